@@ -1,0 +1,63 @@
+# Sourced by scripts/run and scripts/test, with $root set. Each step is skipped if it has been done.
+
+venv="${GAMEEVAL_VENV:-$root/.venv}"
+python="$venv/bin/python"
+
+fail() {
+    echo "error: $*" >&2
+    exit 3
+}
+
+find_python() {
+    for candidate in python3 python3.14 python3.13 python3.12 python3.11 python; do
+        if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+            echo "$candidate"
+            return
+        fi
+    done
+    fail "gameeval needs Python 3.11 or later."
+}
+
+# Fails where apt is missing, or would ask for a password.
+apt_install() {
+    command -v apt-get >/dev/null || return 1
+    local as_root=()
+    if [ "$(id -u)" != 0 ]; then
+        sudo -n true 2>/dev/null || return 1
+        as_root=(sudo -n)
+    fi
+    "${as_root[@]}" apt-get update -qq >&2 || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
+}
+
+# $1 is the extras to install, such as "[dev]".
+install_package() {
+    if ! "$python" -m pip --version >/dev/null 2>&1; then
+        local base
+        base="$(find_python)"
+        "$base" -m venv "$venv" >&2 || { apt_install python3-venv && "$base" -m venv "$venv" >&2; } ||
+            fail "Python's venv module is missing. On Debian, install python3-venv."
+    fi
+    local stamp="$venv/installed$1" wanted
+    wanted="$root $(cksum <"$root/pyproject.toml")"
+    if [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ]; then
+        echo "Installing gameeval$1 in $venv" >&2
+        "$python" -m pip install --quiet --disable-pip-version-check --editable "$root$1" </dev/null >&2
+        echo "$wanted" >"$stamp"
+    fi
+}
+
+has_browser() {
+    "$python" -c 'from gameeval.browser.launch import find_browser; find_browser()' 2>/dev/null
+}
+
+install_browser() {
+    if [ -n "${GAMEEVAL_BROWSER:-}" ] || has_browser; then
+        return
+    fi
+    echo "Installing Chromium's headless shell" >&2
+    apt_install chromium-headless-shell fonts-dejavu-core ||
+        "$python" -m playwright install --only-shell chromium </dev/null >&2 || true
+    has_browser || fail "No Chromium was found, and none could be installed. Install Debian's" \
+        "chromium-headless-shell, or set GAMEEVAL_BROWSER to the path of a Chromium."
+}
