@@ -1,0 +1,87 @@
+"""What is secret in a game, and what may be released to the agent when."""
+
+from typing import Annotated, Literal, Self, TypeAlias
+
+from pydantic import AfterValidator, model_validator
+
+from gameeval_projections.conditions import Cel, expression
+from gameeval_projections.models import Settings
+from gameeval_projections.paths import format_path, parse_path
+
+Channel: TypeAlias = Literal["observe", "receipt", "events", "errors", "reward"]
+Source: TypeAlias = Literal["screen", "assist"]
+FieldPath = Annotated[str, AfterValidator(lambda path: format_path(parse_path(path)))]
+
+
+def _check_item(condition: str, paths: list[str]) -> None:
+    if expression(condition).uses_item and not (paths and all(... in parse_path(path) for path in paths)):
+        raise ValueError(f"{condition!r} uses item, which only a path with [*] provides")
+
+
+class Secret(Settings):
+    """A part of the state that the agent must not learn until `revealed_when` holds."""
+
+    path: FieldPath
+    revealed_when: Cel = "false"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _check_item(self.revealed_when, [self.path])
+        return self
+
+
+class Release(Settings):
+    """Scalar fields that go to the agent in each message for which `when` holds.
+
+    Paths start at the state (observe, reward), the receipt, the event or the game's error.
+    """
+
+    channel: Channel
+    fields: list[FieldPath] = []
+    event: str | None = None
+    when: Cel
+    source: Source
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _check_item(self.when, self.fields)
+        if (self.channel == "events") != (self.event is not None):
+            raise ValueError('event = "TYPE" is needed on the events channel, and belongs nowhere else')
+        if not self.fields and self.channel not in ("events", "errors"):
+            raise ValueError(f"a release on the {self.channel} channel needs fields")
+        if self.channel == "receipt" and any(parse_path(f)[0] != "observedEffect" for f in self.fields):
+            raise ValueError("each field of a receipt starts with observedEffect")
+        if self.channel == "reward" and (len(self.fields) != 1 or ... in parse_path(self.fields[0])):
+            raise ValueError("a reward follows exactly one number in the state")
+        return self
+
+
+class Policy(Settings):
+    """With no rules, an agent gets screenshots and bare receipts."""
+
+    secrets: list[Secret] = []
+    release: list[Release] = []
+
+    @property
+    def has_assists(self) -> bool:
+        return any(rule.source == "assist" for rule in self.release)
+
+    @property
+    def screen_rules(self) -> list[int]:
+        """The indices of the rules that claim to say no more than the screen does."""
+        return [index for index, rule in enumerate(self.release) if rule.source == "screen"]
+
+    @property
+    def waits_for_reveals(self) -> bool:
+        """Whether each screen rule has the very condition that reveals every secret."""
+        conditions = {it.revealed_when for it in self.secrets} | {
+            self.release[i].when for i in self.screen_rules
+        }
+        return bool(self.secrets) and len(conditions) == 1
+
+    def without_assists(self) -> "Policy":
+        """Each rule keeps its index, and an assist never holds."""
+        rules = [
+            it if it.source == "screen" else it.model_copy(update={"when": "false"}) for it in self.release
+        ]
+        return Policy(secrets=self.secrets, release=rules)

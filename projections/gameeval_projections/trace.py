@@ -1,0 +1,144 @@
+"""The record of one episode. Audit, replay, report and resume all read this, and nothing else."""
+
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, TypeAlias
+
+from gameeval_projections.actions import Input
+from gameeval_projections.errors import Cause
+from gameeval_projections.gate import Released
+from gameeval_projections.host import HostStep, Status
+from gameeval_projections.models import Json, Record
+from gameeval_projections.policy import Policy
+
+TRACE_FORMAT = 1
+Verdict: TypeAlias = Literal["leak", "inconclusive", "assisted", "clean"]
+
+
+class Seeds(Record):
+    """All the chance in one world, as 128 bits each in hex: `Math.random`, `crypto` and the start date."""
+
+    shown: str
+    hidden: str
+    date: str
+
+
+class EpisodeHeader(Record):
+    """The first line of the host's file."""
+
+    kind: Literal["episode"] = "episode"
+    format: int = TRACE_FORMAT
+    game: str
+    version: int
+    task: str
+    episode: int
+    seeds: Seeds
+    policy: Policy
+    max_steps: int
+    # The agent was shown the hidden state, as a solver is.
+    reads_state: bool = False
+
+
+class Note(Record):
+    """For the host alone: an exception in the game, a blocked request, or something off the clock."""
+
+    kind: Literal["error", "blocked", "unclocked", "unsealable"]
+    text: str
+
+
+class StepRecord(Record):
+    """Step 0 is the opening screen. `action` is what was sent to the game, and None if it was refused."""
+
+    kind: Literal["step"] = "step"
+    step: int
+    thinking_ticks: int = 0
+    action: Input | None = None
+    host: HostStep
+    released: list[Released] = []
+    # Names the screenshot by its content. None where the episode took no screenshots.
+    frame: str | None = None
+    notes: list[Note] = []
+
+
+class Usage(Record):
+    """What a model agent spent. `seconds` leaves out retries, and `cost` is an estimate in US dollars."""
+
+    requests: int = 0
+    retries: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0
+    cost: float | None = None
+
+
+class EpisodeResult(Record):
+    """The last line of the host's file. `boundary` and the score are judged apart."""
+
+    kind: Literal["result"] = "result"
+    game: str
+    task: str
+    episode: int
+    status: Status
+    success: bool
+    progress: float
+    score: float
+    steps: int
+    ticks: int
+    boundary: Verdict
+    checks: list[str]
+    invalid_actions: int = 0
+    mode: Literal["paused", "real-time"] = "paused"
+    usage: Usage | None = None
+    # Why the episode ended in an error, and why its boundary is not clean.
+    error: str | None = None
+    cause: Cause | None = None
+    reasons: list[str] = []
+    final_state: Json = None
+
+
+class StreamRecord(Record):
+    """One line of the agent's file: something that crossed the boundary, in order.
+
+    `source` is "gate" for a message, "action" for the answer as it was given, or an adapter's own label
+    such as "llm.request". A screenshot in `body` is replaced by the name of its frame.
+    """
+
+    step: int
+    direction: Literal["to_agent", "from_agent"]
+    source: str
+    body: Json
+
+
+TraceRecord: TypeAlias = EpisodeHeader | StepRecord | EpisodeResult | StreamRecord
+
+
+class Recorder(Protocol):
+    """Takes an episode's records as they happen. Neither method may block."""
+
+    def add(self, record: TraceRecord) -> None: ...
+
+    def add_frame(self, name: str, png: bytes) -> None: ...
+
+
+@dataclass
+class Trace:
+    """A whole trace in memory. It is a `Recorder`."""
+
+    header: EpisodeHeader | None = None
+    steps: list[StepRecord] = field(default_factory=list)
+    stream: list[StreamRecord] = field(default_factory=list)
+    result: EpisodeResult | None = None
+    frames: dict[str, bytes] = field(default_factory=dict)
+
+    def add(self, record: TraceRecord) -> None:
+        match record:
+            case EpisodeHeader():
+                self.header = record
+            case StepRecord():
+                self.steps.append(record)
+            case StreamRecord():
+                self.stream.append(record)
+            case EpisodeResult():
+                self.result = record
+
+    def add_frame(self, name: str, png: bytes) -> None:
+        self.frames[name] = png
