@@ -1,0 +1,116 @@
+"""Finding games: the bundled ones by name, and any other by the path of its manifest."""
+
+import difflib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from gameeval_games import miniwob
+from gameeval_games.files import check_format, read_toml, validate
+from gameeval_games.manifest import MANIFEST_FORMAT, Manifest, Task
+from gameeval_projections.errors import InputError
+from gameeval_projections.policy import Policy
+
+_BUNDLED = Path(__file__).parent
+_MINIWOB = Path(miniwob.__file__)
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """A checked manifest, and where it was read from."""
+
+    manifest: Manifest
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.manifest.name
+
+    @property
+    def reference(self) -> str:
+        """What `load_game` takes to give this game again, in any folder."""
+        has_name = self.path == _MINIWOB or self.path == _bundled_manifests().get(self.name)
+        return self.name if has_name else str(self.path)
+
+    @property
+    def root(self) -> Path:
+        return (self.path.parent / Path(self.manifest.root.replace("\\", "/")).expanduser()).resolve()
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(secrets=self.manifest.secrets, release=self.manifest.release)
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [self.manifest.resolved(task) for task in self.manifest.tasks]
+
+    @property
+    def solver_path(self) -> Path:
+        return self.path.with_name("solver.py")
+
+    def task(self, task_id: str | None = None) -> Task:
+        """The task with this id, or the first, with the game's options filled in."""
+        for task in self.manifest.tasks:
+            if task_id in (None, task.id):
+                return self.manifest.resolved(task)
+        known = ", ".join(task.id for task in self.manifest.tasks[:20])
+        raise InputError(f"{self.name} has no task {task_id!r}. It has: {known}.")
+
+
+def _bundled_manifests() -> dict[str, Path]:
+    return {path.parent.name.replace("_", "-"): path for path in sorted(_BUNDLED.glob("*/game.toml"))}
+
+
+def list_games() -> list[str]:
+    """The names of the bundled games."""
+    return list(_bundled_manifests())
+
+
+def load_game(game: str | os.PathLike[str] | Game) -> Game:
+    """A bundled game by name, or a game by the path of its manifest or of the folder that holds game.toml."""
+    if isinstance(game, Game):
+        return game
+    if isinstance(game, str) and miniwob.is_named(game) and not _has_manifest(game):
+        return Game(validate(Manifest, miniwob.manifest_data(game), game), _MINIWOB)
+    path = _locate(game).absolute()
+    data = read_toml(path)
+    check_format(data, MANIFEST_FORMAT, path)
+    loaded = Game(validate(Manifest, data, path), path)
+    _check_files(loaded)
+    return loaded
+
+
+def _has_manifest(path: str) -> bool:
+    return any(map(os.path.isfile, (path, f"{path}/game.toml")))
+
+
+def _locate(game: str | os.PathLike[str]) -> Path:
+    bundled = _bundled_manifests()
+    if isinstance(game, str) and game in bundled:
+        return bundled[game]
+    path = Path(game).expanduser()
+    if os.path.isdir(path):  # noqa: PTH112 (Path raises on a name that is too long)
+        if not (path / "game.toml").is_file():
+            raise InputError(f"{path} holds no game.toml. `gameeval init` writes one.")
+        return path / "game.toml"
+    if os.path.isfile(path):  # noqa: PTH113
+        return path
+    close = difflib.get_close_matches(str(game).lower(), bundled, 1)
+    advice = f"Did you mean {close[0]}?" if close else "`gameeval list` shows the bundled games."
+    raise InputError(f"{str(game)!r} is neither a bundled game nor a manifest file. {advice}")
+
+
+def _check_files(game: Game) -> None:
+    root = game.root
+    if not root.is_dir():
+        raise InputError(f"{game.path}: root is {root}, which is not a folder.")
+    pages = {("entry", task.entry) for task in game.tasks}
+    modules = {("module", h.module) for h in game.manifest.oracle.handles.values() if h.module}
+    for key, address in sorted(pages | modules):
+        parts = urlsplit(address.replace("\\", "/"))
+        file = (root / unquote(parts.path).lstrip("/")).resolve()
+        if parts.scheme or parts.netloc or not file.is_relative_to(root):
+            raise InputError(f"{game.path}: {key} {address!r} must be a path inside the root, {root}.")
+        if not (file / "index.html" if file.is_dir() else file).is_file():
+            raise InputError(f"{game.path}: {key} {address!r} is not a file in {root}.")

@@ -1,0 +1,38 @@
+"""Drags each peg to its place in the hidden solution."""
+
+from math import dist
+from typing import Any
+
+Point = tuple[int, int]
+
+PEG_WIDTH = 28
+PARKING = [(x, y) for y in (68, 452) for x in range(28, 613, 30)]
+
+
+class Solver:
+    def __init__(self, task: str) -> None:
+        pass
+
+    def act(self, state: dict[str, Any]) -> dict[str, Any]:
+        pegs = [(peg["x"], peg["y"]) for peg in state["pegs"]]
+        homes = [(home["x"], home["y"]) for home in state["solution"]]
+        strays = [(peg, home) for peg, home in zip(pegs, homes, strict=True) if peg != home]
+        if not strays:
+            return {"type": "wait"}
+
+        for peg, home in strays:
+            if all(other == peg for other in _near(home, pegs)):
+                return _drag(peg, home)
+
+        # Every stray's home is taken by another stray, so one steps aside.
+        peg, home = strays[0]
+        blocker = next(other for other in _near(home, pegs) if other != peg)
+        return _drag(blocker, next(spot for spot in PARKING if not _near(spot, pegs + homes)))
+
+
+def _near(spot: Point, points: list[Point]) -> list[Point]:
+    return [point for point in points if dist(point, spot) < PEG_WIDTH]
+
+
+def _drag(start: Point, end: Point) -> dict[str, Any]:
+    return {"type": "drag", "x": start[0], "y": start[1], "toX": end[0], "toY": end[1]}
