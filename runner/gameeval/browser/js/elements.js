@@ -1,0 +1,88 @@
+// Tells the rest of the runtime about elements as they enter and leave the document, shadow trees included.
+
+import { afterMethod, afterSetter } from "./patch.js";
+
+const entering = [];
+const leaving = [];
+const editing = [];
+const attributeSetting = [];
+const shadowRoots = new WeakMap();
+const liveShadowRoots = new Set();
+const findAll = Element.prototype.querySelectorAll;
+const observer = new MutationObserver(report);
+
+export const onEnter = (listener) => entering.push(listener);
+export const onLeave = (listener) => leaving.push(listener);
+/** `listener` runs before a call that changes the tree returns to the game. */
+export const onEdit = (listener) => editing.push(listener);
+export const onSetAttribute = (listener) => attributeSetting.push(listener);
+
+/** Call `visit` for `node` and each element below it. */
+export function eachElement(node, visit) {
+  if (node.nodeType !== Node.ELEMENT_NODE) return;
+  for (const element of [node, ...findAll.call(node, "*")]) {
+    visit(element);
+    for (const child of [...(shadowRoots.get(element)?.children ?? [])]) eachElement(child, visit);
+  }
+}
+
+/** The document, and each shadow root that is in it. */
+export function allRoots() {
+  for (const root of liveShadowRoots) if (!root.isConnected) liveShadowRoots.delete(root);
+  return [document, ...liveShadowRoots];
+}
+
+function entered(element) {
+  if (shadowRoots.has(element)) liveShadowRoots.add(shadowRoots.get(element));
+  for (const listener of entering) listener(element);
+}
+
+function report(records) {
+  for (const { addedNodes, removedNodes } of records) {
+    for (const listener of leaving) for (const node of removedNodes) eachElement(node, listener);
+    for (const node of addedNodes) eachElement(node, entered);
+  }
+}
+
+/** Report the changes so far now, and not when the running script ends. */
+export function reportChanges() {
+  report(observer.takeRecords());
+}
+
+export function installElementWatch() {
+  const watch = (root) => observer.observe(root, { childList: true, subtree: true });
+  watch(document);
+  afterMethod(Element.prototype, "attachShadow", (host, _, root) => {
+    shadowRoots.set(host, root);
+    liveShadowRoots.add(root);
+    watch(root);
+  });
+
+  const edited = () => {
+    for (const listener of editing) listener();
+  };
+  const parentEdits = ["append", "prepend", "replaceChildren"];
+  const siblingEdits = [
+    "before",
+    "after",
+    "replaceWith",
+    "insertAdjacentElement",
+    "insertAdjacentHTML",
+    "remove",
+  ];
+  for (const [owner, names] of [
+    [Node, ["appendChild", "insertBefore", "replaceChild", "removeChild"]],
+    [Element, [...parentEdits, ...siblingEdits]],
+    [DocumentFragment, parentEdits],
+    [Range, ["insertNode"]],
+  ]) {
+    for (const name of names) afterMethod(owner.prototype, name, edited);
+  }
+  afterSetter(Element.prototype, "innerHTML", edited);
+  afterSetter(ShadowRoot.prototype, "innerHTML", edited);
+  for (const method of ["setAttribute", "removeAttribute", "toggleAttribute"]) {
+    afterMethod(Element.prototype, method, (element, [name]) => {
+      for (const listener of attributeSetting) listener(element, `${name}`.toLowerCase());
+    });
+  }
+}

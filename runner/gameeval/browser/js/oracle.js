@@ -1,0 +1,95 @@
+// Evaluates the manifest's JavaScript, with its handles in scope. They are held here, and are no globals.
+
+import { globalEval } from "./clock.js";
+import { describe } from "./notes.js";
+import { loadedModuleAddress, startModule } from "./scripts.js";
+import { serialize } from "./serialize.js";
+
+const handles = Object.create(null);
+const compiled = new Map();
+const functionSource = Function.prototype.toString;
+
+function compile(source) {
+  try {
+    return new Function(`with (arguments[0]) return (${source}\n)`).bind(globalThis, handles);
+  } catch {
+    // Statements, then. This throws if they are not valid either.
+    new Function(source);
+    const usesHandles = () => Object.keys(handles).some((name) => source.includes(name));
+    const scoped = new Function("with (arguments[0]) return eval(arguments[1])");
+    // Outside a function, what they declare is there for later scripts.
+    return () => (usesHandles() ? scoped.call(globalThis, handles, source) : globalEval(source));
+  }
+}
+
+export function evaluate(source) {
+  if (!compiled.has(source)) compiled.set(source, compile(source));
+  return compiled.get(source)();
+}
+
+/** The message of the first syntax error in `scripts`, which has sources by their manifest key, or null. */
+export function findSyntaxError(scripts) {
+  for (const [key, source] of Object.entries(scripts)) {
+    try {
+      compiled.set(source, compile(source));
+    } catch (error) {
+      return `${key} is not valid JavaScript: ${error.message}`;
+    }
+  }
+  return null;
+}
+
+/** The value of `source` as JSON. A fault is blamed on `key`. */
+export function readJson(key, source, limits) {
+  try {
+    return serialize(evaluate(source), limits);
+  } catch (error) {
+    throw new Error(`${key} failed: ${describe(error).slice(0, 300)}`);
+  }
+}
+
+export function bindHandle(name, get, set) {
+  Object.defineProperty(handles, name, { get, set, configurable: true, enumerable: true });
+}
+
+export async function bindModule(name, path) {
+  const { namespace } = await startModule(loadedModuleAddress(path));
+  const waiting = Symbol();
+  const module = await Promise.race([namespace, waiting]);
+  if (module === waiting) throw new Error("the module is still waiting at its top level");
+  bindHandle(name, () => module);
+}
+
+/** Bind the one instance among `objects`, of the class with this name if one is given. */
+export function bindInstance(name, objects, className) {
+  const isOfClass = (object) => {
+    for (let type = Object.getPrototypeOf(object); type; type = Object.getPrototypeOf(type)) {
+      if (Object.getOwnPropertyDescriptor(type, "constructor")?.value?.name === className) return true;
+    }
+    return false;
+  };
+  const found = objects.filter((object) => {
+    try {
+      return !Object.hasOwn(object, "constructor") && (!className || isOfClass(object));
+    } catch {
+      return false;
+    }
+  });
+  // The engine keeps an empty template of some objects.
+  const filled = found.filter((object) => Object.values(object).some((value) => value !== undefined));
+  const instances = filled.length ? filled : found;
+  if (instances.length !== 1) throw new Error(`there are ${instances.length} instances, and not one`);
+  bindHandle(name, () => instances[0]);
+}
+
+/** The functions whose source has this word, in an order that does not depend on the heap. */
+export function functionsNaming(functions, word, most) {
+  const pattern = new RegExp(`(?<![\\w$])(?<![^.]\\.)${word.replaceAll("$", "\\$")}(?![\\w$])`);
+  return functions
+    .filter((item) => typeof item === "function")
+    .map((item) => [functionSource.call(item), item])
+    .filter(([source]) => pattern.test(source) && !source.endsWith("[native code] }"))
+    .sort(([a], [b]) => a.length - b.length || (a < b ? -1 : a > b ? 1 : 0))
+    .map(([, item]) => item)
+    .slice(0, most);
+}

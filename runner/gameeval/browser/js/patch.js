@@ -1,0 +1,87 @@
+// Every change below is to the isolated world's own copies of the built-ins. The page's world sees none of it.
+
+/** Replace a method with `make(native)`. A method that this browser lacks is skipped. */
+export function wrapMethod(owner, name, make) {
+  if (typeof owner?.[name] === "function") owner[name] = make(owner[name]);
+}
+
+/** Call `then(receiver, args, result)` after each call of a method. */
+export function afterMethod(owner, name, then) {
+  wrapMethod(
+    owner,
+    name,
+    (native) =>
+      function (...args) {
+        const result = Reflect.apply(native, this, args);
+        then(this, args, result);
+        return result;
+      },
+  );
+}
+
+/** Call `first(receiver, args)` before each call of a method. */
+export function beforeMethod(owner, name, first) {
+  wrapMethod(
+    owner,
+    name,
+    (native) =>
+      function (...args) {
+        first(this, args);
+        return Reflect.apply(native, this, args);
+      },
+  );
+}
+
+/** Call `then(receiver)` after each assignment to a property. */
+export function afterSetter(owner, name, then) {
+  const { set } = Object.getOwnPropertyDescriptor(owner, name);
+  Object.defineProperty(owner, name, {
+    set(value) {
+      set.call(this, value);
+      then(this);
+    },
+  });
+}
+
+/** Replace a getter with `read(receiver, native)`, where `native()` gives the real value. */
+export function replaceGetter(owner, name, read) {
+  const native = Object.getOwnPropertyDescriptor(owner, name)?.get;
+  Object.defineProperty(owner, name, {
+    configurable: true,
+    get() {
+      return read(this, () => native.call(this));
+    },
+  });
+}
+
+/** Call `then(instance)` for each new instance of a global class, before the game has it. */
+export function afterConstructor(name, then) {
+  const native = globalThis[name];
+  if (!native) return;
+  globalThis[name] = new Proxy(native, {
+    construct(target, args, newTarget) {
+      const instance = Reflect.construct(target, args, newTarget);
+      then(instance);
+      return instance;
+    },
+  });
+}
+
+/** Keep the browser's own events of these types from the game, which gets them from the clock instead. */
+export function holdEvents(target, types, seen) {
+  const hold = (event) => {
+    if (!event.isTrusted) return;
+    event.stopImmediatePropagation();
+    seen?.(event);
+  };
+  for (const type of types) addEventListener.call(target, type, hold, true);
+}
+
+/** Call a function of the game's as the browser would: an exception is reported, and play goes on. */
+export function guarded(callback, ...args) {
+  try {
+    callback.apply(globalThis, args);
+  } catch (error) {
+    reportError(error);
+  }
+}

@@ -1,0 +1,91 @@
+"""The few changes that sealing makes to a game's text on its way to the browser. Files are never edited."""
+
+import codecs
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from urllib.parse import urljoin
+
+_DECLARED_CHARSET = re.compile(rb"<meta\b[^>]*?charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+# Browsers read these labels as supersets of what Python means by them.
+_SUPERSETS = {
+    "iso8859-1": "cp1252",
+    "ascii": "cp1252",
+    "shift_jis": "cp932",
+    "gb2312": "gbk",
+    "euc_kr": "cp949",
+}
+_PRAGMA = re.compile(
+    r"(<meta\b[^<>]*?\bhttp-equiv\s*=\s*[\"']?)(?=content-security-policy|refresh)", re.IGNORECASE
+)
+_DYNAMIC_IMPORT = re.compile(r"import(?<![\w$@#'\"`]import)(?<![^.]\.import)(?=\s*\((?![\w$\s,=]*\)\s*\{))")
+_STATIC_IMPORT = re.compile(r"""(\b(?:from|import)\s*)(["'])([^"'\n]{1,500})\2""")
+_SCRIPTED = re.compile(r"<script\b|<[^<>]*\son[a-z]+\s*=", re.IGNORECASE)
+
+# In the page's own world there is no enterModule, so a module that got there stops before its first line.
+_MODULE_GUARD = (
+    'if(typeof document=="object")Function.enterModule(import.meta.url);'
+    "else Function.trackImport??=s=>import(s);"
+)
+
+
+def page_charset(html: bytes) -> str:
+    """The label of the encoding that a page declares, or else of the one that fits."""
+    declared = _DECLARED_CHARSET.search(html[:4096])
+    if declared and not html.startswith(codecs.BOM_UTF8) and not declared[1].lower().startswith(b"utf-16"):
+        with suppress(LookupError):
+            b"a".decode(_codec(label := declared[1].decode()), "replace")
+            return label
+    try:
+        html.decode()
+    except UnicodeDecodeError:
+        return "windows-1252"
+    return "utf-8"
+
+
+def _codec(label: str) -> str:
+    name = codecs.lookup(label.lower().removeprefix("x-").replace("windows-", "cp")).name
+    return _SUPERSETS.get(name, name)
+
+
+def decode(data: bytes, charset: str) -> str:
+    """By its byte order mark, else as UTF-8 if it is that, else in the page's encoding."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    with suppress(UnicodeDecodeError):
+        if data.isascii() and b"\x1b$" in data:  # ISO-2022 has only ASCII bytes.
+            return data.decode(_codec(charset))
+        return data.decode("utf-8-sig")
+    return data.decode(_codec(charset), "replace")
+
+
+def page_source(html: str) -> str:
+    """A policy of the game's own would stop us running its scripts, and a refresh is in real time."""
+    return _PRAGMA.sub(r"\1x-", html)
+
+
+def has_scripts(html: str) -> bool:
+    return _SCRIPTED.search(html) is not None
+
+
+def classic_source(source: str) -> str:
+    return _DYNAMIC_IMPORT.sub("Function.trackImport", source)
+
+
+def module_source(source: str, address: str, imports: Mapping[str, str]) -> str:
+    """An isolated world has no import map, so `imports` is applied here."""
+
+    def mapped(statement: re.Match[str]) -> str:
+        opening, quote, specifier = statement.groups()
+        wanted = urljoin(address, specifier) if re.match(r"\.{0,2}/", specifier) else specifier
+        names = [
+            name for name in imports if name == wanted or (name.endswith("/") and wanted.startswith(name))
+        ]
+        if not names:
+            return statement[0]
+        name = max(names, key=len)
+        return f"{opening}{quote}{imports[name]}{wanted[len(name) :]}{quote}"
+
+    if imports:
+        source = _STATIC_IMPORT.sub(mapped, source)
+    return _MODULE_GUARD + classic_source("//" + source if source.startswith("#!") else source)

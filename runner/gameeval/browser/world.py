@@ -1,0 +1,50 @@
+"""The isolated world in which a game runs. The host reads state here and nowhere else."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from gameeval.browser.bundle import runtime_source
+from gameeval.browser.cdp import Connection
+from gameeval_projections.models import Json
+
+
+@dataclass(frozen=True)
+class Remote:
+    """An object in the world, held by the host."""
+
+    id: str
+
+
+class World:
+    """Calls the methods of `runtime` in js/main.js."""
+
+    def __init__(self, connection: Connection, context_id: int, runtime: Remote) -> None:
+        self.connection = connection
+        self.context_id = context_id
+        self._runtime = runtime
+
+    @classmethod
+    async def create(cls, connection: Connection, frame_id: str) -> Self:
+        world = await connection.send("Page.createIsolatedWorld", frameId=frame_id, worldName="game")
+        context_id = world["executionContextId"]
+        runtime = await connection.evaluate(
+            "Runtime.evaluate", expression=runtime_source(), contextId=context_id
+        )
+        return cls(connection, context_id, Remote(runtime["objectId"]))
+
+    async def call(self, method: str, *arguments: Json | Remote) -> Json:
+        return (await self._invoke(method, arguments, returnByValue=True, awaitPromise=True)).get("value")
+
+    async def hold(self, method: str, *arguments: Json | Remote) -> Remote | None:
+        """As `call`, for a result that stays in the world. None if it is not an object."""
+        result = await self._invoke(method, arguments)
+        return Remote(result["objectId"]) if "objectId" in result else None
+
+    async def _invoke(self, method: str, arguments: tuple[Json, ...], **options: bool) -> dict[str, Any]:
+        return await self.connection.evaluate(
+            "Runtime.callFunctionOn",
+            objectId=self._runtime.id,
+            functionDeclaration=f"function (...given) {{ return this.{method}(...given) }}",
+            arguments=[{"objectId": it.id} if isinstance(it, Remote) else {"value": it} for it in arguments],
+            **options,
+        )

@@ -1,0 +1,39 @@
+"""The `gameeval` command. Each subcommand is the function `command` in the module of its name."""
+
+import importlib
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from gameeval.cli.output import say
+from gameeval_projections.errors import GameevalError, InputError
+
+COMMANDS = ["run", "list", "scan", "audit", "check", "init", "probe", "replay", "report", "mcp"]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"gameeval {version('gameeval')}")
+        raise typer.Exit
+
+
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """Benchmark agents on browser games, and show that they were never handed the answer."""
+
+
+def main() -> None:
+    """Exit codes: 0 fine, 1 a check failed, 2 bad usage or input, 3 could not finish or decide."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_options)
+    # Importing only the one that is asked for keeps the start quick.
+    for name in [name for name in COMMANDS if name in sys.argv[1:2]] or COMMANDS:
+        app.command(name)(importlib.import_module(f"gameeval.cli.{name}").command)
+    try:
+        app(prog_name="gameeval")
+    except (GameevalError, OSError) as error:
+        say(f"error: {error}")
+        sys.exit(2 if isinstance(error, InputError) else 3)

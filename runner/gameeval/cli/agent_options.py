@@ -1,0 +1,64 @@
+"""One flag for each field of `AgentSettings`."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+import typer
+
+from gameeval.agents.settings import AgentSettings
+from gameeval_games.files import read_text, validate
+
+_PANEL = "Agent settings"
+_METAVARS = {
+    "agent_timeout": "SECONDS",
+    "base_url": "URL",
+    "prompt": "TEXT",
+    "image_size": "WxH",
+    "cost_cap": "DOLLARS",
+}
+
+
+def _flag(name: str, description: str | None, metavar: str, default: object = None) -> inspect.Parameter:
+    option = typer.Option(
+        help=description,
+        metavar=metavar,
+        rich_help_panel=_PANEL,
+        show_default=default is not None and str(default),
+    )
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[str | None, option]
+    )
+
+
+def _flags() -> list[inspect.Parameter]:
+    flags = []
+    for name, field in AgentSettings.model_fields.items():
+        choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
+        flags.append(
+            _flag(name, field.description, "|".join(choices) or _METAVARS.get(name, "N"), field.default)
+        )
+        if name == "prompt":
+            flags.append(_flag("prompt_file", "Read the system prompt from a file.", "FILE"))
+    return flags
+
+
+def with_agent_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replaces the parameter `settings` with flags. Its `model_fields_set` tells which were given."""
+    flags = _flags()
+
+    @functools.wraps(command)
+    def with_settings(**arguments: Any) -> None:
+        given = {flag.name: value for flag in flags if (value := arguments.pop(flag.name)) is not None}
+        if "prompt_file" in given:
+            if "prompt" in given:
+                raise typer.BadParameter("Give --prompt or --prompt-file, not both.")
+            given["prompt"] = read_text(Path(given.pop("prompt_file")).expanduser())
+        command(**arguments, settings=validate(AgentSettings, given, "The agent's settings"))
+
+    own = [it for it in inspect.signature(command).parameters.values() if it.name != "settings"]
+    with_settings.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
+    with_settings.__annotations__ = {it.name: it.annotation for it in [*own, *flags]}
+    return with_settings

@@ -1,0 +1,59 @@
+import asyncio
+import sys
+from typing import Annotated
+
+import typer
+
+from gameeval.authoring.check import DEFAULT_SEED, check_game
+from gameeval.authoring.findings import CheckReport
+from gameeval.browser.chromium import Chromium
+from gameeval.cli.output import GameArgument, JsonFlag, say, show, show_json
+from gameeval_games.catalogue import Game, load_game
+from gameeval_games.manifest import Task
+
+_EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
+_VERDICTS = {"pass": "passes", "fail": "fails", "inconclusive": "could not be checked in full"}
+
+
+def command(
+    game: GameArgument,
+    task: Annotated[list[str] | None, typer.Option(help="Check this task only. May be repeated.")] = None,
+    seed: Annotated[
+        str, typer.Option(help="Any text. It decides the levels that are played.")
+    ] = DEFAULT_SEED,
+    as_json: JsonFlag = False,
+) -> None:
+    """Check that a game loads, draws, reacts, is isolated, repeats exactly and leaks nothing."""
+    loaded = load_game(game)
+    tasks = [loaded.task(name) for name in dict.fromkeys(task)] if task else loaded.tasks
+    report = asyncio.run(_check(loaded, tasks, seed))
+    if as_json:
+        show_json(report.model_dump(mode="json"))
+    else:
+        _show_report(report)
+    raise typer.Exit(_EXIT_CODES[report.verdict])
+
+
+async def _check(game: Game, tasks: list[Task], seed: str) -> CheckReport:
+    def announce(task: Task) -> None:
+        if len(tasks) > 1 and sys.stderr.isatty():
+            say(f"Checking {task.id} ({tasks.index(task) + 1} of {len(tasks)})")
+
+    async with Chromium() as chromium:
+        return await check_game(chromium, game, tasks, seed, announce)
+
+
+def _show_report(report: CheckReport) -> None:
+    for check in report.checks:
+        show(f"{check.status:<13}{check.name:<12}{check.message}")
+    show()
+    for lines, none, some in (
+        (report.blocked_requests, "No request was blocked.", "These requests were blocked:"),
+        (report.missing_files, "No file was missing.", "The game asked for these files, which are missing:"),
+        (report.exceptions, "The game threw no exception.", "The game threw these exceptions:"),
+        (report.unclocked, "Nothing was found off the clock.", "These things are not on the clock:"),
+    ):
+        show(some if lines else none)
+        for line in lines:
+            show("  " + line.replace("\n", "\n    "))
+    show(f"\n{report.game} {_VERDICTS[report.verdict]}.")

@@ -1,0 +1,46 @@
+import asyncio
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gameeval.authoring.init import Started, plan_draft, start_manifest
+from gameeval.authoring.wording import count, describe_notes
+from gameeval.browser.chromium import Chromium
+from gameeval.cli.output import JsonFlag, show, show_json
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The game's folder, or its HTML page.")],
+    entry: Annotated[str | None, typer.Option(help="The page in FOLDER, if it is not index.html.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Where to write, if not to FOLDER/game.toml.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Play a game, and write a commented manifest with the state that was found. It never overwrites one."""
+    planned = plan_draft(folder.expanduser(), entry, out and out.expanduser())
+
+    async def run() -> Started:
+        async with Chromium() as chromium:
+            await chromium.version()
+            return await start_manifest(chromium, planned)
+
+    draft, played = asyncio.run(run())
+    if as_json:
+        candidates = [
+            {
+                "name": it.name,
+                "expression": it.expression,
+                "behaviour": it.behaviour,
+                "inState": it in draft.chosen,
+            }
+            for it in (*draft.chosen, *draft.others)
+        ]
+        show_json({"manifest": str(draft.path), "candidates": candidates})
+        return
+    for line in describe_notes(played.notes, played.missing):
+        show(line)
+    names = ", ".join(it.name for it in draft.chosen)
+    found = f"Its state has {count(len(draft.chosen), 'value')}: {names}." if names else "No state was found."
+    show(f"Wrote {draft.path}. {found}")
+    show(f"Write the instructions and the task, then run: gameeval check {shlex.quote(str(draft.path))}")

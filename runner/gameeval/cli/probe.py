@@ -1,0 +1,81 @@
+import asyncio
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gameeval.authoring.probe import ProbeReport, ProbeStep, probe
+from gameeval.authoring.shorthand import FORMS, read_action_file, read_actions
+from gameeval.authoring.wording import count, describe_action, describe_notes
+from gameeval.browser.chromium import Chromium
+from gameeval.cli.output import GameArgument, JsonFlag, say, show, show_json
+from gameeval.episode import EpisodePlan
+from gameeval.seeds import episode_seeds
+from gameeval_games.catalogue import load_game
+
+
+def command(
+    game: GameArgument,
+    actions: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[ACTION]...", help=f"Each is {FORMS}. End a short form with @TICKS to time it."
+        ),
+    ] = None,
+    task: Annotated[str | None, typer.Option(help="The first task, if none is named.")] = None,
+    seed: Annotated[str, typer.Option(help="The level is that of episode 0 of a run with this seed.")] = "0",
+    action_file: Annotated[
+        Path | None, typer.Option("--actions", help="A file of actions, one a line, to play first.")
+    ] = None,
+    expressions: Annotated[
+        list[str] | None,
+        typer.Option("--eval", help="JavaScript to read in the game at each step. May be repeated."),
+    ] = None,
+    out: Annotated[Path, typer.Option(help="The folder for the screenshots.")] = Path("gameeval-probe"),
+    as_json: JsonFlag = False,
+) -> None:
+    """Play given actions, print the hidden state after each, and save screenshots."""
+    loaded = load_game(game)
+    chosen, controls = loaded.task(task), loaded.manifest.controls
+    script = read_action_file(action_file, controls) if action_file else []
+    script += [action for text in actions or [] for action in read_actions(text, controls)]
+    plan = EpisodePlan(loaded, chosen, episode_seeds(seed, loaded.name, chosen.id, 0))
+
+    async def run() -> ProbeReport:
+        async with Chromium() as chromium:
+            await chromium.version()
+            return await probe(chromium, plan, script, expressions or [], out)
+
+    report = asyncio.run(run())
+    if as_json:
+        show_json(report.model_dump(mode="json"))
+    else:
+        _show_report(report)
+    if report.error:
+        say(f"error: {report.error}")
+        raise typer.Exit(3)
+
+
+def _show_report(report: ProbeReport) -> None:
+    if report.steps:
+        show(f"{report.game}, task {report.task}: {report.goal}")
+    for step in report.steps:
+        _show_step(step)
+    for line in describe_notes(report.notes, report.missing_files):
+        show(line)
+    if not report.error:
+        left = f", with {count(report.unplayed, 'action')} not played" if report.unplayed else ""
+        where = "is still going" if report.status == "playing" else f"ended as {report.status}{left}"
+        show(f"The episode {where}. Score {report.score:g}, progress {report.progress:.0%}.")
+
+
+def _show_step(step: ProbeStep) -> None:
+    what = describe_action(step.action) if step.step else "the start"
+    show(f"Step {step.step}, tick {step.tick}: {what} ({step.screenshot})")
+    fields = step.model_dump(mode="json", include={"state", "effect", "events", "errors"})
+    for name, value in fields.items():
+        if name == "state" or value not in (None, []):
+            show(f"  {name}: {json.dumps(value, ensure_ascii=False)}")
+    for it in step.values:
+        show(f"  {it.expression}: {it.error or json.dumps(it.value, ensure_ascii=False)}")

@@ -1,0 +1,121 @@
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gameeval.browser.chromium import Chromium
+from gameeval.cli.output import JsonFlag, say, show, show_json
+from gameeval.runs.folder import EPISODE_FILE, EPISODES_FOLDER, RunFolder, StoredEpisode, read_run
+from gameeval.runs.gif import write_gif
+from gameeval.runs.hashes import game_change
+from gameeval.runs.pool import for_each
+from gameeval.runs.replay import Replay, replay_episode
+from gameeval_games.catalogue import Game, load_game
+from gameeval_projections.errors import InputError
+
+_AT_ONCE = 3
+_VERDICTS = {"different": 1, "inconclusive": 3, "identical": 0}
+
+
+def command(
+    folder: Annotated[
+        str, typer.Argument(metavar="RUN_DIR", help="A run folder, or one episode's folder in it.")
+    ],
+    agent: Annotated[str | None, typer.Option(metavar="NAME", help="Only this agent's episodes.")] = None,
+    game: Annotated[str | None, typer.Option(metavar="NAME", help="Only this game's.")] = None,
+    task: Annotated[str | None, typer.Option(metavar="ID", help="Only this task's.")] = None,
+    episode: Annotated[int | None, typer.Option(metavar="N", help="Only those with this number.")] = None,
+    manifests: Annotated[
+        list[str] | None,
+        typer.Option("--manifest", metavar="PATH", help="Where a game is now, if it has moved."),
+    ] = None,
+    gif: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Write FILE.gif of one episode, or a folder of them.")
+    ] = None,
+    as_json: JsonFlag = False,
+    show_state: Annotated[bool, typer.Option("--show-state", help="Print the values that differ.")] = False,
+) -> None:
+    """Play a run's recorded actions again, and verify its states and pixels."""
+    run, episodes = _episodes(Path(folder).expanduser())
+    wanted = {"game": game, "task": task, "episode": episode}
+    episodes = [
+        it
+        for it in episodes
+        if agent in (None, it.agent) and all(v in (None, getattr(it.result, k)) for k, v in wanted.items())
+    ]
+    if not episodes:
+        raise InputError(
+            f"{folder} holds no such episode." if run.episodes else f"{folder} holds no episode."
+        )
+    if gif and gif.suffix.lower() == ".gif" and len(episodes) > 1:
+        raise InputError(
+            f"{gif} can show one episode, not {len(episodes)}. "
+            "Choose it with --agent, --game, --task and --episode, or give a folder."
+        )
+    games = _games(run, episodes, manifests or [])
+    replays = asyncio.run(_replay(run, episodes, games, gif and gif.expanduser()))
+    verdict = next(it for it in _VERDICTS if it in {replay.verdict for replay in replays})
+    if as_json:
+        hidden = None if show_state else {"difference": {"values"}}
+        show_json({"verdict": verdict, "episodes": [it.model_dump(exclude=hidden) for it in replays]})
+    else:
+        for replay in replays:
+            label = f"{replay.agent} on {replay.game}/{replay.task} #{replay.episode}"
+            show(f"{label}: {_told(replay, show_state)}")
+        show(f"{sum(it.verdict == 'identical' for it in replays)} of {len(replays)} episodes are identical.")
+    raise typer.Exit(_VERDICTS[verdict])
+
+
+def _episodes(path: Path) -> tuple[RunFolder, list[StoredEpisode]]:
+    above = path.resolve().parents
+    if len(above) > 4 and above[3].name == EPISODES_FOLDER and (path / EPISODE_FILE).exists():
+        run = read_run(above[4])
+        return run, [it for it in run.episodes if it.folder == path.resolve()]
+    run = read_run(path)
+    return run, run.episodes
+
+
+def _games(run: RunFolder, episodes: list[StoredEpisode], manifests: list[str]) -> dict[str, Game]:
+    games = {game.name: game for game in map(load_game, manifests)}
+    if strangers := [name for name in games if not run.manifest.game(name)]:
+        raise InputError(f"The run has no game named {strangers[0]}.")
+    for name in dict.fromkeys(it.result.game for it in episodes):
+        try:
+            games[name] = games.get(name) or run.load_game(name)
+        except InputError as error:
+            raise InputError(f"{error}\nIf {name} has moved, give its path with --manifest.") from None
+        if (recorded := run.manifest.game(name)) and (change := game_change(recorded, games[name])):
+            say(f"warning: {change} since the run.")
+    return games
+
+
+async def _replay(
+    run: RunFolder, episodes: list[StoredEpisode], games: dict[str, Game], gif: Path | None
+) -> list[Replay]:
+    replays: dict[Path, Replay] = {}
+
+    async def one(stored: StoredEpisode) -> None:
+        game = games[stored.result.game]
+        replays[stored.folder], trace = await replay_episode(chromium, run, stored, game, draw=bool(gif))
+        if gif and trace.steps:
+            name = ".".join(stored.folder.parts[-4:])
+            file = gif if gif.suffix.lower() == ".gif" else gif / f"{name}.gif"
+            await asyncio.to_thread(write_gif, trace, file)
+            say(f"Wrote {file}")
+
+    async with Chromium() as chromium:
+        browser = await chromium.version()
+        if others := {it.record.browser or browser for it in episodes} - {browser}:
+            say(f"warning: the run was on Chromium {min(others)} and this is {browser}. Pixels may differ.")
+        await for_each(iter(episodes), one, _AT_ONCE)
+    return [replays[it.folder] for it in episodes]
+
+
+def _told(replay: Replay, show_state: bool) -> str:
+    if difference := replay.difference:
+        values = difference.values if show_state else []
+        return f"DIFFERENT at {difference}" + (": it was {!r} and is {!r}".format(*values) if values else "")
+    if replay.error:
+        return f"inconclusive. {replay.error}"
+    return f"identical in {replay.steps} states and {replay.frames} screenshots"

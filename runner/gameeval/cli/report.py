@@ -1,0 +1,51 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gameeval.cli.output import JsonFlag, say, show, show_json
+from gameeval.report.site import write_report
+from gameeval.results import check_threshold, decide, show_summary, to_json
+from gameeval.runs.folder import RunFolder, read_run
+from gameeval_projections.errors import InputError
+
+
+def command(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="RUN_DIR...", help="One run folder, or several to compare.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="By default RUN_DIR/report, or ./report for several runs."),
+    ] = None,
+    public: Annotated[
+        bool,
+        typer.Option("--public", help="Leave out host state and seeds. The default DIR is public-report."),
+    ] = False,
+    min_success: Annotated[
+        float | None, typer.Option(metavar="SHARE", help="Exit with 1 if an agent wins less, from 0 to 1.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write an HTML report that opens from disk, with the results as CSV, JSON, JUnit XML and Markdown."""
+    check_threshold(min_success)
+    # A folder that is named twice is one run.
+    distinct: dict[Path, RunFolder] = {}
+    for run in map(read_run, folders):
+        distinct.setdefault(run.path.resolve(), run)
+    runs = list(distinct.values())
+    home = runs[0].path if len(runs) == 1 else Path()
+    out = out.expanduser() if out else home / ("public-report" if public else "report")
+    report = write_report(runs, out, public, min_success)
+    if as_json:
+        show_json(to_json(report.entries, report.summary) | {"report": str(report.page)})
+    else:
+        show_summary(report.summary, min_success)
+        show(f"The report is {report.page}")
+        if not public:
+            show("It holds host state and seeds. For one to share, add --public.")
+    if report.damage:
+        say(f"The report counts every episode, but cannot play {len(report.damage)} of them.")
+        raise InputError(report.damage[0])
+    outcomes = {decision.outcome for decision in decide(report.summary, min_success)}
+    raise typer.Exit(1 if "failed" in outcomes else 3 if "undecided" in outcomes else 0)
