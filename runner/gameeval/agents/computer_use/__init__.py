@@ -1,0 +1,1 @@
+"""Anthropic's and OpenAI's computer-use actions, as gameeval's."""

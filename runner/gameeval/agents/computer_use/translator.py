@@ -1,0 +1,52 @@
+"""What the two providers' translators share."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from pydantic import BaseModel
+
+from gameeval.agents.scaling import Size
+from gameeval_projections.limits import MAX_LINE_BYTES
+from gameeval_projections.messages import AgentStep
+
+Fields = dict[str, Any]
+MAX_ACTIONS_A_CALL = 100
+
+
+def as_fields(call: object) -> Fields:
+    """An SDK's object, a dict or a line of JSON. Anything else has no fields."""
+    if isinstance(call, BaseModel):
+        return call.model_dump(exclude_none=True, warnings=False)
+    if isinstance(call, str | bytes) and len(call) <= MAX_LINE_BYTES:
+        try:
+            call = json.loads(call)
+        except (ValueError, RecursionError):
+            return {}
+    return call if isinstance(call, dict) else {}
+
+
+def was_refused(step: AgentStep) -> bool:
+    return step.receipt is not None and not step.receipt.accepted
+
+
+class Translator:
+    """One for each episode. It checks shapes only: the episode judges the actions that come out."""
+
+    def __init__(self, viewport: Size) -> None:
+        self._viewport = viewport
+
+    def translate(self, call: object) -> list[Fields]:
+        """No actions for a call that only looks, and one invalid action for a call with no equivalent."""
+        try:
+            actions = list(islice(self._actions(as_fields(call)), MAX_ACTIONS_A_CALL + 1))
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
+            actions = None
+        if actions is None or len(actions) > MAX_ACTIONS_A_CALL:
+            return [{"untranslatable": as_fields(call)}]
+        return actions
+
+    def _actions(self, call: Fields) -> Iterator[Fields]:
+        """May raise whatever a wrong shape leads to."""
+        raise NotImplementedError

@@ -1,0 +1,32 @@
+"""Importing a class from a user's Python file."""
+
+import hashlib
+import importlib.util
+import sys
+from pathlib import Path
+from typing import Any
+
+from gameeval_projections.errors import InputError
+
+
+def load_class(file: Path, name: str) -> Any:
+    """The file may import its neighbours. Raises `InputError` if it or the class is missing or broken."""
+    if not file.is_file():
+        raise InputError(f"There is no file {file}.")
+    file = file.resolve()
+    module_name = "gameeval_user_" + hashlib.sha256(bytes(file) + file.read_bytes()).hexdigest()[:16]
+    if module_name not in sys.modules:
+        spec = importlib.util.spec_from_file_location(module_name, file)
+        if spec is None or spec.loader is None:
+            raise InputError(f"{file} is not a Python file.")
+        if str(file.parent) not in sys.path and "gameeval_games" not in file.parts:
+            sys.path.append(str(file.parent))
+        sys.modules[module_name] = module = importlib.util.module_from_spec(spec)
+        try:
+            spec.loader.exec_module(module)
+        except (Exception, SystemExit) as error:
+            del sys.modules[module_name]
+            raise InputError(f"{file} cannot be imported: {type(error).__name__}: {error}") from error
+    if not callable(getattr(found := getattr(sys.modules[module_name], name, None), "act", None)):
+        raise InputError(f"{file} has no class {name} with a method act.")
+    return found

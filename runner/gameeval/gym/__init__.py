@@ -1,0 +1,26 @@
+"""Gymnasium environments. Importing this registers gameeval/NAME-vN for each bundled game.
+
+gymnasium.make("gameeval.gym:gameeval/fog-maze-v1")
+gymnasium.make("gameeval.gym:gameeval/manifest-v1", game="path/to/game.toml")
+"""
+
+from gameeval.extras import needing
+from gameeval_games.catalogue import list_games, load_game
+
+with needing("gym", "gameeval.gym"):
+    import gymnasium
+
+from gameeval.gym.env import GameEnv
+
+__all__ = ["GameEnv"]
+
+
+def _register() -> None:
+    entry_point = "gameeval.gym:GameEnv"
+    gymnasium.register("gameeval/manifest-v1", entry_point)
+    for name in list_games():
+        version = load_game(name).manifest.version
+        gymnasium.register(f"gameeval/{name}-v{version}", entry_point, kwargs={"game": name})
+
+
+_register()

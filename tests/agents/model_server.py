@@ -1,0 +1,164 @@
+"""A loopback server that answers in the wire formats of OpenAI, Anthropic and Google."""
+
+import json
+import threading
+from collections import deque
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+INPUT_TOKENS, OUTPUT_TOKENS = 100, 10
+
+
+@dataclass
+class Reply:
+    text: str = ""
+    calls: list = field(default_factory=list)
+    cut_short: bool = False
+    counted: bool = True
+
+
+@dataclass
+class Fault:
+    status: int
+    body: str = '{"error": {"message": "Try later.", "type": "overloaded"}}'
+    retry_after: str | None = "0"
+
+
+STALL, HANG_UP = "stall", "hang up"
+
+
+def calling(action, text=""):
+    return Reply(text, [(action["type"], {key: value for key, value in action.items() if key != "type"})])
+
+
+def _chat(reply):
+    calls = [
+        {
+            "id": f"call_{index}",
+            "type": "function",
+            "function": {"name": name, "arguments": given if isinstance(given, str) else json.dumps(given)},
+        }
+        for index, (name, given) in enumerate(reply.calls)
+    ]
+    message = {"role": "assistant", "content": reply.text or None, "tool_calls": calls or None}
+    finish = "length" if reply.cut_short else "tool_calls" if calls else "stop"
+    usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS, "total_tokens": 110}
+    return {
+        "id": "1",
+        "object": "chat.completion",
+        "created": 1,
+        "model": "mock",
+        "choices": [{"index": 0, "message": message, "finish_reason": finish}],
+        "usage": usage if reply.counted else None,
+    }
+
+
+def _responses(reply):
+    text = {"type": "output_text", "text": reply.text, "annotations": []}
+    message = {"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": [text]}
+    calls = [
+        {
+            "type": "function_call",
+            "id": "f",
+            "call_id": f"c{index}",
+            "name": name,
+            "arguments": json.dumps(given),
+        }
+        for index, (name, given) in enumerate(reply.calls)
+    ]
+    return {
+        "id": "1",
+        "object": "response",
+        "created_at": 1,
+        "model": "mock",
+        "status": "completed",
+        "output": [message] * bool(reply.text) + calls,
+        "parallel_tool_calls": False,
+        "tool_choice": "auto",
+        "tools": [],
+        "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS, "total_tokens": 110},
+    }
+
+
+def _anthropic(reply):
+    calls = [
+        {"type": "tool_use", "id": f"t{index}", "name": name, "input": given}
+        for index, (name, given) in enumerate(reply.calls)
+    ]
+    return {
+        "id": "1",
+        "type": "message",
+        "role": "assistant",
+        "model": "mock",
+        "content": [{"type": "text", "text": reply.text}] * bool(reply.text) + calls,
+        "stop_reason": "tool_use" if calls else "end_turn",
+        "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS},
+    }
+
+
+def _google(reply):
+    parts = [{"text": reply.text}] * bool(reply.text)
+    parts += [{"functionCall": {"name": name, "args": given}} for name, given in reply.calls]
+    return {
+        "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
+        "modelVersion": "mock",
+        "usageMetadata": {"promptTokenCount": INPUT_TOKENS, "candidatesTokenCount": OUTPUT_TOKENS},
+    }
+
+
+_FORMATS = {
+    "/completions": _chat,
+    "/responses": _responses,
+    "/messages": _anthropic,
+    ":generateContent": _google,
+}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        server = self.server
+        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        server.requests.append(body)
+        server.headers.append(str(self.headers))
+        answer = server.script.popleft() if len(server.script) > 1 else server.script[0]
+        answer = answer(body) if callable(answer) else answer
+        if answer == STALL:
+            server.closing.wait()
+        elif isinstance(answer, Fault):
+            self._send(answer.status, answer.body, answer.retry_after)
+        elif answer != HANG_UP:
+            path = self.path.partition("?")[0]
+            write = next(write for ending, write in _FORMATS.items() if path.endswith(ending))
+            self._send(200, json.dumps(write(answer)))
+
+    def _send(self, status, text, retry_after=None):
+        self.send_response(status)
+        self.send_header("content-type", "application/json")
+        self.send_header("content-length", str(len(text.encode())))
+        if retry_after:
+            self.send_header("retry-after", retry_after)
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+class ModelServer(ThreadingHTTPServer):
+    """Answers in the order of its script, and repeats the last answer."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.requests, self.headers = [], []
+        self.closing = threading.Event()
+        self.answer(calling({"type": "wait"}))
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def answer(self, *script):
+        self.script = deque(script)
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()

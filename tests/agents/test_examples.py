@@ -1,0 +1,42 @@
+"""The examples on the pages about agents, run as a reader would run them."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gameeval import AgentSettings
+from gameeval.runs.folder import read_run
+from gameeval_projections.gate import ERROR_MESSAGES
+from support import REPOSITORY
+
+PAGES = "".join((REPOSITORY / "docs" / name).read_text("utf-8") for name in ("agents.md", "adapters.md"))
+BLOCKS = re.findall(r"^```(python|sh)\n(.*?)^```", PAGES, re.M | re.S)
+FILES = {found[1]: code for _, code in BLOCKS if (found := re.match(r"# (\w+\.py)\n", code))}
+EXAMPLES = [(language, code) for language, code in BLOCKS if code not in FILES.values()]
+
+
+@pytest.mark.parametrize(("language", "code"), EXAMPLES, ids=range(len(EXAMPLES)))
+def test_an_example(language, code, models, tmp_path):
+    for name, source in FILES.items():
+        (tmp_path / name).write_text(source)
+    (tmp_path / "examples").symlink_to(REPOSITORY / "examples")
+    code = code.replace("http://localhost:8000", models.url)
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    command = [sys.executable if language == "python" else "sh", "-c", code]
+    done = subprocess.run(
+        command, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
+    )
+
+    assert (done.returncode, bool(done.stdout)) == (0, True), done.stderr
+    results = [it.result for run in tmp_path.glob("runs/*") for it in read_run(run).episodes]
+    assert results or language == "python"
+    assert all(it.steps and not it.invalid_actions and "error" not in it.status for it in results)
+
+
+def test_every_setting_and_error_code_is_documented():
+    flags = [f"--{name.replace('_', '-')}" for name in AgentSettings.model_fields]
+    assert [name for name in [*flags, *ERROR_MESSAGES] if name not in PAGES] == []

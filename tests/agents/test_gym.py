@@ -1,0 +1,117 @@
+"""The Gymnasium environments."""
+
+import json
+import subprocess
+import sys
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.spaces import Discrete, MultiDiscrete
+from gymnasium.utils.env_checker import check_env
+
+from agents.playing import BREAK, CONTROLS, write_board
+from gameeval import EnvError, InputError, list_games
+from gameeval.gym import GameEnv
+from gameeval_games.catalogue import load_game
+
+pytestmark = pytest.mark.usefixtures("shared_browser")
+FOG_MAZE = "gameeval.gym:gameeval/fog-maze-v1"
+
+
+def make(game, **options):
+    return gymnasium.make("gameeval.gym:gameeval/manifest-v1", game=game, **options)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("game", list_games())
+def test_gymnasiums_checker_passes(game):
+    with gymnasium.make(f"gameeval.gym:gameeval/{game}-v{load_game(game).manifest.version}") as env:
+        check_env(env.unwrapped)
+        frame, _ = env.reset(seed=1)
+        assert len(np.unique(frame[::8, ::8])) > 10
+        assert env.step(env.action_space.sample())[-1]["receipt"]["accepted"]
+
+
+def test_the_id_works_with_no_import_of_ours():
+    source = f"import gymnasium; print(gymnasium.make({FOG_MAZE!r}).action_space)"
+    assert subprocess.check_output([sys.executable, "-c", source], text=True) == "Discrete(4)\n"
+
+
+def test_terminated_is_apart_from_truncated(board):
+    with make(board, max_steps=2) as env:
+        env.reset()
+        assert env.step(0)[1:4] == (0, False, False)
+        assert env.step(0)[1:4] == (0, False, True)
+        with pytest.raises(gymnasium.error.ResetNeeded):
+            env.step(0)
+        env.reset()
+        *_, reward, terminated, truncated, info = env.step(1)
+        assert (reward, terminated, truncated, info["is_success"]) == (0, True, False, False)
+        assert env.unwrapped.result.status == "failure"
+
+
+@pytest.mark.parametrize(("size", "top"), [((84, 84), ""), ((400, 300), ""), (None, 'crop = "#marker"')])
+def test_a_marker_found_in_the_observation_is_hit(tmp_path, size, top):
+    with make(write_board(tmp_path, tables="", top=top), size=size) as env:
+        frame, _ = env.reset()
+        assert frame in env.observation_space
+        assert env.action_space == MultiDiscrete(size or (200, 150))
+        y, x = np.argwhere(frame[:, :, 1] < 99).mean(axis=0).astype(int)
+        assert env.step(np.array([x, y]))[1:4] == (1, True, False)
+
+
+def test_a_dense_reward_is_paid_only_if_declared(board, tmp_path):
+    rule = '[[release]]\nchannel = "reward"\nfields = ["points"]\nwhen = "true"\nsource = "assist"'
+    for game, rewards in (board, [0, 0, 0]), (write_board(tmp_path, tables=CONTROLS + rule), [5, 0, 5]):
+        with make(game, actions=[{"type": "key", "keys": ["p"]}, {"type": "wait"}]) as env:
+            env.reset()
+            assert [env.step(action)[1] for action in (0, 1, 0)] == rewards
+
+
+def test_info_holds_only_what_the_gate_gave():
+    with gymnasium.make(FOG_MAZE, render_mode="rgb_array", size=(64, 48)) as env:
+        _, info = env.reset(seed=3)
+        assert info.keys() == {"tick", "events", "errors", "goal", "instructions"}
+        receipt = {"actionId": "1", "accepted": True, "endTick": 6, "releaseInputsConfirmed": True}
+        assert env.step(0)[-1] == {"tick": 6, "receipt": receipt, "events": [], "errors": []}
+        assert env.render().shape == (480, 640, 3)
+        assert env.unwrapped.result is None
+
+
+def test_an_action_outside_the_space_costs_a_step(board):
+    with GameEnv(board) as env:
+        env.reset()
+        for action in -1, 2, 0.5, None, "up", [0, 1], [[0], [0, 1]], {"type": "fly"}:
+            assert env.step(action)[-1]["errors"][0]["code"] == "invalid_action"
+        with pytest.raises(EnvError):
+            env.step(BREAK)
+
+
+def test_the_usual_space_of_each_kind_of_game():
+    assert GameEnv("code-breaker").action_space == Discrete(10)
+    assert GameEnv("wire-tangle", size=(64, 48)).action_space == MultiDiscrete([64, 48, 64, 48])
+    assert GameEnv("fog-maze").actions[0] == {"type": "control", "name": "up"}
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"size": (0, 5)}, {"size": 84}, {"actions": "click"}, {"actions": []}, {"actions": [{"type": "fly"}]}],
+)
+def test_wrong_options_are_refused(wrong):
+    with pytest.raises(InputError):
+        GameEnv("fog-maze", **wrong)
+
+
+@pytest.mark.parametrize("context", [None, "fork", "spawn"])
+def test_vectors(board, tmp_path, context):
+    options = {"vectorization_mode": "async", "vector_kwargs": {"context": context}} if context else {}
+    envs = gymnasium.make_vec("gameeval/manifest-v1", 2, game=board, out=tmp_path / "run", **options)
+    try:
+        frames, _ = envs.reset(seed=1)
+        assert frames.shape == (2, 150, 200, 3)
+        assert envs.step(np.array([1, 0]))[2].tolist() == [True, False]
+        assert envs.step(np.array([0, 0]))[-1]["tick"].tolist() == [0, 12]
+    finally:
+        envs.close()
+    assert json.loads((tmp_path / "run" / "run.json").read_text())["batches"][0]["episodes"] == 3
