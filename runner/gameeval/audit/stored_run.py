@@ -1,0 +1,114 @@
+"""Examines a finished run again, from its traces."""
+
+from collections.abc import Callable
+
+from gameeval.audit.hunt import Hunt
+from gameeval.audit.outcome import Audit, Placed
+from gameeval.audit.takes import Stage, Turn, following
+from gameeval.audit.vetting import find_twins, vet
+from gameeval.audit.worlds import World
+from gameeval.browser.chromium import Chromium
+from gameeval.runs.folder import RunFolder, StoredEpisode
+from gameeval.runs.hashes import game_change
+from gameeval.runs.replay import answer_for
+from gameeval_games.catalogue import Game
+from gameeval_projections.audit.evidence import field_of
+from gameeval_projections.audit.examiner import Examiner
+from gameeval_projections.audit.findings import Finding, Vetting
+from gameeval_projections.errors import EnvError, InputError
+from gameeval_projections.trace import Trace
+
+
+async def audit_run(run: RunFolder, chromium: Chromium | None, announce: Callable[[str, str], None]) -> Audit:
+    """With a browser, twins are also played with each episode's own actions, where that can show more."""
+    audit = Audit(tasks={(it.game, it.task): it.vetting for it in run.manifest.vettings})
+    by_task: dict[tuple[str, str], list[StoredEpisode]] = {}
+    for episode in run.episodes:
+        by_task.setdefault((episode.result.game, episode.result.task), []).append(episode)
+    for (game, task), episodes in by_task.items():
+        vetting = audit.tasks.get((game, task))
+        if chromium and _twins_can_show_more(episodes[0].trace(), vetting):
+            announce(game, task)
+            try:
+                vetting = await _retrace(chromium, _unchanged_game(run, game), task, episodes, vetting)
+                audit.tasks[game, task] = vetting
+            except (InputError, EnvError) as error:
+                audit.notes.append(f"No twins were played with the actions of {game}/{task}: {error}")
+        for episode in episodes:
+            _examine(audit, episode, vetting, run.manifest.seed)
+    if not run.episodes:
+        audit.doubts.append("The run holds no finished episode.")
+    return audit
+
+
+def _twins_can_show_more(trace: Trace, vetting: Vetting | None) -> bool:
+    if trace.header is None or not (policy := trace.header.policy).screen_rules:
+        return False
+    return vetting is None or (vetting.verdict != "leak" and not policy.waits_for_reveals)
+
+
+def _unchanged_game(run: RunFolder, name: str) -> Game:
+    game, record = run.load_game(name), run.manifest.game(name)
+    if record and (change := game_change(record, game)):
+        raise InputError(f"{change}.")
+    return game
+
+
+async def _retrace(
+    chromium: Chromium, game: Game, task_id: str, episodes: list[StoredEpisode], vetting: Vetting | None
+) -> Vetting:
+    task = game.task(task_id)
+    vetting = vetting or await vet(chromium, game, task)
+    hunt = Hunt(Stage(chromium, game, task, max(it.result.steps for it in episodes) + 2))
+    await find_twins(hunt)
+    for episode in episodes:
+        if not hunt.is_settled and (header := (trace := episode.trace()).header):
+            turns = [Turn(answer_for(game, task, it.action), it.thinking_ticks) for it in trace.steps[1:]]
+            await hunt.explore(World(header.seeds), following(turns))
+    again, known = hunt.conclude(), set(map(field_of, vetting.leaks))
+    if leaks := [it for it in again.leaks if it.check == "twins" and field_of(it) not in known]:
+        findings = [*leaks, *vetting.findings]
+        return vetting.model_copy(
+            update={"verdict": "leak", "findings": findings, "reasons": [*map(str, leaks)]}
+        )
+    untested = [
+        rule for rule in vetting.untested_rules if rule in again.untested_rules or hunt.evidence.faults
+    ]
+    unused = [rule for rule in vetting.unused_rules if rule in again.unused_rules]
+    return vetting.model_copy(update={"untested_rules": untested, "unused_rules": unused})
+
+
+def _examine(audit: Audit, episode: StoredEpisode, vetting: Vetting | None, seed: str | None) -> None:
+    trace, stored = episode.trace(), episode.result
+    examiner = Examiner(vetting, [seed] if seed else [])
+    examiner.add_trace(trace)
+    findings = examiner.findings()
+    # The page has gone, so what was found about its window stands.
+    isolated = "isolation" in stored.checks
+    doubts = [] if isolated else ["The page's window was not examined."]
+    doubts += [] if _is_whole(trace) else [f"The trace in {episode.folder} lacks some of its records."]
+    base = {
+        "boundary": "inconclusive" if doubts else "clean",
+        "checks": ["isolation"] * isolated,
+        "reasons": doubts,
+    }
+    result = examiner.conclude(stored.model_copy(update=base))
+    if stored.boundary == "leak" and result.boundary != "leak":
+        result, reason = stored, " ".join(stored.reasons)
+        findings.append(
+            Finding(check="isolation", channel="page", path="window", step=stored.steps, reason=reason)
+        )
+    audit.episodes.append((episode.agent, result))
+    audit.episode_findings += [
+        Placed(it, stored.game, stored.task, episode.agent, stored.episode) for it in findings
+    ]
+
+
+def _is_whole(trace: Trace) -> bool:
+    if trace.header is None or trace.result is None:
+        return False
+    messages = [it for it in trace.stream if it.source == "gate" and isinstance(it.body, dict)]
+    sent = {it.step for it in messages if it.body.get("type") == "step"}
+    # A step that failed sent nothing.
+    due = range(trace.result.steps + (trace.result.status != "env_error"))
+    return not due or (sent.issuperset(due) and any(it.body.get("type") == "start" for it in messages))
