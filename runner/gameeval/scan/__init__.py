@@ -1,0 +1,1 @@
+"""Finds the oracles that a page exposes, by how its values behave."""

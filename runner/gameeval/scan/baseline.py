@@ -1,0 +1,86 @@
+"""Findings that a project has chosen to live with, each with its reason."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator
+
+from gameeval.scan.findings import Finding, ScanReport, by_severity
+from gameeval.scan.values import steps_of
+from gameeval_games.files import check_format, read_text, read_toml, validate
+from gameeval_projections.models import Settings
+
+BASELINE_FORMAT = 1
+
+
+def _given(reason: str) -> str:
+    if not reason.strip():
+        raise ValueError("say why this finding is acceptable")
+    return reason
+
+
+class Acceptance(Settings):
+    """Covers `path` and all that is under it. Each other key that is given must match too."""
+
+    path: str
+    reason: Annotated[str, AfterValidator(_given)]
+    surface: str | None = None
+    rule: str | None = None
+    page: str | None = None
+
+    def covers(self, finding: Finding) -> bool:
+        steps = steps_of(self.path)
+        pairs = (self.surface, finding.surface), (self.rule, finding.rule), (self.page, finding.page)
+        return steps_of(finding.path)[: len(steps)] == steps and all(own in (None, its) for own, its in pairs)
+
+
+class Baseline(Settings):
+    format: Literal[1] = 1
+    accept: list[Acceptance] = []
+
+    @classmethod
+    def read(cls, path: str | Path | None) -> Self:
+        if path is None:
+            return cls()
+        data = read_toml(Path(path))
+        check_format(data, BASELINE_FORMAT, path)
+        return validate(cls, data, path)
+
+    def apply(self, report: ScanReport, strict: bool) -> ScanReport:
+        """Make notes of the accepted findings, and with `strict`, errors of the other warnings."""
+        findings = [self._graded(finding, strict) for finding in report.findings]
+        return report.model_copy(update={"findings": by_severity(findings)})
+
+    def _graded(self, finding: Finding, strict: bool) -> Finding:
+        if not _can_be_accepted(finding):
+            return finding
+        if entry := next((it for it in self.accept if it.covers(finding)), None):
+            return finding.model_copy(update={"severity": "note", "accepted": entry.reason})
+        return finding.model_copy(update={"severity": "error"}) if strict else finding
+
+    def unused(self, report: ScanReport) -> list[Acceptance]:
+        return [
+            it
+            for it in self.accept
+            if not any(found.accepted and it.covers(found) for found in report.findings)
+        ]
+
+
+def _can_be_accepted(finding: Finding) -> bool:
+    return finding.severity != "note" and finding.rule != "incomplete"
+
+
+def extend_baseline(path: Path, report: ScanReport, reason: str) -> None:
+    """Add the report's errors and warnings to the file, and keep all that it holds."""
+    text = read_text(path) if path.exists() else f"format = {BASELINE_FORMAT}\n"
+    for finding in filter(_can_be_accepted, report.findings):
+        keys = {"surface": finding.surface, "path": finding.path, "rule": finding.rule, "reason": reason}
+        keys |= {"page": finding.page} if len(report.pages) > 1 else {}
+        # A JSON string is a TOML string, but for this one character.
+        lines = [
+            f"{key} = {json.dumps(it, ensure_ascii=False)}\n".replace("\x7f", "\\u007f")
+            for key, it in keys.items()
+        ]
+        text = f"{text.rstrip()}\n\n[[accept]]\n{''.join(lines)}"
+    path.write_text(text, encoding="utf-8", errors="replace")

@@ -1,0 +1,95 @@
+"""A report as text, as SARIF 2.1.0 and as JUnit XML."""
+
+import hashlib
+import re
+from importlib.metadata import version
+from pathlib import Path, PurePath
+from urllib.parse import quote
+
+from gameeval.junit import Case, junit_xml
+from gameeval.scan.findings import RULES, SEVERITIES, Finding, ScanReport
+from gameeval_projections.models import Json
+
+
+def explain(finding: Finding) -> str:
+    """Why it matters, what was seen, and the mend."""
+    accepted = finding.accepted and f"Accepted: {finding.accepted}"
+    return "\n".join(
+        filter(
+            None, [finding.reason, finding.evidence, accepted or (finding.mend and f"Mend: {finding.mend}")]
+        )
+    )
+
+
+def summary(report: ScanReport) -> str:
+    counts = [sum(finding.severity == severity for finding in report.findings) for severity in SEVERITIES]
+    tally = ", ".join(
+        f"{count} {name}{'s' * (count != 1)}" for count, name in zip(counts, SEVERITIES, strict=True)
+    )
+    return f"{report.target}: {report.verdict} ({tally})." + " The scan was cut short." * bool(report.gaps)
+
+
+def to_sarif(report: ScanReport) -> Json:
+    rules = [
+        {
+            "id": name,
+            "shortDescription": {"text": rule.title},
+            "fullDescription": {"text": rule.why},
+            "help": {"text": rule.why},
+        }
+        for name, rule in RULES.items()
+    ]
+    notices = [{"level": "error", "message": {"text": reason}} for reason in report.gaps]
+    run = {
+        "tool": {"driver": {"name": "gameeval", "version": version("gameeval"), "rules": rules}},
+        "invocations": [{"executionSuccessful": not report.gaps, "toolExecutionNotifications": notices}],
+        "results": [_result(finding) for finding in report.findings if finding.rule != "harmless"],
+    }
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+
+def _result(finding: Finding) -> Json:
+    if not finding.file:
+        uri = quote(finding.page, safe=":/?&=#@[]", errors="replace")
+    else:
+        uri = (
+            Path(finding.file).as_uri()
+            if PurePath(finding.file).is_absolute()
+            else quote(finding.file, errors="replace")
+        )
+    location = {
+        "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": finding.line or 1}},
+        "logicalLocations": [{"fullyQualifiedName": finding.path, "kind": "variable"}],
+    }
+    identity = "\0".join([finding.page, finding.surface, finding.path, finding.rule]).encode(errors="replace")
+    # Viewers read square brackets as links.
+    text = re.sub(r"[][\\]", r"\\\g<0>", f"{finding.path}: {explain(finding)}")
+    return {
+        "ruleId": finding.rule,
+        "level": finding.severity,
+        "message": {"text": text},
+        "locations": [location],
+        "partialFingerprints": {"gameevalFinding/v1": hashlib.sha256(identity).hexdigest()[:32]},
+        "suppressions": [{"kind": "external", "justification": finding.accepted}] if finding.accepted else [],
+        "properties": {"surface": finding.surface},
+    }
+
+
+def to_junit(report: ScanReport) -> str:
+    """A case for each finding that is more than a note, and one that passes for a page with none."""
+    cases: list[Case] = []
+    for page in report.pages:
+        listed = [it for it in report.findings if it.page == page and (it.severity != "note" or it.accepted)]
+        cases += map(_case, listed) if listed else [Case(page, "no oracle is exposed")]
+    return junit_xml("gameeval scan", {f"gameeval scan {report.target}": cases})
+
+
+def _case(finding: Finding) -> Case:
+    page, name = finding.page, f"{finding.surface} {finding.path} ({finding.rule})"
+    if finding.severity == "error":
+        return Case(page, name, "failure", finding.reason, explain(finding))
+    if finding.rule == "incomplete":
+        return Case(page, name, "error", finding.reason, explain(finding))
+    if finding.accepted:
+        return Case(page, name, "skipped", f"Accepted: {finding.accepted}")
+    return Case(page, name, output=f"Warning: {explain(finding)}")

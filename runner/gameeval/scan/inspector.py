@@ -1,0 +1,250 @@
+"""Looks at every frame of one page."""
+
+import json
+import secrets
+from collections import Counter
+from contextlib import suppress
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from playwright.async_api import CDPSession, Page
+
+from gameeval.browser.cdp import ScriptError, bounded
+from gameeval.scan.channel import Channel, Stuck
+from gameeval.scan.looks import Chance, Look, Root, RootKey
+from gameeval.scan.probe import Argument, Knowledge, Probe, held, probe_source, value
+from gameeval_projections.errors import EnvError
+
+MAX_FRAMES = 30
+_LOGS_A_LINE = 50
+_MAX_LOGS = 1000
+_TREE = "Accessibility.getFullAXTree /* in the DevTools protocol */"
+
+
+class _Process:
+    """The frames that one DevTools session reaches. A frame from another site may need its own."""
+
+    def __init__(self, channel: Channel, known: Knowledge, password: str) -> None:
+        self.channel = channel
+        self.frames: dict[int, str] = {}
+        self.probes: dict[int, Probe] = {}
+        self.modules: dict[int, dict[str, None]] = {}
+        self.logs: dict[int, list[Argument]] = {}
+        self.thrown: list[str] = []
+        self.wants_anonymous_scripts = True
+        self._known, self._password = known, password
+        self._logged: Counter[str] = Counter()
+        on = channel.session.on
+        on("Runtime.executionContextCreated", self._created)
+        on("Runtime.executionContextDestroyed", self._destroyed)
+        on("Runtime.executionContextsCleared", lambda _: self.frames.clear())
+        on("Runtime.consoleAPICalled", self._log)
+        on("Runtime.exceptionThrown", self._throw)
+        on("Debugger.scriptParsed", self._parsed)
+
+    async def start(self) -> None:
+        await self.channel.send("Runtime.enable")
+        await self.channel.send("Debugger.enable")
+        await self.channel.send("Debugger.setSkipAllPauses", skip=True)
+
+    def _created(self, event: dict[str, Any]) -> None:
+        context = event["context"]
+        # Another process counts its contexts from 1 again.
+        for earlier in self.probes, self.modules, self.logs:
+            earlier.pop(context["id"], None)
+        if context.get("auxData", {}).get("isDefault"):
+            self.frames[context["id"]] = context["auxData"]["frameId"]
+
+    def _destroyed(self, event: dict[str, Any]) -> None:
+        self.frames.pop(event["executionContextId"], None)
+
+    def _log(self, event: dict[str, Any]) -> None:
+        context, arguments = event["executionContextId"], event["args"]
+        if arguments and arguments[0].get("value") == self._password:
+            self.probes[context] = Probe(self.channel, context, arguments[1]["objectId"], recorded=True)
+            return
+        caller = (event.get("stackTrace", {}).get("callFrames") or [{"url": "", "lineNumber": 0}])[0]
+        place = f"{urlsplit(caller['url']).path.replace('*', '')}:{caller['lineNumber'] + 1}"
+        path = f"console.{event['type']} /* called at {place} */"
+        self._logged[path] += 1
+        if self._logged[path] > _LOGS_A_LINE or len(self._logged) > _MAX_LOGS:
+            return
+        # The objects of an isolated world cannot be handed to the page's, so their previews stand in.
+        own = context in self.frames
+        for argument in arguments[:10]:
+            given = (
+                held(argument)
+                if own or "objectId" not in argument
+                else value(json.dumps(argument.get("preview")))
+            )
+            self.logs.setdefault(context if own else min(self.frames, default=0), []).extend(
+                [value(path), given]
+            )
+
+    def _throw(self, event: dict[str, Any]) -> None:
+        details = event["exceptionDetails"]
+        if len(self.thrown) < 10:
+            self.thrown.append(
+                str(details.get("exception", {}).get("description") or details["text"]).split("\n")[0]
+            )
+
+    def _parsed(self, event: dict[str, Any]) -> None:
+        if not event.get("executionContextAuxData", {}).get("isDefault"):
+            return
+        if event["url"] or self.wants_anonymous_scripts:
+            self._known.scripts.announce(self.channel, event)
+        is_inline = event["startLine"] or event["startColumn"] or event.get("hasSourceURL")
+        if event.get("isModule") and event["url"] and not is_inline:
+            self.modules.setdefault(event["executionContextId"], {})[event["url"]] = None
+
+    async def probe(self, context: int) -> Probe:
+        if context not in self.probes:
+            remote = await self.channel.evaluate(
+                "Runtime.evaluate", expression=f"{probe_source()}.attach()", contextId=context
+            )
+            self.probes[context] = Probe(self.channel, context, remote["objectId"], recorded=False)
+        return self.probes[context]
+
+
+class Inspector:
+    def __init__(self, page: Page, known: Knowledge, patience: float) -> None:
+        self.page = page
+        self._known = known
+        self._patience = patience
+        self._password = secrets.token_hex(16)
+        self._processes: list[_Process] = []
+
+    @classmethod
+    async def open(cls, page: Page, known: Knowledge, patience: float) -> Self:
+        inspector = cls(page, known, patience)
+        await inspector._add(await bounded(page.context.new_cdp_session(page), patience))
+        return inspector
+
+    @property
+    def channel(self) -> Channel:
+        return self._processes[0].channel
+
+    @property
+    def thrown(self) -> list[str]:
+        """The first exceptions that the page did not catch."""
+        return self._processes[0].thrown
+
+    async def _add(self, session: CDPSession) -> None:
+        self._processes.append(
+            process := _Process(Channel(session, self._patience), self._known, self._password)
+        )
+        await process.start()
+
+    async def install(self, chance: Chance) -> None:
+        """Have the scanner's chance, clock and recorder in each document from now on."""
+        seeds, epoch = chance.seeds.model_dump(), round(chance.start.timestamp() * 1000)
+        settings = {"seeds": seeds, "shifted": chance.shifted, "epoch": epoch, "password": self._password}
+        self._processes[0].wants_anonymous_scripts = False
+        await self.channel.send("Page.enable")
+        source = f"{probe_source()}.install({json.dumps(settings)})"
+        await self.channel.send("Page.addScriptToEvaluateOnNewDocument", source=source)
+
+    async def top(self) -> Probe:
+        process = self._processes[0]
+        if not process.frames:
+            await self.channel.send("Runtime.evaluate", expression="0")
+        if not process.frames:
+            raise EnvError("The page has no document in which script can run.")
+        return await process.probe(next(iter(process.frames)))
+
+    async def tell_all(self, method: str, *arguments: Argument) -> list[object]:
+        """Call a method of the clock in each frame that has one."""
+        process, answers = self._processes[0], []
+        for context in list(process.frames):
+            if (probe := process.probes.get(context)) and probe.recorded:
+                try:
+                    answers.append((await probe.hold(method, *arguments, awaitPromise=True)).get("value"))
+                except EnvError as error:
+                    if isinstance(error, Stuck) or await self._is_alive(process, context):
+                        raise
+        return answers
+
+    async def _is_alive(self, process: _Process, context: int) -> bool:
+        with suppress(EnvError):
+            await process.channel.send("Runtime.evaluate", expression="0")
+        return context in process.frames
+
+    async def _reach_other_processes(self) -> None:
+        if (
+            sum(len(process.frames) for process in self._processes) < len(self.page.frames)
+            and len(self._processes) == 1
+        ):
+            for frame in self.page.frames[1:MAX_FRAMES]:
+                with suppress(EnvError):  # It has no process of its own.
+                    await self._add(await bounded(self.page.context.new_cdp_session(frame), self._patience))
+
+    async def describe_blank(self) -> str:
+        # By its answer, the news of a navigation has come.
+        await self.channel.send("Runtime.evaluate", expression="0")
+        text: str = (await (await self.top()).hold("describeBlankPage"))["value"]
+        return text
+
+    async def detach(self) -> None:
+        for process in self._processes:
+            with suppress(EnvError):
+                await bounded(process.channel.session.detach(), 5)
+
+    async def look(self, side_channels: bool = True, with_tree: bool = True) -> Look:
+        await self.top()
+        await self._reach_other_processes()
+        frames = [(process, context) for process in self._processes for context in process.frames]
+        if len(frames) > MAX_FRAMES:
+            self._known.add_gap(f"The page has more than {MAX_FRAMES} frames.")
+        whole = Look()
+        for index, (process, context) in enumerate(frames[:MAX_FRAMES]):
+            try:
+                probe = await process.probe(context)
+                if side_channels:
+                    await self._gather(process, probe)
+                part = await probe.look(self._known, side_channels)
+            except EnvError:
+                if index == 0 or await self._is_alive(process, context):
+                    raise
+            else:
+                whole.roots |= part.roots
+                whole.shown += f" {part.shown}"
+                whole.choices += f" {part.choices}"
+        if side_channels and with_tree:
+            await self._add_accessible_names(whole)
+        return whole
+
+    async def _gather(self, process: _Process, probe: Probe) -> None:
+        try:
+            await probe.ask("gather", value(list(process.modules.get(probe.context_id, {}))))
+        except (ScriptError, Stuck) as error:
+            self._known.add_gap(f"Modules and databases could not be read: {str(error).splitlines()[0]}")
+        if logged := process.logs.pop(probe.context_id, None):
+            with suppress(EnvError):  # `console.clear()` has let go of them.
+                await probe.ask("overhear", *logged)
+
+    async def _add_accessible_names(self, look: Look) -> None:
+        """Those that the DOM does not show, as from a closed shadow root or `ElementInternals`."""
+        if len(look.roots) > 10_000:
+            return
+        nodes = (await self.channel.send("Accessibility.getFullAXTree"))["nodes"]
+        names = [
+            str(node[part].get("value", ""))
+            for node in nodes
+            for part in ("name", "description")
+            if part in node
+        ]
+        texts = (
+            text
+            for key, root in look.roots.items()
+            if key.surface in _IN_DOM
+            for text in root.leaves.values()
+        )
+        known = set(" ".join(texts).replace('"', " ").replace("\\n", " ").split())
+        extra = [name for name in names if not known.issuperset(name.replace('"', " ").split())]
+        if extra:
+            look.roots[RootKey("", "accessibility", _TREE)] = Root(
+                {_TREE: json.dumps(extra)[:5000]}, drawn=True
+            )
+
+
+_IN_DOM = ("dom-text", "attribute", "accessibility", "title")

@@ -1,0 +1,124 @@
+"""Checks a page that someone else is driving, with no reload and no input."""
+
+import asyncio
+import datetime as dt
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from playwright import async_api, sync_api
+
+from gameeval.browser.cdp import bounded
+from gameeval.scan.baseline import Baseline
+from gameeval.scan.conclusion import conclude
+from gameeval.scan.evidence import Comparison
+from gameeval.scan.findings import ScanReport, by_severity
+from gameeval.scan.formats import explain, summary
+from gameeval.scan.inspector import Inspector
+from gameeval.scan.looks import Chance, Load
+from gameeval.scan.probe import Knowledge
+from gameeval.scan.targets import Subject
+from gameeval.seeds import episode_seeds
+from gameeval_projections.errors import EnvError, InputError
+
+DEFAULT_TIMEOUT = 60
+_blanks: WeakKeyDictionary[object, str] = WeakKeyDictionary()
+
+
+class _Borrowed(async_api.Page):
+    """A sync page as an async one: only on Playwright's loop can a call have a deadline.
+
+    Playwright keeps one wrapper for each object, so those that the test can reach must stay its own.
+    """
+
+    def __init__(self, page: sync_api.Page) -> None:
+        super().__init__(page._impl_obj)
+        self._page = page
+
+    @property
+    def context(self) -> async_api.BrowserContext:
+        return async_api.BrowserContext(self._page.context._impl_obj)
+
+    @property
+    def frames(self) -> list[async_api.Frame]:
+        return [async_api.Frame(frame._impl_obj) for frame in self._page.frames]
+
+
+def assert_no_oracle(
+    page: sync_api.Page, *, baseline: str | Path | None = None, timeout: float = DEFAULT_TIMEOUT
+) -> None:
+    """Fail if a global of this Playwright page hands out game state, or if the check could not finish.
+
+    The page is left as it was. `gameeval scan` finds more, because it can compare several loads.
+    """
+    __tracebackhide__ = True
+    if not isinstance(page, sync_api.Page):
+        raise InputError(
+            "assert_no_oracle takes a sync page. For an async one, await assert_no_oracle_async."
+        )
+    browser = page.context.browser
+    checking = _check(
+        _Borrowed(page), async_api.Browser(browser._impl_obj) if browser else None, baseline, timeout
+    )
+    _assert_clean(page._sync(checking))
+
+
+async def assert_no_oracle_async(
+    page: async_api.Page, *, baseline: str | Path | None = None, timeout: float = DEFAULT_TIMEOUT
+) -> None:
+    """`assert_no_oracle` for a page of `playwright.async_api`."""
+    __tracebackhide__ = True
+    _assert_clean(await _check(page, page.context.browser, baseline, timeout))
+
+
+def _assert_clean(report: ScanReport) -> None:
+    __tracebackhide__ = True
+    if report.verdict != "clean":
+        failing = [it for it in report.findings if it.severity == "error" or it.rule == "incomplete"]
+        raise AssertionError("\n\n".join([summary(report), *(f"{it.path}\n{explain(it)}" for it in failing)]))
+
+
+async def _check(
+    page: async_api.Page, browser: async_api.Browser | None, baseline: str | Path | None, timeout: float
+) -> ScanReport:
+    accepted = Baseline.read(baseline)
+    if browser and browser.browser_type.name != "chromium":
+        raise InputError(
+            f"Checking for oracles needs Chromium, and this page is in {browser.browser_type.name}."
+        )
+    known = Knowledge()
+    # Readings of the clock from the last few minutes are known as such.
+    load = Load(Chance(episode_seeds("", "", "", 0), dt.datetime.now(dt.UTC) - dt.timedelta(minutes=4)))
+    inspector = None
+    try:
+        async with asyncio.timeout(timeout):
+            known.blank = asyncio.get_running_loop().create_future()
+            known.blank.set_result(await _blank_of(browser, timeout))
+            inspector = await Inspector.open(page, known, timeout / 3)
+            load.looks.append(await inspector.look(side_channels=False))
+    except TimeoutError:
+        known.add_gap(f"The check did not finish within {timeout:g} seconds.")
+    except EnvError as error:
+        known.add_gap(str(error))
+    finally:
+        if inspector:
+            await inspector.detach()
+    findings = conclude(
+        Subject(page.url), Comparison([load] if load.looks else [], None), known, single_look=True
+    )
+    return accepted.apply(
+        ScanReport(target=page.url, pages=[page.url], findings=by_severity(findings)), strict=False
+    )
+
+
+async def _blank_of(browser: async_api.Browser | None, timeout: float) -> str:
+    """From a context of its own, because the page's may put a harness's controls in every page."""
+    if browser is None:
+        raise EnvError("The page has no browser in which to open a blank one.")
+    if (key := browser._impl_obj) not in _blanks:
+        context = await bounded(browser.new_context(), timeout)
+        try:
+            blank = await bounded(context.new_page(), timeout)
+            _blanks[key] = await (await Inspector.open(blank, Knowledge(), timeout)).describe_blank()
+        finally:
+            await bounded(context.close(), 10)
+    return _blanks[key]

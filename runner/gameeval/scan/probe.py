@@ -1,0 +1,258 @@
+"""The host's side of js/probe.js, in one frame."""
+
+import asyncio
+import json
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from gameeval.browser.bundle import bundle
+from gameeval.browser.cdp import ScriptError
+from gameeval.browser.handles import elements
+from gameeval.scan.channel import Channel, Stuck
+from gameeval.scan.looks import Look, Root, RootKey
+from gameeval.scan.scripts import Scripts
+from gameeval_projections.models import Json
+
+MAX_VALUES = 5_000_000
+MAX_CALLS = 3000
+CALL_SECONDS = 2
+_MAX_LOOKS_INSIDE = 40
+_MAX_VETTED_LEVELS = 30
+
+Argument = dict[str, Any]
+
+
+@cache
+def probe_source() -> str:
+    """An expression whose value is `scanner` of js/main.js."""
+    return bundle(Path(__file__).with_name("js") / "main.js", "scanner")
+
+
+def value(given: Json) -> Argument:
+    return {"value": given}
+
+
+def held(remote: dict[str, Any]) -> Argument:
+    """A remote object of the protocol, as an argument."""
+    return {key: remote[key] for key in ("objectId", "unserializableValue", "value") if key in remote}
+
+
+@dataclass
+class Knowledge:
+    """What the loads of one page share. The sets hold the source of functions."""
+
+    scripts: Scripts = field(default_factory=Scripts)
+    impure: set[str] = field(default_factory=set)
+    out_of_reach: set[str] = field(default_factory=set)
+    endless: set[str] = field(default_factory=set)
+    gaps: list[str] = field(default_factory=list)
+    # Scripts that did not load.
+    missing: list[str] = field(default_factory=list)
+    is_too_large: bool = False
+    oracle_fault: str | None = None
+    # What `describeBlankPage` gives in a page with no scripts.
+    blank: "asyncio.Future[str]" = field(init=False)
+
+    def add_gap(self, reason: str) -> None:
+        if reason not in self.gaps and len(self.gaps) < 20:
+            self.gaps.append(reason)
+
+    def miss(self, scripts: list[str]) -> None:
+        self.missing = list(dict.fromkeys(self.missing + scripts))[:20]
+
+    def check_start(self, thrown: list[str]) -> None:
+        """A missing script is often only analytics. With an exception, it may be the game's engine."""
+        if self.missing and thrown:
+            cause = f"{self.missing[0]} did not load, and it threw {thrown[0][:200]}"
+            self.add_gap(f"The page may not have started: {cause}")
+
+
+@dataclass(frozen=True)
+class _Call:
+    index: int
+    root: str
+    path: str
+    code: str
+    depth: int
+    # The class of the object that it is in: None for a plain one, and empty in a library's namespace.
+    owner: str | None
+    forwards: bool
+
+
+class Probe:
+    """`recorded` says whether it was there before the page's first script."""
+
+    def __init__(self, channel: Channel, context_id: int, object_id: str, recorded: bool) -> None:
+        self.channel = channel
+        self.context_id = context_id
+        self._object_id = object_id
+        self.recorded = recorded
+        self._has_blank = False
+
+    async def hold(self, method: str, *arguments: Argument, **options: Any) -> dict[str, Any]:
+        # No rest or spread, which would go through an iterator that the page can replace.
+        names = ",".join(f"a{index}" for index in range(len(arguments)))
+        return await self.channel.evaluate(
+            "Runtime.callFunctionOn",
+            objectId=self._object_id,
+            functionDeclaration=f"function ({names}) {{ return this.{method}({names}) }}",
+            arguments=arguments,
+            silent=True,
+            **options,
+        )
+
+    async def ask(self, method: str, *arguments: Argument) -> Json:
+        return json.loads((await self.hold(method, *arguments, awaitPromise=True)).get("value", "null"))
+
+    async def look(self, known: Knowledge, side_channels: bool) -> Look:
+        blank = None if self._has_blank else await asyncio.shield(known.blank)
+        await self.ask("survey", value(blank), await self._lexicals())
+        self._has_blank = True
+        await self._vet()
+        survey = await self.ask("namespaces")
+        await known.scripts.fetch(survey["ids"])
+        libraries = [it["path"] for it in survey["candidates"] if known.scripts.is_library(*it["samples"])]
+        # Hashing part of a graph shows nothing, so it is not tried again.
+        values, seconds = 0 if known.is_too_large else MAX_VALUES, self.channel.patience * 2 / 3
+        await self.ask("plant", *map(value, (libraries, values, seconds, side_channels)))
+        called: list[_Call] = []
+        uncalled: list[_Call] = []
+        while fresh := [_Call(*row) for row in await self.ask("walk")]:
+            wanted = [call for call in fresh if _is_worth_making(call, known.scripts)]
+            if len(called) + len(wanted) > MAX_CALLS:
+                known.add_gap(f"The page has more than {MAX_CALLS} getters and functions to call.")
+                wanted = sorted(wanted, key=lambda call: call.depth)[: MAX_CALLS - len(called)]
+            called += wanted
+            uncalled += await self._make(wanted, known)
+            await self._vet()
+        found = await self.ask("finish")
+        if found["outOfRoom"]:
+            known.is_too_large = True
+            limits = f"{MAX_VALUES:,} values, 30,000 elements or {seconds:.3g} seconds of reading"
+            known.add_gap(f"The page is too large: the limit is {limits}.")
+        return _as_look(found, called, uncalled)
+
+    async def _lexicals(self) -> Argument:
+        names = (
+            await self.channel.send("Runtime.globalLexicalScopeNames", executionContextId=self.context_id)
+        )["names"]
+        if not names:
+            return value([])
+        readers = ",".join(f"[{json.dumps(name)}, () => {name}]" for name in names)
+        return held(
+            await self.channel.evaluate(
+                "Runtime.evaluate", expression=f"[{readers}]", contextId=self.context_id
+            )
+        )
+
+    async def _inside(self, remote: dict[str, Any]) -> dict[str, dict[str, Any]]:
+        reply = await self.channel.send(
+            "Runtime.getProperties", objectId=remote["objectId"], ownProperties=True
+        )
+        listed = reply["result"] + reply.get("internalProperties", []) + reply.get("privateProperties", [])
+        return {it["name"]: it["value"] for it in listed if "value" in it}
+
+    async def _vet(self) -> None:
+        for _ in range(0 if self.recorded else _MAX_VETTED_LEVELS):
+            for it in elements(await self._inside(await self.hold("unvetted"))):
+                if it.get("subtype") == "proxy":
+                    parts = await self._inside(it)
+                    await self.hold(
+                        "markProxy", held(it), held(parts["[[Target]]"]), held(parts["[[Handler]]"])
+                    )
+            if not await self.ask("descend"):
+                return
+
+    async def _make(self, calls: list[_Call], known: Knowledge) -> list[_Call]:
+        """Make each call in a way that leaves the page as it was. Gives those for which there is none."""
+        await self._call([it for it in calls if not it.forwards and it.code not in known.impure], known)
+        refused = [it for it in calls if it.forwards or it.code in known.impure or it.code in known.endless]
+        return [call for call in refused if call.owner == "" or not await self._rehearse(call, known)]
+
+    async def _call(self, calls: list[_Call], known: Knowledge) -> None:
+        if not (calls := [call for call in calls if call.code not in known.endless]):
+            return
+        indexes = value([call.index for call in calls])
+        try:
+            results = await self.hold("call", indexes, seconds=CALL_SECONDS, throwOnSideEffect=True)
+        except (ScriptError, Stuck) as error:
+            # One refusal ends them all, and does not say whose it was.
+            if len(calls) > 1:
+                size = 1 if isinstance(error, Stuck) else -(-len(calls) // 4)
+                for start in range(0, len(calls), size):
+                    await self._call(
+                        [it for it in calls[start : start + size] if it.code not in known.impure], known
+                    )
+            elif isinstance(error, Stuck):
+                _give_up(calls[0], known)
+            else:
+                known.impure.add(calls[0].code)
+        else:
+            await self.ask("accept", indexes, held(results))
+
+    async def _rehearse(self, call: _Call, known: Knowledge) -> bool:
+        for _ in range(
+            0 if call.code in known.endless or call.code in known.out_of_reach else _MAX_LOOKS_INSIDE
+        ):
+            try:
+                answer = await self.hold("rehearse", value(call.index), seconds=CALL_SECONDS)
+            except Stuck:
+                _give_up(call, known)
+                break
+            if "objectId" not in answer:
+                if answer["value"] == "out of reach" or (
+                    answer["value"] == "thrown" and known.scripts.is_library(call.code)
+                ):
+                    known.out_of_reach.add(call.code)
+                return bool(answer["value"] == "done")
+            inside = await self._inside(answer)
+            internal = ("[[Scopes]]", "[[TargetFunction]]", "[[BoundThis]]", "[[BoundArgs]]")
+            private = [
+                it for name in inside if name.startswith("#") for it in (value(name), held(inside[name]))
+            ]
+            await self.ask(
+                "lookInside", held(answer), *(held(inside.get(name, {})) for name in internal), *private
+            )
+        return False
+
+
+def _is_worth_making(call: _Call, scripts: Scripts) -> bool:
+    """An engine has thousands of getters and methods, which only restate its fields."""
+    if not scripts.is_library(call.code):
+        return True
+    if call.owner is None or (call.owner and not scripts.is_library(call.owner)):
+        return call.depth <= 2
+    # A game that is bundled with its engine counts as part of it.
+    return call.depth <= 1 and bool(re.search(r"\.(get|snap)\w*\(\)$|state|[^)]$", call.path, re.IGNORECASE))
+
+
+def _give_up(call: _Call, known: Knowledge) -> None:
+    known.endless.add(call.code)
+    known.add_gap(
+        f"{call.path[:200]} did not return within {CALL_SECONDS} seconds, so its value was not seen."
+    )
+
+
+def _as_look(found: Json, called: list[_Call], uncalled: list[_Call]) -> Look:
+    look = Look(shown=found["shown"], choices=found["choices"])
+    by_path: dict[str, Root] = {}
+    for entry in found["roots"]:
+        # A framework that is mounted on the document hangs its data there, as on any element.
+        on_document = re.match(r"document\[Object\.getOwnPropertyNames", entry["path"])
+        key = RootKey(found["frame"], "expando" if on_document else entry["surface"], entry["path"])
+        look.roots[key] = by_path[key.path] = Root(
+            leaves={path: text for path, text, _ in entry["leaves"]},
+            classes={path: found["classes"][index] for path, _, index in entry["leaves"] if index >= 0},
+            library=entry.get("library"),
+            drawn=entry.get("drawn", False),
+            folded=entry.get("folded", False),
+            methods=entry.get("methods") or [],
+        )
+    for call in called:
+        by_path[call.root].calls[call.path] = call.code
+    for call in uncalled:
+        by_path[call.root].uncalled[call.path] = call.code
+    return look

@@ -1,0 +1,227 @@
+"""Runs a page as it is published: its scripts in its own world, on the scanner's clock."""
+
+import asyncio
+from contextlib import suppress
+from itertools import groupby
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+from playwright.async_api import Browser, BrowserContext, Dialog, Page, Request, Response
+
+from gameeval.browser.cdp import ScriptError, bounded, together
+from gameeval.browser.folder import Folder
+from gameeval.browser.inputs import Inputs
+from gameeval.browser.server import GameServer
+from gameeval.scan.channel import Stuck
+from gameeval.scan.inspector import Inspector
+from gameeval.scan.looks import Chance, Look
+from gameeval.scan.oracle import PublishedOracle
+from gameeval.scan.probe import Knowledge, value
+from gameeval.scan.targets import Subject
+from gameeval_projections.actions import ActionSpace, Input, InvalidAction
+from gameeval_projections.errors import EnvError, InputError
+
+VIEWPORT = (800, 600)
+_TICK_MS = 1000 / 60
+_REQUEST_SECONDS = 3
+_READY_TRIES = 60
+_PICTURES = 2
+
+
+class PublishedVisit:
+    inspector: Inspector
+    _context: BrowserContext
+    _page: Page
+
+    def __init__(
+        self, browser: Browser, subject: Subject, known: Knowledge, patience: float, chance: Chance
+    ) -> None:
+        self._browser, self._subject, self._chance, self._known = browser, subject, chance, known
+        self._patience = patience
+        private = subject.game.path if subject.game else None
+        self._server = GameServer(Folder(subject.root, private).respond) if subject.root else None
+        self._inputs = Inputs()
+        self._pictures = 0
+        self._is_stopped = False
+        self._is_loaded = True
+        self._oracle: PublishedOracle | None = None
+        self._loading: set[Request] = set()
+        self._late: set[Request] = set()
+        self._idle = asyncio.Event()
+
+    async def _start(self) -> None:
+        width, height = self._subject.game.manifest.viewport if self._subject.game else VIEWPORT
+        options: dict[str, Any] = {"locale": "en-US", "timezone_id": "UTC", "accept_downloads": False}
+        if self._server:
+            await self._server.start()
+            options |= self._server.context_options()
+        opening = self._browser.new_context(viewport={"width": width, "height": height}, **options)
+        self._context = await bounded(opening, 60)
+        self._page = await bounded(self._context.new_page(), 60)
+        self.inspector = await Inspector.open(self._page, self._known, self._patience)
+        await self.inspector.install(self._chance)
+
+    async def describe_blank(self) -> str:
+        """In place of `open`: what a page at this address has before any script of its own."""
+        await self._start()
+        await bounded(
+            self._page.route("**", lambda route: route.fulfill(content_type="text/html", body="")), 60
+        )
+        await bounded(self._page.goto(urljoin(self._subject.address, "/"), timeout=0), 60)
+        return await self.inspector.describe_blank()
+
+    async def open(self) -> None:
+        await self._start()
+        page = self._page
+        page.on("request", self._asked)
+        page.on("requestfinished", self._ended)
+        page.on("requestfailed", self._failed)
+        page.on("response", self._answered)
+        page.on("dialog", self._dialog)
+        page.on("crash", self._crashed)
+        response = await self.inspector.channel.within(
+            page.goto(self._subject.address, wait_until="commit", timeout=0)
+        )
+        if response and response.status >= 400:
+            raise EnvError(f"{self._subject.name} answered with HTTP status {response.status}.")
+        await self._until_loaded()
+        for _ in range(3):
+            await self._advance(4, 125 / 3)
+            # For what takes real time and is no request, such as decoding an image or opening a database.
+            await asyncio.sleep(0.02)
+        # It may have gone on to another page by now.
+        if self._is_loaded:
+            await self._until_loaded()
+        await self.inspector.tell_all("stay")
+        if self._subject.game:
+            await self._set_up()
+        self._known.check_start(self.inspector.thrown)
+
+    async def _until_loaded(self) -> None:
+        try:
+            await self.inspector.channel.within(self._page.wait_for_load_state(timeout=0))
+        except Stuck:
+            self._is_loaded = False
+            self._known.add_gap(f"The page did not finish loading within {self._patience:g} seconds.")
+            await self.inspector.channel.send("Page.stopLoading")
+
+    async def _set_up(self) -> None:
+        game, task = self._subject.game, self._subject.task
+        assert game and task
+        self._oracle = oracle = await PublishedOracle.open(self.inspector, game, self._patience)
+        try:
+            for _ in range(_READY_TRIES if task.ready else 0):
+                with suppress(ScriptError):
+                    if await oracle.evaluate(f"!!({task.ready}\n)"):
+                        break
+                await self._advance(6, _TICK_MS)
+            if task.setup_js:
+                await oracle.evaluate(f"{task.setup_js}\n;null")
+        except ScriptError as error:
+            self._known.add_gap(f"setup_js failed: {error}")
+        space = ActionSpace(game.manifest.viewport, task.step_ticks, game.manifest.controls)
+        for index, action in enumerate(task.setup):
+            try:
+                await self.perform(space.resolve(action), every_tick=True)
+            except InvalidAction as error:
+                raise InputError(f"{game.path}: setup[{index}]: {error}.") from None
+
+    async def perform(self, action: Input, every_tick: bool = False) -> None:
+        """A frame lasts two ticks, which halves the work."""
+        if self._is_stopped:
+            return
+        ticks = action.ticks or 1
+        frames = ticks if every_tick else -(-ticks // 2)
+        events = groupby(
+            self._inputs.events(action), lambda event: min(frames - 1, -(-event.tick * frames // ticks))
+        )
+        done = 0
+        for frame, batch in events:
+            await self._advance(frame - done, ticks * _TICK_MS / frames)
+            await together(*(self.inspector.channel.send(event.method, **event.params) for event in batch))
+            done = frame
+        await self._advance(frames - done, ticks * _TICK_MS / frames)
+
+    async def wait_long(self) -> None:
+        await self._advance(12, 1000)
+        await self._advance(4, 15_000)
+
+    async def look(self) -> Look:
+        await self._until_idle()
+        for request in self._late:
+            if request.resource_type in ("script", "document"):
+                self._known.add_gap(f"{request.url[:200]} was still loading.")
+        is_drawn = self._is_stopped or all(await self.inspector.tell_all("pose"))
+        look = await self.inspector.look(with_tree=self._pictures < _PICTURES)
+        # Later screens are seldom the same, and a picture costs as much as all the rest.
+        if is_drawn and self._pictures < _PICTURES:
+            picture = await self.inspector.channel.send("Page.captureScreenshot", optimizeForSpeed=True)
+            look.screen = hash(picture["data"])
+        self._pictures += 1
+        if self._oracle and self._subject.game and self._subject.game.manifest.secrets:
+            try:
+                look.state = await self._oracle.state()
+            except ScriptError as error:
+                self._known.oracle_fault = str(error)
+        return look
+
+    async def close(self) -> None:
+        if hasattr(self, "_context"):
+            with suppress(EnvError):
+                await bounded(self._context.close(), 5)
+        if self._server:
+            await self._server.close()
+
+    async def _advance(self, frames: int, ms: float) -> None:
+        if not frames or self._is_stopped:
+            return
+        await self._until_idle()
+        try:
+            await self.inspector.tell_all("advance", value(frames), value(ms))
+        except (Stuck, ScriptError) as error:
+            # What it has exposed so far can still be looked at.
+            self._is_stopped = True
+            self._known.add_gap(f"The page's time could not be run: {str(error).splitlines()[0]}")
+
+    async def _until_idle(self) -> None:
+        """A request takes no game time, so that its answer comes at the same point of every load."""
+        if self._loading:
+            self._idle.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._idle.wait(), _REQUEST_SECONDS)
+            self._late |= self._loading
+            self._loading.clear()
+
+    def _asked(self, request: Request) -> None:
+        if request.resource_type not in ("media", "eventsource", "websocket", "ping"):
+            self._loading.add(request)
+
+    def _ended(self, request: Request) -> None:
+        self._loading.discard(request)
+        self._late.discard(request)
+        if not self._loading:
+            self._idle.set()
+
+    def _failed(self, request: Request) -> None:
+        self._ended(request)
+        self._miss(request)
+
+    def _answered(self, response: Response) -> None:
+        if response.status >= 400:
+            self._miss(response.request)
+
+    def _miss(self, request: Request) -> None:
+        is_own = urlsplit(request.url).netloc == urlsplit(self._subject.address).netloc
+        name = (urlsplit(request.url).path if is_own else request.url)[:200]
+        if request.resource_type == "script":
+            self._known.miss([name])
+
+    async def _dialog(self, dialog: Dialog) -> None:
+        accepts = self._subject.task and self._subject.task.dialogs == "accept"
+        with suppress(EnvError):
+            await bounded(dialog.accept() if accepts else dialog.dismiss(), self._patience)
+
+    async def _crashed(self, _: Page) -> None:
+        self._known.add_gap("The page crashed, as it does when it uses up its memory.")
+        # Calls to a crashed page are never answered. Closing it ends them.
+        await self.close()

@@ -1,0 +1,109 @@
+"""Looks for a manifest's declared secrets among the values of a page, which finds constant ones too."""
+
+import base64
+import json
+import re
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from gameeval.scan.findings import Finding, severity_on
+from gameeval.scan.judge import finding
+from gameeval.scan.looks import Load, Look, RootKey
+from gameeval.scan.values import last_name, steps_of, unquoted
+from gameeval_projections.conditions import ConditionError, expression
+from gameeval_projections.models import Json
+from gameeval_projections.paths import find, leaves
+from gameeval_projections.policy import Secret
+
+# A shorter text turns up by accident.
+_MIN_TEXT = 4
+
+
+def find_secrets(secrets: list[Secret], loads: list[Load]) -> Iterator[tuple[RootKey, Finding]]:
+    """A place counts if it holds the secret in every load: a list of all the possible words does not."""
+    for secret in secrets:
+        places = [found for load in loads if (found := _places(secret, load)) is not None]
+        reported = set()
+        for key, path in places[0] if places else ():
+            if key not in reported and all((key, path) in others for others in places):
+                reported.add(key)
+                yield (
+                    key,
+                    finding(
+                        key, path, "declared-secret", severity_on(key.surface), f"It holds {secret.path}."
+                    ),
+                )
+
+
+def _places(secret: Secret, load: Load) -> dict[tuple[RootKey, str], None] | None:
+    """Where the secret is at the first look at which there is one to keep."""
+    for look in load.looks:
+        if (value := _unrevealed(secret, look.state)) not in (None, "", [], {}):
+            return dict.fromkeys(_holders(look, value, last_name(secret.path)))
+    return None
+
+
+def _unrevealed(secret: Secret, state: Json) -> Json:
+    def is_revealed(item: Json) -> bool:
+        try:
+            return expression(secret.revealed_when).holds(state, 0, item)
+        except ConditionError:
+            return False
+
+    matches = find(secret.path, state)
+    if all(is_revealed(match.item) for match in matches):
+        return None
+    return [match.value for match in matches] if "[*]" in secret.path else matches[0].value
+
+
+def _text(value: Json) -> str:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+
+
+def _holders(look: Look, secret: Json, name: str) -> Iterator[tuple[RootKey, str]]:
+    plain = secret if isinstance(secret, str) else _text(secret)
+    data = plain.encode(errors="replace")
+    forms = {plain, quote(data), base64.b64encode(data).decode().rstrip("="), data.hex()}
+    pattern = re.compile(rf"(?<![^\W_])({'|'.join(map(re.escape, forms))})(?![^\W_])", re.IGNORECASE)
+    is_long = len(plain) >= _MIN_TEXT and not isinstance(secret, bool)
+    parts = sorted(_text(value) for _, value in leaves(secret))
+    for key, root in look.roots.items():
+        if root.drawn or root.library == "own":
+            continue
+        for path, text in root.leaves.items():
+            if (text == _text(secret) and (is_long or last_name(path).casefold() == name.casefold())) or (
+                is_long
+                and len(text) < 200 + 3 * len(plain)
+                and text[0] == '"'
+                and pattern.search(unquoted(text))
+            ):
+                yield key, path
+        if isinstance(secret, dict | list) and len(parts) > 1 and len(root.leaves) > 1:
+            yield from ((key, path) for path in _containers(root.leaves, secret, name))
+
+
+def _containers(found: dict[str, str], secret: Json, name: str) -> Iterator[str]:
+    """The objects that have every part of a compound secret at its own place, or one field further in."""
+    wanted = list(_parts(secret))
+    first_step, first_text = wanted[0]
+    for path, text in found.items():
+        if text != first_text:
+            continue
+        steps = steps_of(path)
+        for field in ("", steps[-1]):
+            if path.endswith(first_step + field):
+                base = path.removesuffix(first_step + field)
+                if all(found.get(base + step + field) == part for step, part in wanted):
+                    yield base
+
+
+def _parts(value: Json, path: str = "") -> Iterator[tuple[str, str]]:
+    """As the walker would list them: a list of plain values is one value."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _parts(inner, f"{path}.{key}" if key.isidentifier() else f"{path}[{_text(key)}]")
+    elif isinstance(value, list) and (not path or any(isinstance(it, dict | list) for it in value)):
+        for index, inner in enumerate(value):
+            yield from _parts(inner, f"{path}[{index}]")
+    else:
+        yield path, _text(value)

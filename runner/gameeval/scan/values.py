@@ -1,0 +1,93 @@
+"""Tells what the text of a value is: a clock's reading, an identifier, or something on the screen."""
+
+import datetime as dt
+import json
+import re
+from functools import cache
+from itertools import pairwise
+
+# How far the scanner's clock can have run, with room for a long set-up.
+_SPAN_SECONDS = 300
+_TIMER = re.compile(r"\b734\d{6}\b")
+_NUMBER = re.compile(r"\d{10}(?:\d{3})?(?!\d)(?:\.\d+)?")
+_IDENTIFIER = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|\d{6}|(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{9}", re.IGNORECASE)
+_WORD = re.compile(r"-?\d+(?:\.\d+)?|[^\W\d_]+|[^\x00-\x7f\s]")
+CLOCK = "<clock>"
+
+
+@cache
+def _dates(start: dt.datetime) -> re.Pattern[str]:
+    """The ways in which JavaScript writes the moments just after `start`."""
+    forms = set()
+    for minutes in range(_SPAN_SECONDS // 60):
+        at = start + dt.timedelta(minutes=minutes)
+        forms |= {
+            f"{at:%Y-%m-%d}",
+            f"{at:%a %b %d %Y}",
+            f"{at:%a, %d %b %Y}",
+            f"{at.month}/{at.day}/{at.year}",
+        }
+        forms |= {rf"{at:%H:%M}:\d\d(\.\d+)?", rf"{at.hour % 12 or 12}:{at:%M}:\d\d\s[AP]M", f"^{at.year}$"}
+    return re.compile("|".join(sorted(forms, key=len, reverse=True)))
+
+
+def without_clocks(text: str, start: dt.datetime) -> str:
+    """`text` with readings of the clock, and timers' ids, made the same for every load."""
+
+    def replace(found: re.Match[str]) -> str:
+        number = float(found[0])
+        seconds = number / 1000 if number > 1e11 else number
+        return CLOCK if -1 <= seconds - start.timestamp() <= _SPAN_SECONDS else found[0]
+
+    return _TIMER.sub(CLOCK, _dates(start).sub(CLOCK, _NUMBER.sub(replace, text)))
+
+
+def is_identifier(text: str) -> bool:
+    """Whether this looks like the raw randomness that libraries name and seed things with."""
+    return bool(_IDENTIFIER.search(text)) and not re.fullmatch(r"-?[1-9]\d*\.\d+|-0\.\d+", text)
+
+
+def is_digest(text: str) -> bool:
+    return text.startswith("…#")
+
+
+def is_count(texts: list[str | None]) -> bool:
+    """Whether these numbers only ever move one way, as counts of frames and of time do."""
+    try:
+        numbers = [float(text or "") for text in texts]
+    except ValueError:
+        return False
+    steps = [later - earlier for earlier, later in pairwise(numbers)]
+    return all(step >= 0 for step in steps) or all(step <= 0 for step in steps)
+
+
+def unquoted(text: str) -> str:
+    """A string's own text, or any other value as it is."""
+    try:
+        return str(json.loads(text)) if text.startswith('"') else text
+    except ValueError:
+        return text
+
+
+def words(text: str) -> str:
+    """In a form in which one run of words can be looked for in another."""
+    return f" {' '.join(_WORD.findall(text.casefold()))} "
+
+
+def steps_of(path: str) -> list[str]:
+    """`path` cut before each `.` and `[` that is outside brackets and strings."""
+    steps, depth, start = [], 0, 0
+    for found in re.finditer(r'"(?:[^"\\]|\\.)*"|/\*.*?\*/|[][().]', path):
+        if depth == 0 and found[0] in ".[" and found.start():
+            steps.append(path[start : found.start()])
+            start = found.start()
+        depth += (found[0] in "([") - (found[0] in ")]")
+    return [*steps, path[start:]]
+
+
+def last_name(path: str) -> str:
+    """The last key of `path` that is a word, or else its first step."""
+    for step in reversed(steps_of(path)):
+        if found := re.fullmatch(r'\.?([\w$]+)(?:\(\))*|(?:\[|\.get\()"([^"]*)"[])]', step):
+            return found[1] or found[2]
+    return path

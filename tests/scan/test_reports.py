@@ -1,0 +1,157 @@
+"""The command, its formats, the baseline, and the examples in the manual."""
+
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import tomllib
+from xml.etree import ElementTree
+
+import pytest
+import typer
+from sarif_pydantic import Sarif
+
+from gameeval import InputError, ScanReport
+from gameeval.cli import run, scan
+from gameeval.scan.baseline import Baseline, extend_baseline
+from gameeval.scan.findings import Finding, gap
+from gameeval.scan.formats import to_junit, to_sarif
+from support import REPOSITORY, gameeval
+
+MANUAL = (REPOSITORY / "docs" / "scanning.md").read_text(encoding="utf-8")
+WORKFLOW = re.search(
+    r"```yaml\n(.*?)```", (REPOSITORY / "docs" / "ci.md").read_text(encoding="utf-8"), re.DOTALL
+)[1]
+ODD = 'window["é\\"<&>\x1b[31m\x7f"]'
+
+
+def example(language):
+    return re.search(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1]
+
+
+def found(path, severity="error", surface="global"):
+    return Finding(
+        surface=surface, path=path, severity=severity, reason="Why.", rule="live-state", page="a b.html"
+    )
+
+
+def report_of(*findings):
+    placed = [it.model_copy(update={"page": "a b.html"}) for it in findings]
+    return ScanReport(target="site", pages=["a b.html"], findings=placed)
+
+
+def test_the_manual_from_a_failing_page_to_a_baseline(tmp_path):
+    (tmp_path / "index.html").write_text(example("html"))
+    first, accept = (
+        shlex.split(line) for line in re.findall(r"^gameeval (scan index.html .*)", MANUAL, re.MULTILINE)
+    )
+    done = gameeval(*first, "--no-input", "--timeout", 280, cwd=tmp_path)
+    assert done.returncode == 1, done.stderr
+    assert all(
+        text in done.stdout for text in ("answer", "index.html:3", "Mend:", "exposed (1 error, 1 warning")
+    )
+    [sarif] = Sarif.model_validate_json((tmp_path / "scan.sarif").read_text()).runs
+    assert sarif.results[0].locations[0].physical_location.artifact_location.uri == "index.html"
+    assert ElementTree.parse(tmp_path / "scan.xml").getroot().get("failures") == "1"
+
+    done = gameeval(*accept, "--json", "--no-input", "--timeout", 280, cwd=tmp_path)
+    document = json.loads(done.stdout)
+    assert (done.returncode, document["verdict"]) == (0, "clean")
+    assert {"surface", "path", "severity", "reason"} <= document["findings"][0].keys()
+    written = tomllib.loads((tmp_path / "scan-baseline.toml").read_text())
+    assert written["accept"][0] == tomllib.loads(example("toml"))["accept"][0]
+
+
+@pytest.mark.parametrize(
+    ("findings", "options", "code"),
+    [
+        ([found("a", "warning")], {}, 0),
+        ([found("a", "warning")], {"strict": True}, 1),
+        ([found("a", "note")], {"strict": True}, 0),
+        ([gap("Cut short.")], {}, 3),
+        ([gap("Cut short.")], {"strict": True}, 3),
+        ([gap("Cut short."), found(ODD)], {}, 1),
+    ],
+)
+def test_exit_codes(monkeypatch, capsys, findings, options, code):
+    async def scan_target(*_, **__):
+        return report_of(*findings)
+
+    monkeypatch.setattr(scan, "scan_target", scan_target)
+    with pytest.raises(typer.Exit) as ending:
+        scan.command("site", **options)
+    assert ending.value.exit_code == code
+    printed = capsys.readouterr().out
+    assert "\x1b" not in printed and ("cut short" in printed) == (findings[0].rule == "incomplete")
+
+
+def test_bad_options_are_refused_before_the_scan(tmp_path):
+    for options, cause in [
+        ({"accept": "Fine."}, "--baseline"),
+        ({"baseline": tmp_path / "absent.toml"}, "Cannot read"),
+        ({"sarif": tmp_path}, "is a folder"),
+        ({"timeout": 0}, "above 0"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            scan.command("fog-maze", **options)
+
+
+def test_a_baseline_covers_what_is_under_its_path_and_nothing_else(tmp_path):
+    file = tmp_path / "baseline.toml"
+    text = 'format = 1\r\n# Kept.\r\n[[accept]]\r\npath = "window.a"\r\nreason = "Déjà vu."\r\n'
+    file.write_text(text + '[[accept]]\npath = "location.href"\nreason = "No."', encoding="utf-8-sig")
+    report = report_of(found("window.a.b()"), found("window.ab"), found(ODD), gap("Cut short."))
+    applied = Baseline.read(file).apply(report, strict=False)
+    assert [it.path for it in applied.errors] == ["window.ab", ODD] and applied.gaps
+    assert [it.path for it in Baseline.read(file).unused(applied)] == ["location.href"]
+
+    extend_baseline(file, applied, 'It is "old".')
+    assert "# Kept." in file.read_text(encoding="utf-8")
+    assert Baseline.read(file).apply(report, strict=True).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('[[accept]]\npath = "a"', "reason is missing"),
+        ('[[accept]]\npath = "a"\nreason = " "', "say why"),
+        ('[[acept]]\npath = "a"', "Did you mean accept"),
+        ("format = 2", "Upgrade"),
+    ],
+)
+def test_a_bad_baseline_is_refused(tmp_path, text, cause):
+    (tmp_path / "baseline.toml").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        Baseline.read(tmp_path / "baseline.toml")
+
+
+def test_sarif_and_junit_keep_odd_text_and_say_that_a_scan_was_cut_short():
+    accepted = found("window.b", "note").model_copy(update={"accepted": "Known."})
+    report = report_of(found(ODD), accepted, found("document.title", "warning", "title"), gap("Cut short."))
+    [sarif] = Sarif.model_validate(to_sarif(report)).runs
+    assert not sarif.invocations[0].execution_successful
+    assert {it.rule_id for it in sarif.results} <= {rule.id for rule in sarif.tool.driver.rules}
+    results = to_sarif(report)["runs"][0]["results"]
+    assert results[0]["locations"][0]["logicalLocations"][0]["fullyQualifiedName"] == ODD
+    assert results[1]["suppressions"][0]["justification"] == "Known."
+    totals = ElementTree.fromstring(to_junit(report)).attrib
+    assert [totals[name] for name in ("tests", "failures", "errors", "skipped")] == ["4", "1", "1", "1"]
+    assert ElementTree.fromstring(to_junit(report_of())).get("tests") == "1"
+
+
+def test_the_workflow_uses_only_options_that_exist():
+    app = typer.Typer()
+    for name, module in {"scan": scan, "run": run}.items():
+        app.command(name)(module.command)
+    commands = typer.main.get_command(app).commands
+    lines = re.findall(r"gameeval (scan|run) (.*)", WORKFLOW)
+    assert {name for name, _ in lines} == set(commands)
+    for name, arguments in lines:
+        commands[name].make_context(name, shlex.split(arguments))
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
+def test_the_workflow_passes_actionlint():
+    done = subprocess.run(["actionlint", "-"], input=WORKFLOW, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
