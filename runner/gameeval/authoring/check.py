@@ -1,0 +1,212 @@
+"""Judges whether a game is fit to benchmark on. A check that could not run is inconclusive."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from gameeval.audit.vetting import vet
+from gameeval.authoring.findings import (
+    CHECK_NAMES,
+    Check,
+    CheckName,
+    CheckReport,
+    Outcome,
+    TaskReport,
+    over_all_tasks,
+    worst,
+)
+from gameeval.authoring.pictures import is_one_colour
+from gameeval.authoring.plays import Play
+from gameeval.authoring.trial import Trial
+from gameeval.authoring.wording import count, describe_difference, describe_step
+from gameeval.browser.chromium import Chromium
+from gameeval.browser.page_log import Unsealable
+from gameeval_games.catalogue import Game
+from gameeval_games.manifest import Task
+from gameeval_projections.errors import EnvError
+
+DEFAULT_SEED = "check"
+_OTHER_SEEDS = 3
+_Result = tuple[Outcome, str]
+
+
+async def check_game(
+    chromium: Chromium,
+    game: Game,
+    tasks: Sequence[Task],
+    seed: str = DEFAULT_SEED,
+    on_task: Callable[[Task], None] = lambda _: None,
+) -> CheckReport:
+    """Raises `InputError` for a fault of the manifest's that only the browser can find."""
+    reports, plays = [], []
+    for task in tasks:
+        on_task(task)
+        trial = Trial(chromium, game, task, seed)
+        results = await _check_task(chromium, trial)
+        checks = [Check(name=name, status=results[name][0], message=results[name][1]) for name in CHECK_NAMES]
+        reports.append(TaskReport(task=task.id, checks=checks))
+        plays += trial.plays
+    checks = [over_all_tasks(name, reports) for name in CHECK_NAMES]
+    status = worst(checks)
+
+    def noted(kind: str) -> list[str]:
+        return _once(note.text for play in plays for note in play.notes if note.kind == kind)
+
+    return CheckReport(
+        game=game.name,
+        verdict="pass" if status == "note" else status,
+        checks=checks,
+        tasks=reports,
+        blocked_requests=noted("blocked"),
+        missing_files=_once(path for play in plays for path in play.missing),
+        exceptions=noted("error"),
+        unclocked=noted("unclocked"),
+    )
+
+
+def _once(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(texts))
+
+
+def _not_run(reason: str) -> dict[CheckName, _Result]:
+    return dict.fromkeys(CHECK_NAMES, ("inconclusive", f"This could not be checked, because {reason}."))
+
+
+async def _check_task(chromium: Chromium, trial: Trial) -> dict[CheckName, _Result]:
+    try:
+        await chromium.version()
+    except EnvError as error:
+        return _not_run("there is no browser") | {"loads": ("inconclusive", f"No browser started. {error}")}
+    try:
+        return await _judge(chromium, trial)
+    except Unsealable as error:
+        refusal = f"The game cannot be sealed, because {error.reason}."
+        return _not_run("the game was refused") | {"isolated": ("fail", refusal)}
+
+
+async def _judge(chromium: Chromium, trial: Trial) -> dict[CheckName, _Result]:
+    await trial.seek_reaction()
+    if (loads := _loads(trial))[0] != "pass":
+        return _not_run("the game did not run") | {"loads": loads}
+    again = await trial.repeat()
+    draws, reacts = _draws(trial), _reacts(trial, again)
+    varies = await _varies(trial, again)
+    return {
+        # Again, for the plays that have been added.
+        "loads": _loads(trial),
+        "draws": draws,
+        "reacts": reacts,
+        "isolated": _isolated(trial),
+        "repeatable": _repeatable(trial.acted, again, draws[0] == reacts[0] == "pass"),
+        "varies": varies,
+        "leak-free": await _leak_free(chromium, trial),
+    }
+
+
+def _loads(trial: Trial) -> _Result:
+    for play in trial.plays:
+        which = "" if play.trace.header and play.trace.header.seeds == trial.plan.seeds else " with one seed"
+        if play.error and play.error.cause == "browser":
+            return "inconclusive", f"The game could not be played. {play.error}"
+        if play.error and not play.steps:
+            return "fail", f"The game did not load{which}. {play.error}"
+        if play.error:
+            return "fail", f"The game loaded, but step {len(play.steps)} failed{which}. {play.error}"
+        if (result := play.trace.result) and not result.steps and result.status in ("success", "failure"):
+            return "fail", (
+                f"The game loaded, but the task's {result.status} condition held before the first action"
+                f"{which}. Mend the condition, or start the game with ready, setup_js or setup."
+            )
+    return "pass", "The game loads, and its state and the task's conditions can be read at every tick."
+
+
+def _draws(trial: Trial) -> _Result:
+    frames = {name: png for play in trial.plays for name, png in play.trace.frames.items()}
+    if len(frames) > 1:
+        return "pass", f"The game draws: it showed {len(frames)} different screens."
+    (png,) = frames.values()
+    if is_one_colour(png):
+        return "fail", "The game drew nothing: every screenshot is the same single colour."
+    if trial.acted.canvas and is_one_colour(png, trial.acted.canvas):
+        return "fail", "The game drew nothing: its canvas is a single colour, and the screen never changed."
+    return "pass", "The page is not blank, but it showed the same screen throughout."
+
+
+def _reacts(trial: Trial, again: Play) -> _Result:
+    acted, reaction = trial.acted, trial.reaction
+    aside = f" The solver was of no use. {trial.solver_fault}" if trial.solver_fault else ""
+    if not reaction:
+        return "fail", (
+            f"The game did not react: after {count(trial.actions_tried, 'action')}, its state and screen "
+            "were as with no input. If it needs starting, use setup; if it needs particular input, name "
+            f"that under [controls].{aside}"
+        )
+    # A difference shows a reaction only as far as the game repeats.
+    changes = {
+        "state": (reaction.in_state, acted.state_differs(again)),
+        "screen": (reaction.on_screen, acted.screen_differs(again)),
+    }
+    shown = [
+        f"its {what} differed {describe_step(acted, step)}"
+        for what, (step, unrepeated) in changes.items()
+        if step and all(later > step for later in unrepeated)
+    ]
+    if not shown:
+        return "inconclusive", "The game differs between plays by itself, so a reaction cannot be told apart."
+    if reaction.in_state == reaction.on_screen and len(shown) == 2:
+        shown = [shown[0].replace("state", "state and screen", 1)]
+    return "pass", f"The game reacts: against a play with no input, {', and '.join(shown)}.{aside}"
+
+
+def _isolated(trial: Trial) -> _Result:
+    if exposed := _once(name for play in trial.plays for name in play.exposed or []):
+        return "fail", f"The game is not isolated: the page's own window gained {', '.join(exposed[:20])}."
+    if any(play.exposed is None for play in trial.plays):
+        return "inconclusive", "The page's own window could not be examined after every play."
+    return "pass", "The game is isolated: its scripts ran sealed, and the page's own window gained nothing."
+
+
+def _repeatable(first: Play, again: Play, is_alive: bool) -> _Result:
+    if (step := first.parts_from(again)) is not None:
+        return "fail", (
+            f"The game does not repeat: two plays with the same seed and actions parted "
+            f"{describe_step(first, step)}, where {describe_difference(first, again, step)}."
+        )
+    if again.error:
+        return "inconclusive", "The second play stopped early, so it could not be compared to its end."
+    if not is_alive:
+        return "inconclusive", "Two plays were alike, but that shows nothing until the game draws and reacts."
+    return "pass", (
+        f"The game repeats exactly: {count(len(again.actions), 'step')} gave the same state and pixels "
+        "again, with real pauses between them."
+    )
+
+
+async def _varies(trial: Trial, again: Play) -> _Result:
+    acted = trial.acted
+    unrepeated = acted.parts_from(again)
+    for number in range(1, _OTHER_SEEDS + 1):
+        other = await trial.with_other_seed(again, number)
+        step = acted.parts_from(other)
+        if step is not None and (unrepeated is None or step < unrepeated):
+            what = "screen" if step in acted.screen_differs(other) else "state"
+            return "pass", f"The game varies with the seed: its {what} differed {describe_step(acted, step)}."
+        if other.error:
+            return "inconclusive", "The game did not run with another seed."
+        if unrepeated is not None:
+            return (
+                "inconclusive",
+                "The game differs between plays by itself, so the seed's part is not known.",
+            )
+    return "note", (
+        f"The game played alike with {_OTHER_SEEDS + 1} seeds. That is right for a game with no randomness, "
+        "but its episodes will then be one level. If the level comes from the date, give start_date a range."
+    )
+
+
+async def _leak_free(chromium: Chromium, trial: Trial) -> _Result:
+    vetting = await vet(chromium, trial.plan.game, trial.task, always_twins=True)
+    reasons = "".join(f" {reason}" for reason in vetting.reasons[:3])
+    if vetting.verdict == "leak":
+        return "fail", f"The audit found a leak.{reasons} `gameeval audit` shows more."
+    if vetting.verdict == "inconclusive":
+        return "inconclusive", f"The audit could not decide.{reasons}"
+    return "pass", f"The game passes the audit, with the verdict {vetting.verdict}."

@@ -1,0 +1,117 @@
+"""The text of a first manifest."""
+
+import json
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+
+from gameeval.authoring.candidates import LOSS, SCORE, WIN, Candidate
+from gameeval_games.catalogue import Game
+from gameeval_games.files import validate
+from gameeval_games.manifest import Manifest
+
+_TEMPLATE = Path(__file__).with_name("template.toml")
+_SAMPLE_LENGTH = 36
+_SCORE_TO_REACH = 100
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`chosen` go into the state, and `others` into comments."""
+
+    path: Path
+    name: str
+    root: str
+    entry: str
+    viewport: tuple[int, int] = (800, 600)
+    chosen: Sequence[Candidate] = ()
+    others: Sequence[Candidate] = ()
+
+    @property
+    def game(self) -> Game:
+        return Game(validate(Manifest, tomllib.loads(self.text), self.path), self.path)
+
+    @property
+    def text(self) -> str:
+        goal, conditions = self._task()
+        return Template(_TEMPLATE.read_text(encoding="utf-8")).substitute(
+            name=_quoted(self.name),
+            root=_quoted(self.root),
+            entry=_quoted(self.entry),
+            width=self.viewport[0],
+            height=self.viewport[1],
+            state="\n".join(self._state()),
+            handles="\n".join(self._handles()),
+            goal=_quoted(goal),
+            conditions="\n".join(conditions),
+            secrets="\n".join(self._secrets()),
+        )
+
+    def _state(self) -> list[str]:
+        lines = ["state = '''({", *(f"  {_field(it)}" for it in self.chosen), "})'''"]
+        if not self.chosen:
+            lines = ["# No state was found. Try `gameeval probe --eval JAVASCRIPT`.", 'state = "({})"']
+        if self.others:
+            lines += ["# Also found:", *(f"#   {_field(it)}" for it in self.others)]
+        return lines
+
+    def _handles(self) -> list[str]:
+        def lines(candidates: Sequence[Candidate]) -> dict[str, str]:
+            sources = [it.source for it in candidates if it.source.handle]
+            return {
+                it.variable: f"{_key(it.variable)} = {{ {it.kind} = {_quoted(it.root)} }}" for it in sources
+            }
+
+        used = lines(self.chosen)
+        spare = [f"# {line}" for name, line in lines(self.others).items() if name not in used]
+        example = ['# game = { instance_of = "Game" }  # Or { module = "game.js" }, or { closure = "game" }.']
+        heading = "[oracle.handles]  # Names for what has no global name."
+        return [heading, *([*used.values(), *spare] or example)]
+
+    def _task(self) -> tuple[str, list[str]]:
+        won, lost = (self._named(pattern, bool) for pattern in (WIN, LOSS))
+        score = self._named(SCORE, int, float)
+        goal, lines = "Win the game.", ['success = "false"  # Nothing wins until this says what does.']
+        if won and not won.value:
+            lines = [f'success = "state.{won.name}"']
+        elif score:
+            target = int(score.value) + _SCORE_TO_REACH
+            goal, lines = f"Reach a score of {target}.", [f'success = "state.{score.name} >= {target}"']
+        if lost and not lost.value:
+            lines.append(f'failure = "state.{lost.name}"')
+        else:
+            lines.append('# failure = "state.lives == 0"')
+        lines.append(f'score = "state.{score.name}"' if score else '# score = "state.score"')
+        return goal, lines
+
+    def _named(self, pattern: re.Pattern[str], *types: type) -> Candidate | None:
+        fitting = (it for it in self.chosen if type(it.value) in types and type(it.later) in types)
+        return next((it for it in fitting if pattern.fullmatch(it.name)), None)
+
+    def _secrets(self) -> list[str]:
+        names = [it.name for it in self.chosen if it.behaviour == "varies with the seed"] or ["answer"]
+        lines = ("# [[secrets]]", '# path = "{}"', '# revealed_when = "false"')
+        return [line.format(name) for name in names[:3] for line in lines]
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", r"\u007f")
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"\w+", name, re.ASCII) else _quoted(name)
+
+
+def _sample(value: object) -> str:
+    """In ASCII and with no quote mark that could end the TOML string."""
+    text = json.dumps(value).replace("'", r"\u0027").replace("\x7f", r"\u007f")
+    return text if len(text) <= _SAMPLE_LENGTH else f"{text[: _SAMPLE_LENGTH - 3]}..."
+
+
+def _field(candidate: Candidate) -> str:
+    first, later = _sample(candidate.value), _sample(candidate.later)
+    seen = first if first == later else f"{first}, then {later}"
+    return f"{candidate.name}: {candidate.expression},  // {candidate.behaviour}: {seen}"

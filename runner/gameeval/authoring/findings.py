@@ -1,0 +1,55 @@
+"""What `gameeval check` reports."""
+
+from collections.abc import Iterable
+from typing import Literal, TypeAlias, get_args
+
+from gameeval_projections.models import Record
+
+CheckName: TypeAlias = Literal["loads", "draws", "reacts", "isolated", "repeatable", "varies", "leak-free"]
+CHECK_NAMES: tuple[CheckName, ...] = get_args(CheckName)
+# Worst first. A note is no fault: a game need not have any randomness.
+Outcome: TypeAlias = Literal["fail", "inconclusive", "note", "pass"]
+
+
+class Check(Record):
+    name: CheckName
+    status: Outcome
+    message: str
+
+
+class TaskReport(Record):
+    task: str
+    checks: list[Check]
+
+
+class CheckReport(Record):
+    """`checks` has the worst result of each check over `tasks`. The other lists are for all of them."""
+
+    format: int = 1
+    game: str
+    verdict: Literal["fail", "inconclusive", "pass"]
+    checks: list[Check]
+    tasks: list[TaskReport]
+    blocked_requests: list[str]
+    missing_files: list[str]
+    exceptions: list[str]
+    unclocked: list[str]
+
+
+def worst(checks: Iterable[Check]) -> Outcome:
+    status: Outcome = min((check.status for check in checks), key=get_args(Outcome).index)
+    return status
+
+
+def over_all_tasks(name: CheckName, tasks: list[TaskReport]) -> Check:
+    """One sentence for the game, in the words of the first task that did worst."""
+    found = {report.task: check for report in tasks for check in report.checks if check.name == name}
+    status = worst(found.values())
+    first, *others = [task for task, check in found.items() if check.status == status]
+    message = found[first].message
+    if len(tasks) > 1 and len(others) + 1 == len(tasks):
+        message += f" (Task {first}, and likewise for every other.)"
+    elif len(tasks) > 1:
+        listed = ", ".join(others[:8]) + (f" and {len(others) - 8} more" if len(others) > 8 else "")
+        message += f" (Task {first}" + (f", and likewise {listed}.)" if others else ".)")
+    return Check(name=name, status=status, message=message)

@@ -1,0 +1,91 @@
+"""Finds the values in a running game that an oracle could read."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Literal, NamedTuple, TypeAlias
+from urllib.parse import urlsplit
+
+from gameeval.authoring import page
+from gameeval.browser import handles
+from gameeval.browser.bundle import runtime_source
+from gameeval.browser.cdp import ScriptError, together
+from gameeval.browser.world import Remote, World
+from gameeval_games.manifest import Handle
+from gameeval_projections.models import Json
+
+_MAX_FUNCTIONS = 120
+
+
+class Source(NamedTuple):
+    """Where a value is. `root` is a variable, a class, a module's path or a selector."""
+
+    kind: Literal["global", "module", "instance_of", "closure", "text", "number"]
+    root: str
+    path: tuple[str, ...] = ()
+
+    @property
+    def is_on_page(self) -> bool:
+        return self.kind in ("text", "number")
+
+    @property
+    def handle(self) -> Handle | None:
+        return (
+            None
+            if self.kind == "global" or self.is_on_page
+            else Handle.model_validate({self.kind: self.root})
+        )
+
+    @property
+    def variable(self) -> str:
+        """What the manifest's JavaScript calls the root."""
+        if self.kind == "module":
+            return camel_case(self.root.rpartition("/")[2].partition(".")[0] + " module")
+        return f"the{self.root[0].upper()}{self.root[1:]}" if self.kind == "instance_of" else self.root
+
+    def expression(self, may_be_absent: bool = False) -> str:
+        if self.is_on_page:
+            text = f'document.querySelector("{self.root}")?.textContent'
+            return f'{text}.trim() ?? ""' if self.kind == "text" else rf"+({text}.match(/\d+/)?.[0] ?? 0)"
+        if not may_be_absent:
+            return ".".join((self.variable, *self.path))
+        first = f"(typeof {self.root} == 'undefined' ? null : {self.root})" if self.kind == "global" else None
+        return "?.".join((first or self.variable, *self.path)) + " ?? null"
+
+
+Survey: TypeAlias = dict[Source, Json]
+
+
+def camel_case(text: str) -> str:
+    """A name that is valid in both JavaScript and CEL."""
+    words: list[str] = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*", text)] or [
+        "value"
+    ]
+    return words[0] + "".join(word.capitalize() for word in words[1:])
+
+
+async def survey(world: World) -> Survey:
+    held = await world.hold("evaluate", page.script("survey.js"))
+    assert held, "survey.js gives an object"
+    surveyor = World(world.connection, world.context_id, held)
+    for address in await surveyor.call("moduleAddresses"):
+        with suppress(ScriptError):
+            source = Source("module", urlsplit(address).path.lstrip("/"))
+            await handles.bind(world, source.variable, Handle(module=source.root))
+            await surveyor.call("addModule", source.root, await world.hold("evaluate", source.variable))
+    objects = await handles.objects_inheriting(world, "({}).__proto__")
+    await surveyor.call("addScopes", *await _scopes(surveyor, objects))
+    lexical = await world.connection.send(
+        "Runtime.globalLexicalScopeNames", executionContextId=world.context_id
+    )
+    found = await surveyor.call("values", lexical["names"], objects)
+    await world.connection.send("Runtime.releaseObject", objectId=objects.id)
+    return {Source(kind, root, tuple(path)): json.loads(text) for kind, root, path, text in found}
+
+
+async def _scopes(surveyor: World, objects: Remote) -> list[Remote]:
+    connection, ours = surveyor.connection, runtime_source() + page.script("survey.js")
+    likely = await surveyor.hold("likelyFunctions", objects, _MAX_FUNCTIONS, ours)
+    functions = handles.elements(await handles.properties(connection, likely.id)) if likely else []
+    internals = await together(*(handles.properties(connection, it["objectId"]) for it in functions))
+    return [Remote(it["[[Scopes]]"]["objectId"]) for it in internals if "[[Scopes]]" in it]

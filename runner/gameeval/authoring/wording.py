@@ -1,0 +1,51 @@
+"""Actions and differences, as they read in a sentence."""
+
+import json
+
+from gameeval.authoring.pictures import changed_area
+from gameeval.authoring.plays import Play
+from gameeval_projections.actions import Click, Drag, Input, Move, Press, Scroll, Type
+from gameeval_projections.paths import format_path, leaves
+from gameeval_projections.trace import Note
+
+_NOTE_LABELS = {"error": "The game threw", "blocked": "Blocked", "unclocked": "Not on the clock"}
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def describe_action(action: Input | None) -> str:
+    match action:
+        case None:
+            return "a refused action"
+        case Press():
+            return f"pressing {'+'.join(action.keys)}"
+        case Type():
+            return f"typing {json.dumps(action.text)}"
+        case Click() | Drag() | Move() | Scroll():
+            return f"a {action.type} at ({action.x:g}, {action.y:g})"
+    return "a wait"
+
+
+def describe_notes(notes: list[Note], missing: list[str]) -> list[str]:
+    lines = [f"{_NOTE_LABELS.get(note.kind, note.kind)}: {note.text}" for note in notes]
+    return lines + [f"Missing file: {path}" for path in missing]
+
+
+def describe_step(play: Play, step: int) -> str:
+    return f"at step {step}, after {describe_action(play.steps[step].action)}" if step else "at the start"
+
+
+def describe_difference(first: Play, second: Play, step: int) -> str:
+    """The first thing that differs between two plays at this step."""
+    ours, theirs = (dict(leaves(it.steps[step].host.model_dump(mode="json"))) for it in (first, second))
+    for location in sorted(ours | theirs, key=lambda location: location[0] != "state"):
+        one, other = (json.dumps(it[location])[:60] if location in it else "absent" for it in (ours, theirs))
+        if ours.get(location, ...) != theirs.get(location, ...):
+            return f"{format_path(location)} was {one} in one and {other} in the other"
+    if area := changed_area(first.png(step), second.png(step)):
+        return (
+            f"the screens differed within {area.width} by {area.height} pixels at ({area.left}, {area.top})"
+        )
+    return "the state had another shape"

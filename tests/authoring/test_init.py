@@ -1,0 +1,94 @@
+import pytest
+
+from gameeval.authoring.init import plan_draft, start_manifest
+from gameeval_games.catalogue import load_game
+from gameeval_projections.errors import InputError
+from support import gameeval
+
+PRESS = {"type": "key", "keys": ["Space"]}
+EVERY_KIND = r"""<!doctype html><meta charset=utf-8><body style="margin: 0">
+<div style="width: 900px; height: 9px"></div><p id="level-shown">Level 1</p>
+<script>
+var lives = 3, CONSTANT = 5, broken = 0, später = {};
+const answer = "''' \u001b\n\ud800 */ " + Math.random();
+class Engine { score = 0; won = false; itself = this; constructor() { addEventListener("keydown", () => this.score++) } }
+new Engine();
+(() => { let moves = 0; addEventListener("keydown", () => { moves++ }) })();
+addEventListener("keydown", () => {
+  broken = broken === 0 ? NaN : 1;
+  später.player = {health: 9};
+  document.querySelector("p").textContent = "Level 2";
+});
+</script><script type=module src="my game.js"></script>"""
+
+
+@pytest.fixture
+def init(host):
+    def init(folder, files):
+        for name, text in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text, encoding="utf-8")
+        started = host.run(start_manifest(host.chromium, plan_draft(folder, None, None)))
+        assert started.played.error is None
+        return load_game(folder)
+
+    return init
+
+
+def test_it_finds_state_wherever_it_is_and_the_manifest_plays(init, host, tmp_path):
+    module = "export const hero = {jumps: 0}; addEventListener('keydown', () => hero.jumps++)"
+    game = init(tmp_path / 'Jeu "é" #1', {"start 100%.html": EVERY_KIND, "my game.js": module})
+    state = host.state_after(game, PRESS, PRESS)
+    found = {"lives": 3, "score": 2, "won": False, "moves": 2, "jumps": 2, "levelShown": 2, "health": 9}
+    assert found.items() <= state.items()
+    assert state.keys() - found.keys() == {"answer"}
+    assert (game.task().success, game.task().score) == ("state.won", "state.score")
+    assert game.manifest.viewport == (900, 600)
+    assert '# path = "answer"' in game.path.read_text(encoding="utf-8")
+
+
+def test_a_page_with_no_state_still_gets_a_manifest_that_plays(init, host, tmp_path):
+    game = init(tmp_path, {"package.json": "{}", "index.html": "Unbuilt", "dist/index.html": "Built"})
+    assert game.root == tmp_path / "dist"
+    assert host.state_after(game, PRESS) == {}
+
+
+def test_it_never_overwrites(tmp_path):
+    (tmp_path / "index.html").write_text("Hello")
+    (tmp_path / "game.toml").write_text("mine")
+    done = gameeval("init", tmp_path)
+    assert done.returncode == 2 and "--out" in done.stderr
+    assert (tmp_path / "game.toml").read_text() == "mine"
+
+
+def test_nor_a_manifest_that_appears_while_it_plays(host, tmp_path):
+    (tmp_path / "index.html").write_text("Hello")
+    draft = plan_draft(tmp_path, None, None)
+    draft.path.write_text("mine")
+    with pytest.raises(InputError, match="there already"):
+        host.run(start_manifest(host.chromium, draft))
+    assert draft.path.read_text() == "mine"
+
+
+def test_a_game_that_cannot_be_sealed_gets_no_manifest(init, tmp_path):
+    with pytest.raises(InputError, match="cannot be sealed"):
+        init(tmp_path, {"index.html": "<iframe src=in.html></iframe>", "in.html": "<script>1</script>"})
+    assert not (tmp_path / "game.toml").exists()
+
+
+@pytest.mark.parametrize(
+    ("pages", "target", "entry", "said"),
+    [
+        ([], "nowhere", None, "no folder"),
+        ([], ".", None, "no HTML page"),
+        (["a.html", "b.html"], ".", None, "--entry: a.html, b.html"),
+        (["a.html"], ".", "b.html", "not an HTML file"),
+        (["a.html", "in/b.html"], "in", "../a.html", "not inside"),
+    ],
+)
+def test_bad_input_is_named(tmp_path, pages, target, entry, said):
+    for page in pages:
+        (tmp_path / page).parent.mkdir(exist_ok=True)
+        (tmp_path / page).touch()
+    with pytest.raises(InputError, match=said):
+        plan_draft(tmp_path / target, entry, None)
