@@ -1,0 +1,100 @@
+"""What the report's first page shows: the summary, a line for each episode, and where the runs came from."""
+
+from collections.abc import Sequence
+
+from gameeval.report.publishing import masked
+from gameeval.results import Entry, Summary
+from gameeval.results.collect import run_names
+from gameeval.results.entries import Trial
+from gameeval.results.summary import game_labels
+from gameeval.runs.folder import RunFolder
+from gameeval.runs.records import RunManifest, TaskVetting
+from gameeval_projections.models import Json
+
+_HASH_DIGITS = 12
+
+
+def index(
+    runs: Sequence[RunFolder], entries: Sequence[Entry], summary: Summary, public: bool
+) -> dict[str, Json]:
+    names = [masked(name, runs) if public else name for name in run_names(runs)]
+    titles = dict.fromkeys(masked(run.manifest.name, runs) if public else run.manifest.name for run in runs)
+    return {
+        "title": " + ".join(titles),
+        "public": public,
+        "summary": summary.model_dump(mode="json"),
+        "episodes": _episodes(entries, summary),
+        "runs": [
+            {
+                "name": name,
+                "created": run.manifest.created.isoformat(),
+                "facts": _facts(run.manifest, public) + ([] if public else _private_facts(run)),
+            }
+            for name, run in zip(names, runs, strict=True)
+        ],
+    }
+
+
+def _episodes(entries: Sequence[Entry], summary: Summary) -> list[dict[str, Json]]:
+    """`level` is a serial number that episodes on the same seeds share, and tells nothing of the seeds."""
+    standings = {(row.agent, row.assisted, row.mode): place for place, row in enumerate(summary.standings)}
+    labels = game_labels(entries)
+    levels: dict[tuple[Trial, str], int] = {}
+    return [
+        {
+            "id": number,
+            "standing": standings[entry.contestant],
+            "game": labels[entry.trial],
+            "task": entry.task,
+            "episode": entry.episode,
+            "level": levels.setdefault((entry.trial, entry.world), len(levels)) if entry.world else None,
+            "status": entry.result.status if entry.result else "unplayed",
+            "boundary": entry.boundary,
+            "steps": entry.result and entry.result.steps,
+            "progress": entry.scored and entry.scored.progress,
+            "score": entry.scored and entry.scored.score,
+        }
+        for number, entry in enumerate(entries)
+    ]
+
+
+def _facts(manifest: RunManifest, public: bool) -> list[tuple[str, str]]:
+    games = [
+        f"{game.name} v{game.version}: manifest {game.manifest_hash[:_HASH_DIGITS]}, "
+        f"policy {game.policy_hash[:_HASH_DIGITS]}"
+        for game in manifest.games
+    ]
+    return [
+        ("Started", f"{manifest.created:%Y-%m-%d %H:%M %Z}"),
+        ("Game clock", "paused while the agent thinks" if manifest.mode == "paused" else "real time"),
+        ("Browser", manifest.browser or "not recorded"),
+        ("Versions", ", ".join(f"{name} {version}" for name, version in manifest.versions.items())),
+        ("Games", "\n".join(games)),
+        (
+            "Twin worlds",
+            "\n".join(_twins(it, public) for it in manifest.vettings if _tells(it)) or "none played",
+        ),
+    ]
+
+
+def _tells(task: TaskVetting) -> bool:
+    return "twins" in task.vetting.checks or task.vetting.verdict in ("leak", "inconclusive")
+
+
+def _twins(task: TaskVetting, public: bool) -> str:
+    vetting = task.vetting
+    compared = [f"{it.steps} steps compared for {it.secret}" for it in vetting.coverage if it.pairs]
+    line = ", ".join([f"{task.game}/{task.task}: {vetting.verdict}", *compared])
+    return " ".join([f"{line}.", *([] if public else vetting.reasons)])
+
+
+def _private_facts(run: RunFolder) -> list[tuple[str, str]]:
+    agents = [
+        ", ".join([f"{it.name}: {it.agent}", *(f"{name} = {value}" for name, value in it.settings.items())])
+        for it in run.manifest.agents
+    ]
+    return [
+        ("Agents", "\n".join(agents)),
+        ("Seed", run.manifest.seed or "one for each episode"),
+        ("Folder", str(run.path.resolve())),
+    ]

@@ -1,0 +1,102 @@
+import { el } from "./dom.js";
+import { episodeLink, episodeName } from "./episodes.js";
+import { count, percent, quantity, spending } from "./format.js";
+import { agentLabel, doubtBadge, isDoubtful, statusLabel, VERDICTS, verdictBadge } from "./labels.js";
+
+export function episodeHeader(report, episode, trace, { previous, next }) {
+  const facts = [
+    episode.progress !== null && `progress ${percent(episode.progress)}`,
+    episode.score !== null && `score ${quantity(episode.score)}`,
+    count(episode.steps, "step"),
+    trace.usage && spending(trace.usage),
+  ];
+  const others = report.episodes.filter(
+    (it) => it.level !== null && it.level === episode.level && it !== episode,
+  );
+  const neighbour = (other, text) =>
+    other ? el("a.button", { href: episodeLink(other) }, text) : el("button", { disabled: true }, text);
+  return [
+    el(
+      "header.masthead",
+      null,
+      el(
+        "div",
+        null,
+        el("h1", null, episodeName(episode)),
+        el(
+          "p.facts",
+          null,
+          agentLabel(episode.row),
+          statusLabel(episode.status),
+          verdictBadge(episode.boundary),
+          el("span.hint", null, facts.filter(Boolean).join(" · ")),
+        ),
+      ),
+      el("div.controls", null, neighbour(previous, "Previous episode"), neighbour(next, "Next episode")),
+    ),
+    others.length &&
+      el(
+        "p.facts.others",
+        null,
+        el("small", null, "The same level, played by"),
+        others.map((it) =>
+          el(
+            "a.button",
+            { href: episodeLink(it) },
+            agentLabel(it.row),
+            statusLabel(it.status),
+            doubtBadge(it.boundary),
+          ),
+        ),
+      ),
+    alerts(episode, trace),
+  ];
+}
+
+function alerts({ boundary, status }, { error, reasons, leaks, damage, withheld }) {
+  const alert = (kind, ...text) =>
+    el("p.alert", { "data-kind": kind }, el("span", null, text.filter(Boolean).join(" ")));
+  const failures = {
+    agent_error: "The agent failed, which counts as a loss.",
+    env_error: "This episode errored, and is not scored.",
+  };
+  const kept = withheld && "This public report withholds the values that were sent, and the agent's words.";
+  return [
+    isDoubtful(boundary) && verdictAlert(boundary, reasons, kept, leaks),
+    failures[status] && alert(status, failures[status], error),
+    damage && alert("env_error", damage),
+  ];
+}
+
+/** The reasons are folded away where the timeline tells them. */
+function verdictAlert(boundary, reasons, kept, leaks) {
+  const marked = leaks.some((leak) => leak.steps.length);
+  const unmarked = leaks.length && !marked && "The audit blames the task, and no step of this episode.";
+  const headline = [VERDICTS[boundary], unmarked, kept].filter(Boolean).join(" ");
+  const attributes = { "data-kind": boundary, open: !marked };
+  if (!reasons.length) return el("p.alert", attributes, headline);
+  const list = el(
+    "ul",
+    null,
+    reasons.map((reason) => el("li", null, reason)),
+  );
+  return el("details.alert", attributes, el("summary", null, headline), list);
+}
+
+/** What holds for the whole episode. */
+export function episodeBrief({ start, checks, seeds }) {
+  const facts = {
+    Goal: start?.goal,
+    Instructions: start?.instructions,
+    "Checks behind the verdict": checks.join(", ") || "none",
+    Seeds:
+      seeds &&
+      Object.entries(seeds)
+        .map(([name, seed]) => `${name} ${seed}\n`)
+        .join(""),
+  };
+  const rows = Object.entries(facts).map(
+    ([term, text]) => text && [el("dt", null, term), el("dd", null, text)],
+  );
+  return el("article.card.run", null, el("dl", null, rows));
+}

@@ -1,0 +1,86 @@
+import { el, fill, section, toggle } from "./dom.js";
+import { count, intervalText } from "./format.js";
+import { agentLabel, doubtBadge } from "./labels.js";
+import { frameUrl } from "./load.js";
+import { METRICS, meter } from "./meter.js";
+
+/** The chart by game: a card for each, with a bar for each agent. */
+export function gameChart({ summary, covers }, showEpisodes) {
+  const games = new Map();
+  for (const row of summary.standings) {
+    for (const figures of row.games) addLine(games, figures.label, { row, figures });
+  }
+  const view = { metric: "success", depth: "games" };
+  const grid = el("div.games");
+  const draw = (change) => {
+    Object.assign(view, change);
+    const cards = [...games].map(([game, lines]) => gameCard(game, lines, covers, view, showEpisodes));
+    fill(grid, cards);
+  };
+  draw();
+  const metrics = Object.entries(METRICS)
+    .filter(([name]) => summary.standings.some((row) => row[name]) || name === "success")
+    .map(([name, { title }]) => [name, title]);
+  const controls = el(
+    "div.controls",
+    null,
+    toggle("Figure", Object.fromEntries(metrics), (metric) => draw({ metric })),
+    toggle("Detail", { games: "Whole games", tasks: "Each task" }, (depth) => draw({ depth })),
+  );
+  return section("games", "By game", "Choose a bar to see its episodes.", controls, grid);
+}
+
+function addLine(groups, key, line) {
+  groups.set(key, [...(groups.get(key) ?? []), line]);
+}
+
+function gameCard(game, lines, covers, { metric, depth }, showEpisodes) {
+  const tasks = new Map();
+  for (const { row, figures } of lines) {
+    for (const task of figures.tasks) addLine(tasks, task.task, { row, figures: task });
+  }
+  const chart = (shown, task) => bars(shown, metric, (agent) => showEpisodes({ agent, game, task }));
+  const cover = covers.find((it) => it.game === game);
+  return el(
+    "article.card.game",
+    null,
+    el(
+      "header",
+      null,
+      cover && el("img", { src: frameUrl(cover.frame), alt: "", loading: "lazy" }),
+      el("div", null, el("h3", null, game), el("small", null, count(tasks.size, "task"))),
+    ),
+    depth === "games"
+      ? chart(lines)
+      : [...tasks].map(([task, shown]) => [el("h4", null, task), chart(shown, task)]),
+  );
+}
+
+function bars(lines, metric, choose) {
+  const { form } = METRICS[metric];
+  const values = lines.map(({ figures }) => figures[metric]?.value ?? 0);
+  const most = metric === "score" ? Math.max(0, ...values) * 1.1 || 1 : Math.max(1, ...values);
+  return lines.map(({ row, figures }) => {
+    const estimate = figures[metric];
+    const counts = `${figures.planned} planned, ${figures.scored} scored, ${figures.errored} errored`;
+    const uncounted = figures.scored < figures.planned;
+    return el(
+      "button.line",
+      { title: counts, onclick: () => choose(row.label) },
+      el(
+        "span.line-name",
+        null,
+        agentLabel(row),
+        doubtBadge(figures.boundary),
+        uncounted && el("small.warned", null, `${figures.scored} of ${figures.planned} scored`),
+      ),
+      el(
+        "span.line-value",
+        null,
+        el("small", null, intervalText(estimate, form)),
+        el("b", null, estimate ? form(estimate.value) : "–"),
+      ),
+      meter(estimate, row, [Math.min(0, ...values), most]),
+    );
+  });
+}

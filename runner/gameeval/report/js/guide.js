@@ -1,0 +1,21 @@
+import { el } from "./dom.js";
+import { VERDICTS, verdictBadge } from "./labels.js";
+
+const METHODS = {
+  Scored: "Won, lost, out of budget, or ended by the agent's own error, which counts as a loss.",
+  Errored: "The game, the browser or a model's service failed. These episodes are in no estimate.",
+  Success: "Wins over scored episodes, with a Wilson interval.",
+  "Progress, score": "Means, with t intervals clustered by game. There is none where all values are alike.",
+  Normalised: "Score on a scale where the random agent's mean on each task is 0, and the solver's 1.",
+  "Head to head":
+    "Differences on shared seeds. For success, a Bonett–Price interval and an exact McNemar p-value.",
+};
+
+/** For readers who have the report and not the manual. */
+export function guide() {
+  const entry = (term, text) => [el("dt", null, term), el("dd", null, text)];
+  const verdicts = Object.entries(VERDICTS).map(([verdict, text]) => entry(verdictBadge(verdict), text));
+  const methods = Object.entries(METHODS).map(([term, text]) => entry(term, text));
+  const terms = el("div.card.run", null, el("dl", null, verdicts.reverse(), methods));
+  return el("details.guide", null, el("summary", null, "What the verdicts and figures mean"), terms);
+}

@@ -1,0 +1,56 @@
+import { cell, el, headRow, section } from "./dom.js";
+import { count, percent, spending } from "./format.js";
+import { agentLabel, verdictBadges } from "./labels.js";
+import { figure, METRICS, meter } from "./meter.js";
+
+export function leaderboard({ standings }, showEpisodes) {
+  const metrics = ["progress", "normalised", "score"].filter(
+    (name) => name !== "normalised" || standings.some((row) => row.normalised),
+  );
+  const titles = metrics.map((name) => METRICS[name].title);
+  const headings = ["Agent", "Success", ...titles, "Planned", "Scored", "Errored", "Boundary"];
+  const bodies = [...new Set(standings.map(divisionOf))].map((division) =>
+    el(
+      "tbody",
+      null,
+      el("tr.division", null, el("th", { colspan: headings.length, scope: "rowgroup" }, division)),
+      standings
+        .filter((row) => divisionOf(row) === division)
+        .map((row) => standing(row, metrics, showEpisodes)),
+    ),
+  );
+  const hint = "With 95% intervals. The normalised score is 0 for the random agent and 1 for the solver.";
+  return section(
+    "leaderboard",
+    "Leaderboard",
+    hint,
+    el("div.card", null, el("table.cards", null, headRow(...headings), bodies)),
+  );
+}
+
+function divisionOf(row) {
+  const division = row.assisted ? "Assisted: given more than the screen" : "Vision only";
+  return row.mode === "real-time" ? `${division}, in real time` : division;
+}
+
+function standing(row, metrics, showEpisodes) {
+  const facts = [
+    count(row.games.length, "game"),
+    row.unplayed && `${row.unplayed} not played`,
+    row.agentErrors && count(row.agentErrors, "agent error"),
+    row.usage && spending(row.usage),
+    row.invalidRate && `${percent(row.invalidRate)} invalid actions`,
+  ];
+  const name = el("button.link", { onclick: () => showEpisodes({ agent: row.label }) }, agentLabel(row));
+  return el(
+    "tr",
+    { "data-verdict": row.boundary },
+    el("th", { scope: "row" }, name, el("small", null, facts.filter(Boolean).join(" · "))),
+    cell("Success", el("div.plotted", null, figure(row.success, percent), meter(row.success, row))),
+    metrics.map((name) => cell(METRICS[name].title, figure(row[name], METRICS[name].form))),
+    cell("Planned", String(row.planned)),
+    cell("Scored", String(row.scored)),
+    cell("Errored", el(row.errored ? "b.warned" : "span", null, String(row.errored))),
+    cell("Boundary", el("div.badges", null, verdictBadges(row))),
+  );
+}

@@ -1,0 +1,62 @@
+import { cell, el, fill, headRow, section } from "./dom.js";
+import { decimal, points } from "./format.js";
+import { agentLabel, verdictBadge } from "./labels.js";
+import { figure, meter } from "./meter.js";
+
+const SIGNIFICANT = 0.05;
+const FEW_PAIRS = 6;
+
+export function pairedDifferences({ standings, comparisons }) {
+  if (!comparisons.length) return null;
+  const rows = new Map(standings.map((row) => [row.label, row]));
+  const normalised = comparisons.some((pair) => pair.normalised);
+  const body = comparisons.map((pair) => {
+    const [first, second] = [rows.get(pair.first), rows.get(pair.second)];
+    const leader = pair.success.value < 0 ? second : first;
+    const clear = pair.pValue < SIGNIFICANT;
+    const bar = meter(pair.success, clear ? leader : { colour: "var(--line-strong)" }, [-1, 1]);
+    const names = [agentLabel(first), el("small", null, "minus"), agentLabel(second)];
+    return el(
+      "tr",
+      null,
+      el("th", { scope: "row" }, el("div.versus", null, names)),
+      cell("Success, in points", el("div.plotted", null, figure(pair.success, points), bar)),
+      cell("Won by one only", `${pair.onlyFirst} : ${pair.onlySecond}`),
+      cell("p", el(clear ? "b" : "span", null, pair.pValue < 0.001 ? "<0.001" : pair.pValue.toFixed(3))),
+      cell("Progress", figure(pair.progress, points)),
+      normalised && cell("Normalised", figure(pair.normalised, decimal)),
+      cell("Pairs", String(pair.pairs)),
+      cell("Boundary", verdictBadge(pair.boundary)),
+    );
+  });
+  const head = headRow(
+    "Agents",
+    "Success, in points",
+    "Won by one only",
+    "p",
+    "Progress",
+    normalised && "Normalised",
+    "Pairs",
+    "Boundary",
+  );
+  const hint = "Each pair is one level, played by both. A bar has its agent's colour where p is under 0.05.";
+  const shown = el("tbody", null, body);
+  const narrow = ({ target: { value } }) =>
+    fill(
+      shown,
+      body.filter(
+        (_, place) => !value || [comparisons[place].first, comparisons[place].second].includes(value),
+      ),
+    );
+  const options = standings.map(({ label }) => el("option", { value: label }, label));
+  const select = el("select", { onchange: narrow }, el("option", { value: "" }, "all"), options);
+  const filter =
+    comparisons.length > FEW_PAIRS && el("div.controls", null, el("label", null, "Agent", select));
+  return section(
+    "pairs",
+    "Head to head",
+    hint,
+    filter,
+    el("div.card", null, el("table.cards", null, head, shown)),
+  );
+}

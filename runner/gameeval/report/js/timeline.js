@@ -1,0 +1,66 @@
+import { el } from "./dom.js";
+
+const MARKS = {
+  leak: "leak",
+  reveal: "secret revealed",
+  release: "field released",
+  invalid: "invalid action",
+};
+
+/** The scrubber, under a mark for each stretch of steps at which something happened. */
+export function timeline(trace, seek) {
+  const last = trace.steps.length - 1;
+  const at = (step) => (last ? step / last : 0);
+  const slider = el("input", {
+    type: "range",
+    min: 0,
+    max: last,
+    "aria-label": "Step",
+    oninput: () => seek(slider.valueAsNumber),
+  });
+  const lanes = Object.entries(markedSteps(trace))
+    .filter(([, steps]) => steps.length)
+    .map(([kind, steps]) => {
+      const marks = stretches(steps).map(([from, to]) => {
+        const title = `${MARKS[kind]}, ${from === to ? `step ${from}` : `steps ${from} to ${to}`}`;
+        const place = { "--from": at(from), "--to": at(to) };
+        return el("button.mark", {
+          ...place,
+          title,
+          "aria-label": title,
+          tabindex: -1,
+          onclick: () => seek(from),
+        });
+      });
+      return [el("small", { "data-mark": kind }, MARKS[kind]), el("div.lane", { "data-mark": kind }, marks)];
+    });
+  const position = el("output");
+  const element = el("div.timeline", null, position, slider, lanes);
+  const show = (step) => {
+    slider.value = step;
+    position.value = `step ${step} of ${last}`;
+    element.style.setProperty("--now", at(step));
+  };
+  return { element, show };
+}
+
+export function markedSteps({ steps, leaks, secrets }) {
+  const where = (test) => [...steps.keys()].filter((step) => test(steps[step], step));
+  const leaking = new Set(leaks.flatMap((leak) => leak.steps));
+  const reveals = new Set(secrets?.flatMap(({ flips }) => flips.filter((_, place) => place % 2 === 0)));
+  return {
+    leak: where((_, step) => leaking.has(step)),
+    reveal: where((_, step) => step > 0 && reveals.has(step)),
+    release: where((it) => it.released.length),
+    invalid: where((it) => it.refused),
+  };
+}
+
+function stretches(steps) {
+  const found = [];
+  for (const step of steps) {
+    if (found.at(-1)?.[1] === step - 1) found.at(-1)[1] = step;
+    else found.push([step, step]);
+  }
+  return found;
+}

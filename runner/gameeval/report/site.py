@@ -1,0 +1,158 @@
+"""Writes a report's folder. The first page loads one small file, and each episode and frame has its own.
+
+index.html, and the exports beside it
+report-data/{report.js, report.css, index.js, episodes/NUMBER.js, frames/NAME.png}
+"""
+
+import json
+import os
+import re
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import track
+
+from gameeval.browser.bundle import bundle
+from gameeval.report.index import index
+from gameeval.report.playback import playback
+from gameeval.report.publishing import publishable
+from gameeval.results import Entry, Summary, entries_of, export_files, summarize
+from gameeval.results.summary import game_labels
+from gameeval.runs.folder import RunFolder, is_run_folder
+from gameeval.trace_files import frame_path, read_trace
+from gameeval_projections.audit.findings import Vetting
+from gameeval_projections.errors import InputError
+from gameeval_projections.models import Json
+from gameeval_projections.trace import Trace
+
+PAGE, DATA_FOLDER = "index.html", "report-data"
+_DRAFT_FOLDER = ".report-draft"
+_SOURCES = Path(__file__).parent
+_SIGNATURE = b'<meta name="generator" content="gameeval report">'
+_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+
+
+@dataclass
+class Report:
+    """`damage` tells of traces that could not be read. Their episodes count, but cannot be played."""
+
+    page: Path
+    entries: list[Entry]
+    summary: Summary
+    damage: list[str] = field(default_factory=list)
+
+
+def write_report(
+    runs: Sequence[RunFolder], out: Path, public: bool = False, min_success: float | None = None
+) -> Report:
+    """Replaces an earlier report in `out` whole, and touches nothing else there."""
+    entries = [publishable(entry, runs) if public else entry for entry in entries_of(*runs)]
+    report = Report(out / PAGE, entries, summarize(entries))
+    exports = export_files(entries, report.summary, min_success)
+    _check_free(out, [PAGE, DATA_FOLDER, *exports])
+    draft = out / _DRAFT_FOLDER
+    shutil.rmtree(draft, ignore_errors=True)
+    try:
+        for name in "episodes", "frames":
+            (draft / name).mkdir(parents=True)
+        covers = _write_episodes(draft, runs, report, public)
+        extras = {"covers": covers, "files": list(exports)}
+        _write_data(draft / "index.js", index(runs, entries, report.summary, public) | extras)
+        _write_program(draft)
+        _install(draft, out, {PAGE: (_SOURCES / PAGE).read_bytes(), **exports})
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return report
+
+
+def _check_free(out: Path, names: Sequence[str]) -> None:
+    if out.suffix.lower() in (".html", ".htm") or any(os.path.isfile(it) for it in (out, *out.parents)):  # noqa: PTH113
+        raise InputError(f"A report is a folder, so it cannot be written to {out}.")
+    if is_run_folder(out):
+        raise InputError(f"{out} is a run folder. Give the report one of its own, such as {out / 'report'}.")
+    if (out / PAGE).is_file() and _SIGNATURE in (out / PAGE).read_bytes():
+        return
+    if taken := [name for name in names if os.path.lexists(out / name)]:
+        raise InputError(
+            f"{out} is not a report, and its {taken[0]} would be replaced. Choose another --out."
+        )
+
+
+def _write_episodes(data: Path, runs: Sequence[RunFolder], report: Report, public: bool) -> list[Json]:
+    """Gives a frame for each game's card: one from late in the episode that got furthest."""
+    vettings: dict[Path | None, Vetting | None] = {
+        episode.folder: run.manifest.vetting(episode.result.game, episode.result.task)
+        for run in runs
+        for episode in run.episodes
+    }
+    labels = game_labels(report.entries)
+    covers: dict[str, tuple[float, str]] = {}
+    tried: dict[str, bool] = {}
+    quiet, console = not sys.stderr.isatty(), Console(stderr=True)
+    for number, entry in enumerate(
+        track(report.entries, "Episodes", console=console, transient=True, disable=quiet)
+    ):
+        if entry.result is None or entry.trace_folder is None:
+            continue
+        trace, damage = Trace(), None
+        try:
+            trace = read_trace(entry.trace_folder)
+        except InputError as error:
+            report.damage.append(str(error))
+            damage = "This episode's trace could not be read." if public else str(error)
+        document = playback(trace, entry.result, vettings[entry.trace_folder], public)
+        for step in document["steps"]:
+            if (name := step["frame"]) and not tried.get(name):
+                tried[name] = _bring_frame(entry.trace_folder, name, data)
+                step["frame"] = name if tried[name] else None
+        _write_data(data / "episodes" / f"{number}.js", document | {"damage": damage})
+        if frames := [step["frame"] for step in document["steps"] if step["frame"]]:
+            cover = entry.result.progress, frames[len(frames) * 2 // 3]
+            covers[labels[entry.trial]] = max(cover, covers.get(labels[entry.trial], cover))
+    return [{"game": game, "frame": frame} for game, (_, frame) in covers.items()]
+
+
+def _bring_frame(trace_folder: Path, name: str, data: Path) -> bool:
+    """By a hard link where possible: it takes no room, and the report can still be moved alone."""
+    if not re.fullmatch("[0-9a-f]{1,64}", name):
+        return False
+    source, target = frame_path(trace_folder, name).resolve(), frame_path(data, name)
+    try:
+        with source.open("rb") as file:
+            if file.read(len(_PNG_SIGNATURE)) != _PNG_SIGNATURE:
+                return False
+    except OSError:
+        return False
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        shutil.copyfile(source, target)
+    return True
+
+
+def _write_data(file: Path, document: Json) -> None:
+    """See js/load.js. As an object literal it would parse more slowly, and lose a key named __proto__."""
+    text = json.dumps(json.dumps(document, separators=(",", ":")))
+    file.write_text(f"document.currentScript.payload = JSON.parse({text});\n", encoding="ascii")
+
+
+def _write_program(data: Path) -> None:
+    """One script, because a page that is opened from disk may not import modules."""
+    (data / "report.js").write_text(
+        f"({bundle(_SOURCES / 'js' / 'main.js', 'start')})();\n", encoding="utf-8"
+    )
+    sheets = sorted((_SOURCES / "css").glob("*.css"))
+    (data / "report.css").write_bytes(b"\n".join(sheet.read_bytes() for sheet in sheets))
+
+
+def _install(draft: Path, out: Path, files: Mapping[str, bytes]) -> None:
+    """The data comes last, so that a page that says it is public never has an older export beside it."""
+    if (out / DATA_FOLDER).exists():
+        shutil.rmtree(out / DATA_FOLDER)
+    for name, content in files.items():
+        (out / name).write_bytes(content)
+    draft.rename(out / DATA_FOLDER)

@@ -1,0 +1,93 @@
+"""Turns run folders into entries, keeping apart whatever is not the same from one run to the next."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from gameeval.results.entries import BASELINES, Entry
+from gameeval.runs.folder import RunFolder, StoredEpisode
+from gameeval.runs.hashes import hash_json
+from gameeval.runs.records import Batch, GameRecord, RunManifest
+from gameeval_projections.errors import InputError
+
+
+def entries_of(*runs: RunFolder) -> list[Entry]:
+    """Every episode that the runs planned, played or not."""
+    entries = []
+    revisions: dict[str, GameRecord] = {}
+    for run, run_name in zip(runs, run_names(runs), strict=True):
+        manifest = run.manifest
+        games = {game.name: (game.version, _revision(game, revisions)) for game in manifest.games}
+        roles = {agent.name: agent.agent for agent in manifest.agents if agent.agent in BASELINES}
+        leaking = {(it.game, it.task) for it in manifest.vettings if it.vetting.verdict == "leak"}
+        for batch, number, stored in _planned(run):
+            version, game_hash = games.get(batch.game, (1, ""))
+            entries.append(
+                Entry(
+                    agent=batch.agent,
+                    run=run_name,
+                    game=batch.game,
+                    task=batch.task,
+                    episode=number,
+                    result=stored.result if stored else None,
+                    version=version,
+                    game_hash=game_hash,
+                    max_steps=batch.max_steps,
+                    world=stored.record.world if stored else "",
+                    mode=manifest.mode,
+                    assisted=batch.assisted,
+                    task_leaks=(batch.game, batch.task) in leaking,
+                    baseline=roles.get(batch.agent),
+                    trace_folder=stored.folder if stored else None,
+                )
+            )
+    apart = {name for a, b in combinations(runs, 2) for name in _kept_apart(a.manifest, b.manifest)}
+    return [replace(it, agent=f"{it.agent} ({it.run})") if it.agent in apart else it for it in entries]
+
+
+def run_names(runs: Sequence[RunFolder]) -> list[str]:
+    """The folders' names, numbered where they are alike."""
+    names = [run.path.resolve().name for run in runs]
+    return [f"{name} #{place}" if names.count(name) > 1 else name for place, name in enumerate(names, 1)]
+
+
+def _planned(run: RunFolder) -> Iterator[tuple[Batch, int, StoredEpisode | None]]:
+    played: dict[tuple[str, str, str], dict[int, StoredEpisode]] = {}
+    for it in run.episodes:
+        numbered = played.setdefault((it.agent, it.result.game, it.result.task), {})
+        if numbered.setdefault(it.result.episode, it) is not it:
+            raise InputError(f"{it.folder} repeats the episode in {numbered[it.result.episode].folder}.")
+    for batch in run.manifest.batches:
+        numbered = played.pop((batch.agent, batch.game, batch.task), {})
+        for number in sorted({*range(batch.episodes), *numbered}):
+            yield batch, number, numbered.get(number)
+    for numbered in played.values():
+        raise InputError(f"{next(iter(numbered.values())).folder} is not an episode that {run.path} planned.")
+
+
+def _revision(game: GameRecord, known: dict[str, GameRecord]) -> str:
+    """One name for copies that agree on the manifest, and on every file that two of them were asked for."""
+    for name, other in known.items():
+        alike = (other.name, other.manifest_hash, other.policy_hash) == (
+            game.name,
+            game.manifest_hash,
+            game.policy_hash,
+        )
+        if alike and all(other.files.get(path, digest) == digest for path, digest in game.files.items()):
+            known[name] = other.model_copy(update={"files": other.files | game.files})
+            return name
+    name = hash_json([game.name, game.manifest_hash, game.policy_hash, game.files])
+    known[name] = game
+    return name
+
+
+def _kept_apart(first: RunManifest, second: RunManifest) -> Iterator[str]:
+    """One name in two runs is one agent only if it is recorded alike and played different tasks in each.
+
+    The same task twice is a before and an after, or would count one level double.
+    """
+    for name in {batch.agent for batch in first.batches} & {batch.agent for batch in second.batches}:
+        records = [[agent for agent in run.agents if agent.name == name] for run in (first, second)]
+        tasks = [{(it.game, it.task) for it in run.batches if it.agent == name} for run in (first, second)]
+        if records[0] != records[1] or tasks[0] & tasks[1]:
+            yield name

@@ -1,0 +1,87 @@
+"""What the statistics are made from: one entry for each episode that was planned."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
+
+from gameeval_projections.trace import EpisodeResult, Verdict
+
+Mode: TypeAlias = Literal["paused", "real-time"]
+BASELINES = ("random", "noop", "solver")
+Key = TypeVar("Key")
+
+
+class Contestant(NamedTuple):
+    """Results are averaged only within one of these."""
+
+    agent: str
+    assisted: bool
+    mode: Mode
+
+    @property
+    def label(self) -> str:
+        tags = ["assisted"] * self.assisted + ["real-time"] * (self.mode == "real-time")
+        return f"{self.agent} [{', '.join(tags)}]" if tags else self.agent
+
+
+class Trial(NamedTuple):
+    """One task of one revision of a game, with one budget. Scores compare only within one of these."""
+
+    game: str
+    task: str
+    version: int
+    game_hash: str
+    max_steps: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """`result` is None until the episode has been played."""
+
+    agent: str
+    game: str
+    task: str
+    episode: int
+    result: EpisodeResult | None
+    run: str = ""
+    version: int = 1
+    game_hash: str = ""
+    max_steps: int | None = None
+    # Equal exactly where two episodes had the same seeds, and empty if that is unknown. It is never exported.
+    world: str = ""
+    mode: Mode = "paused"
+    # The game declares an assist or the agent reads state. A graver verdict would hide that.
+    assisted: bool = False
+    # The task was found to leak before any agent played it, which stops a run.
+    task_leaks: bool = False
+    # Which of BASELINES the agent is, if any.
+    baseline: str | None = None
+    trace_folder: Path | None = None
+
+    @property
+    def contestant(self) -> Contestant:
+        if self.result is None:
+            return Contestant(self.agent, self.assisted, self.mode)
+        return Contestant(self.agent, self.assisted or self.result.boundary == "assisted", self.result.mode)
+
+    @property
+    def trial(self) -> Trial:
+        return Trial(self.game, self.task, self.version, self.game_hash, self.max_steps)
+
+    @property
+    def boundary(self) -> Verdict | None:
+        return self.result.boundary if self.result else "leak" if self.task_leaks else None
+
+    @property
+    def scored(self) -> EpisodeResult | None:
+        """The result, if it counts. An `agent_error` does, as a loss, and an `env_error` does not."""
+        return self.result if self.result and self.result.status != "env_error" else None
+
+
+def grouped(entries: Iterable[Entry], key: Callable[[Entry], Key]) -> dict[Key, list[Entry]]:
+    groups: dict[Key, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        groups[key(entry)].append(entry)
+    return dict(groups)

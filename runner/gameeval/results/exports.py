@@ -1,0 +1,139 @@
+"""Results for other programs: JSON, CSV and JUnit XML. None holds a seed."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Sequence
+
+from gameeval.junit import Case, junit_xml
+from gameeval.results.entries import Entry, grouped
+from gameeval.results.summary import RESULTS_FORMAT, Summary
+from gameeval.results.tables import to_markdown
+from gameeval.results.threshold import Decision, decide
+from gameeval_projections.models import Json
+
+_EPISODE_COLUMNS = [
+    "agent", "assisted", "mode", "game", "version", "task", "episode", "status", "success", "progress",
+    "score", "steps", "ticks", "invalidActions", "boundary", "checks", "reasons", "error",
+    "inputTokens", "outputTokens", "cost",
+]  # fmt: skip
+_COUNT_COLUMNS = ["planned", "scored", "errored", "unplayed", "wins", "agentErrors", "boundary"]
+_ESTIMATE_COLUMNS = ["success", "progress", "score", "normalised"]
+# A spreadsheet may split at a semicolon or a tab, so a formula can also start after one.
+_FORMULA_START = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])""")
+_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def episode_row(entry: Entry, show_state: bool = False) -> dict[str, Json]:
+    contestant = entry.contestant
+    row = {"agent": entry.agent, "assisted": contestant.assisted, "mode": contestant.mode}
+    row |= {"game": entry.game, "version": entry.version, "task": entry.task, "episode": entry.episode}
+    left_out = {"kind"} if show_state else {"kind", "final_state"}
+    return row | (entry.result.model_dump(mode="json", exclude=left_out) if entry.result else {})
+
+
+def to_json(entries: Sequence[Entry], summary: Summary, show_state: bool = False) -> dict[str, Json]:
+    """The document of `run --json`. It lists the episodes that were played."""
+    return {
+        "format": RESULTS_FORMAT,
+        "episodes": [episode_row(entry, show_state) for entry in entries if entry.result],
+        "summary": summary.model_dump(mode="json"),
+    }
+
+
+def to_csv(entries: Sequence[Entry]) -> str:
+    """A row for each planned episode."""
+    rows: list[dict[str, Json]] = [episode_row(entry) | {"boundary": entry.boundary} for entry in entries]
+    for row in rows:
+        row |= row.get("usage") or {}
+        row.setdefault("status", "unplayed")
+        if row["status"] == "env_error":  # Left empty, so that a spreadsheet's average skips them too.
+            row |= dict.fromkeys(["success", "progress", "score"])
+    return _csv(_EPISODE_COLUMNS, ([row.get(column) for column in _EPISODE_COLUMNS] for row in rows))
+
+
+def to_summary_csv(summary: Summary) -> str:
+    """A row for each agent, for each of its games and for each task. A total leaves those names empty."""
+    headings = ["agent", "assisted", "mode", "game", "task", *_COUNT_COLUMNS]
+    headings += [name + end for name in _ESTIMATE_COLUMNS for end in ("", "Low", "High")]
+    rows = []
+    for standing in summary.model_dump(mode="json")["standings"]:
+        parts = [("", "", standing)]
+        for game in standing["games"]:
+            parts += [(game["label"], "", game), *((game["label"], t["task"], t) for t in game["tasks"])]
+        for game, task, figures in parts:
+            row = [standing["agent"], standing["assisted"], standing["mode"], game, task]
+            row += [figures[name] for name in _COUNT_COLUMNS]
+            row += [
+                (figures[n] or {}).get(end) for n in _ESTIMATE_COLUMNS for end in ("value", "low", "high")
+            ]
+            rows.append(row)
+    return _csv(headings, rows)
+
+
+def to_junit(entries: Sequence[Entry], summary: Summary, min_success: float | None = None) -> str:
+    """A test for each episode, where a lost game passes, and one for each `--min-success` decision."""
+    suites = {
+        label: [_episode_case(label, entry) for entry in group]
+        for label, group in grouped(entries, lambda entry: entry.contestant.label).items()
+    }
+    for decision in decide(summary, min_success):
+        suites[decision.label].append(_decision_case(decision))
+    return junit_xml("gameeval", suites)
+
+
+def export_files(
+    entries: Sequence[Entry], summary: Summary, min_success: float | None = None
+) -> dict[str, bytes]:
+    """Every export by its file's name. A CSV file starts with the mark that tells Excel that it is UTF-8."""
+    return {
+        "results.json": json.dumps(to_json(entries, summary), indent=2).encode() + b"\n",
+        "episodes.csv": to_csv(entries).encode("utf-8-sig"),
+        "summary.csv": to_summary_csv(summary).encode("utf-8-sig"),
+        "summary.md": to_markdown(summary, min_success).encode(),
+        "junit.xml": to_junit(entries, summary, min_success).encode(),
+    }
+
+
+def _episode_case(label: str, entry: Entry) -> Case:
+    case = Case(f"{label}.{entry.game}", f"{entry.task} episode {entry.episode}")
+    if (result := entry.result) is None:
+        if entry.task_leaks:
+            return case._replace(outcome="failure", message="Boundary: leak. The task was not played.")
+        return case._replace(outcome="skipped", message="Not played.")
+    case = case._replace(
+        output=f"{result.status}: progress {result.progress:.3g}, score {result.score:g}, "
+        f"{result.steps} steps, boundary {result.boundary}"
+    )
+    verdict = " ".join([f"Boundary: {result.boundary}.", *result.reasons])
+    if result.boundary == "leak":
+        return case._replace(outcome="failure", message=verdict)
+    if result.status in ("env_error", "agent_error"):
+        message = f"{result.status}: {result.error}" if result.error else result.status
+        return case._replace(outcome="error" if result.status == "env_error" else "failure", message=message)
+    return case._replace(outcome="skipped", message=verdict) if result.boundary == "inconclusive" else case
+
+
+def _decision_case(decision: Decision) -> Case:
+    if decision.outcome == "passed":
+        return Case(decision.label, "min-success", output=decision.reason)
+    return Case(
+        decision.label, "min-success", "failure" if decision.outcome == "failed" else "error", decision.reason
+    )
+
+
+def _csv(headings: Sequence[str], rows: Iterable[Sequence[Json]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows([headings, *([_cell(value) for value in row] for row in rows)])
+    return text.getvalue()
+
+
+def _cell(value: Json) -> Json:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, list):
+        value = "; ".join(value)
+    if isinstance(value, str):
+        return _FORMULA_START.sub(r"\1'", _UNWRITABLE.sub(lambda found: ascii(found[0])[1:-1], value))
+    return value

@@ -1,0 +1,87 @@
+"""Puts every task's score on one scale, where the random agent averages 0 and the solver 1."""
+
+import math
+from collections.abc import Iterable, Sequence
+from statistics import mean
+from typing import NamedTuple
+
+from gameeval.results.entries import Entry, Mode, Trial, grouped
+from gameeval.results.intervals import Estimate, clustered_mean, standard_error
+
+# A gap between the baselines that is mostly noise would multiply that noise into every score.
+_LEAST_GAP_IN_ERRORS = 2
+
+
+class _Scale(NamedTuple):
+    """The baselines' mean scores, and the standard error of each, which one episode cannot give."""
+
+    low: float
+    gap: float
+    low_error: float | None
+    high_error: float | None
+
+
+class Scales:
+    """`too_close` holds the tasks where both baselines played, and the solver did not clearly score more."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.too_close: list[Trial] = []
+        self._scales: dict[tuple[Trial, Mode], _Scale] = {}
+        for (trial, mode), group in grouped(entries, _setting).items():
+            random, solver = _scores(group, "random"), _scores(group, "solver")
+            if random and solver:
+                low, high = mean(random), mean(solver)
+                errors = [standard_error(it) if len(it) > 1 else None for it in (random, solver)]
+                noise = math.hypot(*(error or 0 for error in errors))
+                if high - low > _LEAST_GAP_IN_ERRORS * noise and not math.isclose(low, high):
+                    self._scales[trial, mode] = _Scale(low, high - low, *errors)
+                else:
+                    self.too_close.append(trial)
+
+    def covers(self, entry: Entry) -> bool:
+        return entry.scored is not None and _setting(entry) in self._scales
+
+    def mean(self, entries: Iterable[Entry]) -> Estimate | None:
+        samples = [(_setting(it), it.scored.score) for it in entries if it.scored and self.covers(it)]
+        return self._estimate([(key, score - self._scales[key].low) for key, score in samples], low_weight=1)
+
+    def difference(self, pairs: Iterable[tuple[Entry, Entry]]) -> Estimate | None:
+        """Of pairs that were played in one mode, and so have one scale."""
+        samples = [
+            (_setting(first), first.scored.score - second.scored.score)
+            for first, second in pairs
+            if first.scored and second.scored and self.covers(first) and _setting(first) == _setting(second)
+        ]
+        return self._estimate(samples, low_weight=0)
+
+    def _estimate(
+        self, samples: Sequence[tuple[tuple[Trial, Mode], float]], low_weight: int
+    ) -> Estimate | None:
+        """The interval takes in the baselines' own errors, by the delta method."""
+        by_scale: dict[tuple[Trial, Mode], list[float]] = {}
+        for key, points in samples:
+            by_scale.setdefault(key, []).append(points / self._scales[key].gap)
+        # Across games, an error that is not known shows in their spread. Within one it would go unseen.
+        unknown = math.inf if len({trial.game for trial, _ in by_scale}) == 1 else 0
+        errors = []
+        for key, values in by_scale.items():
+            scale, average = self._scales[key], mean(values)
+            share = len(values) / len(samples) / scale.gap
+            for error, weight in (scale.low_error, low_weight - average), (scale.high_error, average):
+                errors.append(unknown if error is None else error * weight * share)
+        values_by_game = [(trial.game, value) for (trial, _), values in by_scale.items() for value in values]
+        return clustered_mean(values_by_game, added_error=math.hypot(*errors))
+
+
+def _setting(entry: Entry) -> tuple[Trial, Mode]:
+    return entry.trial, entry.contestant.mode
+
+
+def _scores(entries: Sequence[Entry], baseline: str) -> list[float]:
+    """A level that several runs played counts once."""
+    scores = {
+        entry.world or (entry.agent, entry.episode): entry.scored.score
+        for entry in entries
+        if entry.baseline == baseline and entry.scored
+    }
+    return list(scores.values())

@@ -1,0 +1,191 @@
+"""All the statistics of a set of episodes. Every table, export and report shows this one summary."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import Literal, TypeAlias
+
+from gameeval.results.entries import Contestant, Entry, Mode, Trial, grouped
+from gameeval.results.figures import Figures, measure
+from gameeval.results.intervals import CONFIDENCE
+from gameeval.results.pairs import Comparison, compare_all
+from gameeval.results.scales import Scales
+from gameeval_projections.models import Record
+
+RESULTS_FORMAT = 1
+TroubleKind: TypeAlias = Literal["leak", "inconclusive", "env_error", "agent_error"]
+_TROUBLES: dict[TroubleKind, str] = {
+    "leak": "LEAK in {}. Those results cannot be trusted.",
+    "inconclusive": "A leak was not ruled out in {}.",
+    "env_error": "{} errored through no fault of the agent, and had no score.",
+    "agent_error": "An agent failed in {}, which counts as a loss.",
+}
+_MOST_NAMES = 5
+
+
+class TaskFigures(Figures):
+    task: str
+    max_steps: int | None
+
+
+class GameFigures(Figures):
+    """`label` is the game's name, with its revision if the summary holds several."""
+
+    label: str
+    game: str
+    version: int
+    tasks: list[TaskFigures]
+
+
+class Standing(Figures):
+    """One row of the leaderboard. `label` is the agent's name, marked if it is assisted or real-time."""
+
+    label: str
+    agent: str
+    assisted: bool
+    mode: Mode
+    baseline: str | None
+    games: list[GameFigures]
+
+
+class Trouble(Record):
+    kind: TroubleKind
+    text: str
+
+
+class Summary(Record):
+    """`warnings` tell of episodes that went wrong, and `notes` of limits on comparing the figures."""
+
+    confidence: float = CONFIDENCE
+    planned: int
+    scored: int
+    errored: int
+    unplayed: int
+    standings: list[Standing]
+    comparisons: list[Comparison]
+    warnings: list[Trouble]
+    notes: list[str]
+
+
+def summarize(entries: Sequence[Entry]) -> Summary:
+    """Vision-only rows come first, paused before real-time, and each kind is ordered by success."""
+    scales, labels = Scales(entries), game_labels(entries)
+    groups = grouped(entries, lambda entry: entry.contestant)
+    rows = {contestant: _standing(contestant, group, scales, labels) for contestant, group in groups.items()}
+    ranked = {contestant: groups[contestant] for contestant in sorted(rows, key=lambda c: _rank(rows[c]))}
+    standings = [rows[contestant] for contestant in ranked]
+    comparisons = compare_all(ranked, scales)
+    return Summary(
+        planned=len(entries),
+        scored=sum(row.scored for row in standings),
+        errored=sum(row.errored for row in standings),
+        unplayed=sum(row.unplayed for row in standings),
+        standings=standings,
+        comparisons=comparisons,
+        warnings=list(_warnings(standings)),
+        notes=[*_revision_notes(labels), *_coverage_notes(ranked, comparisons), *_scale_notes(scales, rows)],
+    )
+
+
+def game_labels(entries: Sequence[Entry]) -> dict[Trial, str]:
+    trials = list(dict.fromkeys(entry.trial for entry in entries))
+    labels = {}
+    for trial in trials:
+        others = [other for other in trials if other.game == trial.game]
+        label = trial.game
+        if any(other.version != trial.version for other in others):
+            label += f" v{trial.version}"
+        if any(other.version == trial.version and other.game_hash != trial.game_hash for other in others):
+            label += f" ({trial.game_hash[:7]})"
+        labels[trial] = label
+    return labels
+
+
+def _standing(
+    contestant: Contestant, entries: Sequence[Entry], scales: Scales, labels: Mapping[Trial, str]
+) -> Standing:
+    games = [
+        GameFigures(
+            **dict(measure(of_game, scales)),
+            label=label,
+            game=of_game[0].game,
+            version=of_game[0].version,
+            tasks=[
+                TaskFigures(**dict(measure(of_task, scales)), task=trial.task, max_steps=trial.max_steps)
+                for trial, of_task in grouped(of_game, lambda entry: entry.trial).items()
+            ],
+        )
+        for label, of_game in grouped(entries, lambda entry: labels[entry.trial]).items()
+    ]
+    return Standing(
+        **dict(measure(entries, scales)),
+        **contestant._asdict(),
+        label=contestant.label,
+        baseline=entries[0].baseline,
+        games=games,
+    )
+
+
+def _rank(row: Standing) -> tuple[bool, str, float, float, str]:
+    success, progress = (estimate.value if estimate else -1 for estimate in (row.success, row.progress))
+    return row.assisted, row.mode, -success, -progress, row.agent
+
+
+def _warnings(rows: Sequence[Standing]) -> Iterator[Trouble]:
+    for kind, text in _TROUBLES.items():
+        if total := sum(_count(kind, row) for row in rows):
+            games = [it.label for row in rows for it in row.games if _count(kind, it)]
+            episodes = f"{total} episode{'s' * (total > 1)}"
+            yield Trouble(kind=kind, text=text.format(f"{episodes} of {_names(games)}"))
+
+
+def _count(kind: TroubleKind, figures: Figures) -> int:
+    if kind == "leak" or kind == "inconclusive":
+        return figures.verdicts.get(kind, 0)
+    return figures.errored if kind == "env_error" else figures.agent_errors
+
+
+def _revision_notes(labels: Mapping[Trial, str]) -> Iterator[str]:
+    if revised := [trial.game for trial, label in labels.items() if label != trial.game]:
+        yield f"The runs played different revisions of {_names(revised)}, which are never paired."
+    budgets = {(label, trial.task): trial.max_steps for trial, label in labels.items()}
+    if uneven := [t.game for t, label in labels.items() if budgets[label, t.task] != t.max_steps]:
+        yield f"The runs had different step budgets in {_names(uneven)}, which are never paired."
+
+
+def _coverage_notes(
+    groups: Mapping[Contestant, Sequence[Entry]], comparisons: Sequence[Comparison]
+) -> Iterator[str]:
+    trials = {who: {entry.trial for entry in group if entry.scored} for who, group in groups.items()}
+    paired = {(comparison.first, comparison.second) for comparison in comparisons}
+    uneven, unpaired = False, []
+    for first, second in combinations((who for who in groups if trials[who]), 2):
+        uneven |= first[1:] == second[1:] and trials[first] != trials[second]
+        if trials[first] & trials[second] and (first.label, second.label) not in paired:
+            unpaired.append(f"{first.label} with {second.label}")
+    if uneven:
+        yield "The agents were not all scored on the same tasks. Compare them by game, or in pairs."
+    for who, group in groups.items():
+        levels = [(entry.trial, entry.world) for entry in group if entry.scored and entry.world]
+        if len(set(levels)) < len(levels):
+            yield (
+                f"{who.label} played some seeds more than once. Its intervals hold for those levels alone, "
+                "and pairs use the last try."
+            )
+    if unpaired:
+        yield f"Not paired, for want of shared seeds: {_names(unpaired)}."
+
+
+def _scale_notes(scales: Scales, rows: Mapping[Contestant, Standing]) -> Iterator[str]:
+    if scales.too_close:
+        tasks = _names([f"{trial.game}/{trial.task}" for trial in scales.too_close])
+        yield f"Not normalised, because the solver did not clearly outscore the random agent: {tasks}."
+    partial = [row for row in rows.values() if 0 < row.normalised_episodes < row.scored]
+    if partial:
+        shares = _names([f"{row.normalised_episodes} of {row.scored} for {row.label}" for row in partial])
+        yield f"Normalised scores cover only the episodes that have both baselines: {shares}."
+
+
+def _names(names: Sequence[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    more = len(distinct) - _MOST_NAMES
+    return ", ".join(distinct[:_MOST_NAMES]) + (f" and {more} more" if more > 0 else "")

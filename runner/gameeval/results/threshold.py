@@ -1,0 +1,38 @@
+"""The `--min-success` decision."""
+
+from typing import Literal, NamedTuple
+
+from gameeval.results.summary import Standing, Summary
+from gameeval_projections.errors import InputError
+
+
+class Decision(NamedTuple):
+    label: str
+    outcome: Literal["passed", "failed", "undecided"]
+    reason: str
+
+
+def check_threshold(least: float | None) -> float | None:
+    if least is not None and not 0 <= least <= 1:
+        raise InputError(f"--min-success is a share from 0 to 1, such as 0.8, and not {least:g}.")
+    return least
+
+
+def decide(summary: Summary, least: float | None) -> list[Decision]:
+    """One for each row of the leaderboard. The baselines are held to it only where nothing else played."""
+    if least is None:
+        return []
+    rows = [row for row in summary.standings if not row.baseline] or summary.standings
+    return [_decide(row, least) for row in rows]
+
+
+def _decide(row: Standing, least: float) -> Decision:
+    """Episodes without a score can neither pass an agent nor fail it."""
+    unscored = row.planned - row.scored
+    record = f"{row.label} won {row.wins} of {row.planned}"
+    record += f", with {unscored} not scored" if unscored else ""
+    if row.wins / row.planned >= least:
+        return Decision(row.label, "passed", f"{record}, which meets --min-success {least:g}.")
+    if (row.wins + unscored) / row.planned < least:
+        return Decision(row.label, "failed", f"{record}, which is below --min-success {least:g}.")
+    return Decision(row.label, "undecided", f"{record}, so --min-success {least:g} cannot be decided.")

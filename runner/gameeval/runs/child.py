@@ -1,0 +1,66 @@
+"""The program of a `ChildProcess`."""
+
+import asyncio
+import os
+import pickle
+import signal
+import socket
+import sys
+import threading
+import time
+from contextlib import suppress
+from typing import Any, BinaryIO
+
+from gameeval.runs.jobs import Bench, Job
+from gameeval.runs.processes import LENGTH_BYTES, framed
+
+_GRACE_SECONDS = 8
+
+
+def _receive(inbox: BinaryIO) -> Any:
+    """None once the parent has gone."""
+    try:
+        return pickle.loads(inbox.read(int.from_bytes(inbox.read(LENGTH_BYTES))))
+    except (EOFError, OSError, pickle.UnpicklingError):
+        return None
+
+
+async def _serve(connection: socket.socket) -> None:
+    inbox = connection.makefile("rb")
+    if (opening := _receive(inbox)) is None:
+        return
+    sys.path[:], lineup = opening
+    bench, loop, ended = Bench(lineup), asyncio.get_running_loop(), asyncio.Event()
+    working: set[asyncio.Task[None]] = set()
+
+    async def answer(number: int, job: Job[object]) -> None:
+        reply = await job.attempt(bench)
+        with suppress(OSError):
+            connection.sendall(framed((number, reply)))
+
+    def begin(number: int, job: Job[object]) -> None:
+        working.add(task := asyncio.create_task(answer(number, job)))
+        task.add_done_callback(working.discard)
+
+    def listen() -> None:
+        """On a thread, so that an agent that blocks the loop cannot keep an orphan alive."""
+        with suppress(RuntimeError):
+            while message := _receive(inbox):
+                loop.call_soon_threadsafe(begin, *message)
+            loop.call_soon_threadsafe(ended.set)
+        time.sleep(_GRACE_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=listen, daemon=True).start()
+    loop.add_signal_handler(signal.SIGTERM, ended.set)
+    await ended.wait()
+    for task in working:
+        task.cancel()
+    await asyncio.gather(*working, return_exceptions=True)
+    await bench.chromium.close()
+
+
+if __name__ == "__main__":
+    parent = socket.socket(fileno=int(sys.argv.pop()))
+    parent.set_inheritable(False)
+    asyncio.run(_serve(parent))

@@ -1,0 +1,132 @@
+"""Workers on a Ray cluster. The run folder stays on this machine, and no other needs the user's files."""
+
+import asyncio
+import logging
+import socket
+import tempfile
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, cast
+from urllib.parse import urlsplit
+
+from gameeval.extras import needing
+from gameeval.runs import writing
+from gameeval.runs.jobs import Bench, Job, Launch, Play, Value
+from gameeval.runs.plan import Lineup
+from gameeval.runs.pool import Worker, WorkerLost
+from gameeval.runs.shipping import Parcel, pack
+from gameeval_projections.errors import EnvError, InputError
+
+with needing("ray", "--ray"):
+    import ray
+    from ray.exceptions import RayError
+
+# Long enough for a cluster to add a machine.
+_START_SECONDS = 600
+_CONNECT_SECONDS = _CLOSE_SECONDS = 10
+
+
+class _Actor:
+    def __init__(self, parcel: Parcel, senders_version: str) -> None:
+        if (own := version("gameeval")) != senders_version:
+            raise EnvError(f"A machine of the cluster has gameeval {own}, and not {senders_version}.")
+        self._folder = tempfile.TemporaryDirectory(prefix="gameeval-")
+        self._top = Path(self._folder.name).resolve()
+        self._bench = Bench(parcel.unpack(self._top / "files"))
+
+    async def do(self, job: Job[object]) -> tuple[object, dict[str, bytes]]:
+        """What the job gave, and the files that it wrote."""
+        if not isinstance(job, Play):
+            return await job.attempt(self._bench), {}
+        draft = writing.new_draft(self._top)
+        try:
+            reply = await replace(job, draft=draft).attempt(self._bench)
+            files = (file for file in draft.rglob("*") if file.is_file())
+            return reply, {file.relative_to(draft).as_posix(): file.read_bytes() for file in files}
+        finally:
+            writing.discard(draft)
+
+    async def close(self) -> None:
+        await self._bench.chromium.close()
+        self._folder.cleanup()
+
+
+class _RayWorker(Worker):
+    def __init__(self, parcel: object) -> None:
+        super().__init__()
+        actor: Any = ray.remote(_Actor)
+        options = {"num_cpus": 1, "scheduling_strategy": "SPREAD", "max_concurrency": 10_000}
+        self._actor = actor.options(**options).remote(parcel, version("gameeval"))
+        self._began = False
+
+    async def do(self, job: Job[Value]) -> Value:
+        try:
+            async with asyncio.timeout(_START_SECONDS if isinstance(job, Launch) else None):
+                reply, files = await self._actor.do.remote(job)
+        except TimeoutError:
+            raise EnvError(f"The Ray cluster had no CPU free for {_START_SECONDS} seconds.") from None
+        except RayError as error:
+            self.lost.set()
+            cause = str(error).strip().splitlines()[-1][:300]
+            raise WorkerLost(f"The worker on the cluster was lost: {cause}") from None
+        self._began = True
+        if isinstance(reply, Exception):
+            raise reply
+        if isinstance(job, Play):
+            await asyncio.to_thread(_write, job.draft, files)
+        return cast(Value, reply)
+
+    async def close(self) -> None:
+        if self._began and not self.lost.is_set():
+            with suppress(TimeoutError, RayError):
+                await asyncio.wait_for(self._actor.close.remote(), _CLOSE_SECONDS)
+        ray.kill(self._actor)
+
+
+def _write(folder: Path, files: dict[str, bytes]) -> None:
+    with writing.storing(folder):
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+
+
+@asynccontextmanager
+async def joined(address: str, lineup: Lineup) -> AsyncIterator[tuple[Callable[[], Worker], int]]:
+    """What makes a worker, and the number of CPUs. A caller's own connection is used, and left open."""
+    parcel, is_ours = await asyncio.to_thread(pack, lineup), not ray.is_initialized()
+    try:
+        if is_ours:
+            await asyncio.to_thread(_connect, address)
+        yield partial(_RayWorker, ray.put(parcel)), int(ray.cluster_resources().get("CPU", 0))
+    finally:
+        if is_ours:
+            ray.shutdown()
+
+
+def _connect(address: str) -> None:
+    """Never starts a cluster."""
+    if address != "auto":
+        _knock(address)
+    try:
+        ray.init(address, logging_level=logging.ERROR)
+    except (OSError, RuntimeError, ValueError, RayError) as error:
+        raise EnvError(f"The Ray cluster at {address} cannot be joined: {error}") from None
+
+
+def _knock(address: str) -> None:
+    """Ray itself would try a wrong address for many minutes."""
+    try:
+        parts = urlsplit(address if "://" in address else f"//{address}")
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        host = port = None
+    if not host or not port:
+        raise InputError(f"--ray is {address!r}. It takes the HOST:PORT of a running cluster, or auto.")
+    try:
+        socket.create_connection((host, port), _CONNECT_SECONDS).close()
+    except OSError as error:
+        raise EnvError(f"No Ray cluster answers at {address}: {error.strerror or error}.") from None

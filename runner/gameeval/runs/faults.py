@@ -1,0 +1,46 @@
+"""Which episodes are played again. An agent's fault never is, and nor is a game's."""
+
+from gameeval.runs.hashes import world_of
+from gameeval.runs.jobs import MAX_ATTEMPTS, Play
+from gameeval.runs.outcome import unplayed
+from gameeval.runs.plan import Lineup
+from gameeval.runs.records import EpisodeRecord
+from gameeval.trace_files import TraceWriter
+from gameeval_projections.trace import EpisodeHeader, EpisodeResult
+
+
+def is_worth_retrying(result: EpisodeResult) -> bool:
+    """At once. A missed deadline would be waited for again, and a model's service has had its retries."""
+    return not is_final(result) and result.cause == "browser"
+
+
+def is_final(result: EpisodeResult) -> bool:
+    """Whether a resumed run keeps it."""
+    return result.status != "env_error" or result.cause == "game" or result.boundary == "leak"
+
+
+async def record_lost_episode(job: Play, lineup: Lineup, error: str, losses: int) -> EpisodeRecord:
+    """Writes a trace with no steps, for an episode whose own went with its worker."""
+    game, batch = lineup.games[job.batch.game], job.batch
+    result = unplayed(batch, job.episode, job.mode, error, "inconclusive", ["The episode's trace was lost."])
+    # The last try had a worker to itself. Were this not a loss, an agent could gain by crashing.
+    if losses == MAX_ATTEMPTS and lineup.entrants[batch.agent].can_kill_its_worker:
+        blame = {"status": "agent_error", "error": f"The agent's process died in each of {losses} tries."}
+    else:
+        blame = {"cause": "browser"}
+    result = result.model_copy(update=blame)
+    async with TraceWriter(job.draft) as writer:
+        writer.add(
+            EpisodeHeader(
+                game=game.name,
+                version=game.manifest.version,
+                task=batch.task,
+                episode=job.episode,
+                seeds=job.seeds,
+                policy=game.policy,
+                max_steps=batch.max_steps,
+                reads_state=lineup.entrants[batch.agent].reads_state,
+            )
+        )
+        writer.add(result)
+    return EpisodeRecord(agent=batch.agent, result=result, world=world_of(job.seeds))

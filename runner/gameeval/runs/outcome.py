@@ -1,0 +1,94 @@
+"""What a run has come to: its entries, its exports and its exit code."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from gameeval import results
+from gameeval.runs.folder import RunFolder
+from gameeval.runs.records import Batch
+from gameeval.trace_files import read_trace
+from gameeval_projections.models import Json
+from gameeval_projections.trace import EpisodeResult, Verdict
+
+_STOPPED = "Not played: the game's policy leaks. --allow-leak plays it anyway."
+
+
+def unplayed(
+    batch: Batch | results.Entry,
+    episode: int,
+    mode: Literal["paused", "real-time"],
+    error: str,
+    boundary: Verdict,
+    reasons: list[str],
+) -> EpisodeResult:
+    return EpisodeResult(
+        game=batch.game,
+        task=batch.task,
+        episode=episode,
+        status="env_error",
+        success=False,
+        progress=0,
+        score=0,
+        steps=0,
+        ticks=0,
+        boundary=boundary,
+        checks=[],
+        mode=mode,
+        error=error,
+        reasons=reasons,
+    )
+
+
+@dataclass(frozen=True)
+class Outcome:
+    run: RunFolder
+    stopped_by_leak: bool
+    min_success: float | None
+
+    @cached_property
+    def entries(self) -> list[results.Entry]:
+        return results.entries_of(self.run)
+
+    @cached_property
+    def summary(self) -> results.Summary:
+        return results.summarize(self.entries)
+
+    def listed(self, show_state: bool = False) -> list[results.Entry]:
+        """Those with a result. One that a leak kept from being played is given one that says so."""
+        entries = map(self._with_leak, self.entries) if self.stopped_by_leak else self.entries
+        return [
+            replace(it, result=read_trace(it.trace_folder).result) if show_state and it.trace_folder else it
+            for it in entries
+            if it.result
+        ]
+
+    def export_files(self) -> dict[str, bytes]:
+        return results.export_files(self.entries, self.summary, self.min_success)
+
+    def to_json(self, show_state: bool) -> dict[str, Json]:
+        return results.to_json(self.listed(show_state), self.summary, show_state) | {
+            "out": str(self.run.path),
+            "complete": not self.summary.unplayed,
+            "stoppedByLeak": self.stopped_by_leak,
+            "vettings": [
+                {"game": it.game, "task": it.task} | it.vetting.model_dump(mode="json")
+                for it in self.run.manifest.vettings
+            ],
+        }
+
+    @property
+    def exit_code(self) -> int:
+        decisions = [decision.outcome for decision in results.decide(self.summary, self.min_success)]
+        if "failed" in decisions or any(entry.boundary == "leak" for entry in self.entries):
+            return 1
+        return 3 if self.summary.errored or self.summary.unplayed else 0
+
+    def _with_leak(self, entry: results.Entry) -> results.Entry:
+        vetting = self.run.manifest.vetting(entry.game, entry.task)
+        if entry.result or vetting is None or vetting.verdict != "leak":
+            return entry
+        result = unplayed(entry, entry.episode, entry.mode, _STOPPED, "leak", vetting.reasons)
+        return replace(
+            entry, result=result.model_copy(update={"checks": list(vetting.checks), "cause": "game"})
+        )

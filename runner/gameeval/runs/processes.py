@@ -1,0 +1,94 @@
+"""A worker that is another process on this machine. It ends when this one does, however that happens."""
+
+import asyncio
+import itertools
+import pickle
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from typing import Any
+
+from gameeval.runs.jobs import Job, Value
+from gameeval.runs.plan import Lineup
+from gameeval.runs.pool import Worker, WorkerLost
+
+LENGTH_BYTES = 8
+_EXIT_SECONDS = 20
+
+
+def framed(message: object) -> bytes:
+    data = pickle.dumps(message)
+    return len(data).to_bytes(LENGTH_BYTES) + data
+
+
+class ChildProcess(Worker):
+    """Talks over a socket pair, which nothing else can reach, and leaves stdout to the agents."""
+
+    def __init__(self, lineup: Lineup) -> None:
+        super().__init__()
+        ours, theirs = socket.socketpair()
+        with theirs:
+            # -P keeps a user's random.py from being imported. A session of its own spares it Ctrl-C.
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "gameeval.runs.child", str(theirs.fileno())],
+                stdin=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        self._socket = ours
+        self._numbers = itertools.count()
+        self._waiting: dict[int, asyncio.Future[Any]] = {}
+        self._outbox: asyncio.Queue[bytes] = asyncio.Queue()
+        self._outbox.put_nowait(framed((sys.path, lineup)))
+        self._talking = asyncio.create_task(self._talk())
+
+    async def do(self, job: Job[Value]) -> Value:
+        number = next(self._numbers)
+        reply: asyncio.Future[Value] = asyncio.get_running_loop().create_future()
+        self._waiting[number] = reply
+        self._outbox.put_nowait(framed((number, job)))
+        return await reply
+
+    async def close(self) -> None:
+        self._talking.cancel()
+        await asyncio.wait([self._talking])
+        self._socket.close()
+        try:
+            await asyncio.to_thread(self._process.wait, _EXIT_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+
+    async def _talk(self) -> None:
+        reader, writer = await asyncio.open_connection(sock=self._socket)
+        sending = asyncio.create_task(self._send(writer))
+        watching = asyncio.create_task(self._watch(reader))
+        try:
+            with suppress(EOFError, OSError):
+                while True:
+                    length = int.from_bytes(await reader.readexactly(LENGTH_BYTES))
+                    self._settle(*pickle.loads(await reader.readexactly(length)))
+        finally:
+            sending.cancel()
+            watching.cancel()
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_RDWR)
+            writer.close()
+            self.lost.set()
+            for number in list(self._waiting):
+                self._settle(number, WorkerLost("The worker's process died."))
+
+    async def _send(self, writer: asyncio.StreamWriter) -> None:
+        while True:
+            writer.write(await self._outbox.get())
+
+    async def _watch(self, reader: asyncio.StreamReader) -> None:
+        """A process that an agent forked would keep the socket open after the worker's death."""
+        while self._process.poll() is None:
+            await asyncio.sleep(1)
+        reader.set_exception(EOFError())
+
+    def _settle(self, number: int, value: object) -> None:
+        if not (reply := self._waiting.pop(number)).done():
+            reply.set_exception(value) if isinstance(value, Exception) else reply.set_result(value)

@@ -1,0 +1,114 @@
+"""Telling the user how a run is going: a bar in a terminal, and plain lines anywhere else."""
+
+import datetime as dt
+import os
+import sys
+import time
+from pathlib import Path
+
+from gameeval.cli.output import plain, say
+from gameeval.runs.records import EpisodeRecord
+
+
+class Progress:
+    """Says nothing."""
+
+    def begin(self, path: Path, planned: int, stored: int) -> None: ...
+
+    def vetting(self, game: str, task: str) -> None: ...
+
+    def playing(self) -> None: ...
+
+    def retrying(self, episode: EpisodeRecord) -> None: ...
+
+    def finished(self, episode: EpisodeRecord) -> None: ...
+
+    def warn(self, text: str) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def _label(episode: EpisodeRecord) -> str:
+    return f"{episode.agent} on {episode.result.game}/{episode.result.task} #{episode.result.episode}"
+
+
+class Lines(Progress):
+    def begin(self, path: Path, planned: int, stored: int) -> None:
+        self._planned, self._stored, self._played = planned, stored, 0
+        self._say(
+            f"Resuming {path}: {stored} of {planned} episodes are done." if stored else f"Writing to {path}"
+        )
+
+    def vetting(self, game: str, task: str) -> None:
+        self._status(f"Checking {game}/{task} for leaks")
+
+    def playing(self) -> None:
+        self._began = time.monotonic()
+
+    def retrying(self, episode: EpisodeRecord) -> None:
+        self.warn(f"{_label(episode)} starts again. {episode.result.error}")
+
+    def finished(self, episode: EpisodeRecord) -> None:
+        self._played += 1
+        result, done = episode.result, self._stored + self._played
+        seconds = (time.monotonic() - self._began) / self._played * (self._planned - done)
+        left = f"about {dt.timedelta(seconds=round(seconds))} left" if done < self._planned else "done"
+        self._advance(
+            f"{_label(episode)}: {result.status} in {result.steps} steps, {result.boundary}", done, left
+        )
+        if result.error:
+            self.warn(f"{_label(episode)}: {result.error}")
+
+    def warn(self, text: str) -> None:
+        self._say(f"warning: {text}")
+
+    def _advance(self, text: str, done: int, left: str) -> None:
+        self._say(f"[{done}/{self._planned}, {left}] {text}")
+
+    def _status(self, text: str) -> None:
+        self._say(text)
+
+    def _say(self, text: str) -> None:
+        try:
+            say(text)
+        except OSError:  # A closed pipe or a full log must not end the run.
+            return
+
+
+class Bar(Lines):
+    def __init__(self) -> None:
+        from rich import progress
+        from rich.console import Console
+
+        self._bar = progress.Progress(
+            progress.SpinnerColumn(),
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TextColumn("{task.description}", markup=False),
+            console=Console(stderr=True),
+            transient=True,
+            refresh_per_second=4,
+        )
+
+    def begin(self, path: Path, planned: int, stored: int) -> None:
+        super().begin(path, planned, stored)
+        self._row = self._bar.add_task("Starting the browser", total=planned, completed=stored)
+        self._bar.start()
+
+    def playing(self) -> None:
+        super().playing()
+        self._status("Playing")
+
+    def close(self) -> None:
+        self._bar.stop()
+
+    def _advance(self, text: str, done: int, left: str) -> None:
+        self._bar.update(self._row, completed=done, description=left)
+
+    def _status(self, text: str) -> None:
+        self._bar.update(self._row, description=plain(text))
+
+
+def progress_display() -> Progress:
+    is_watched = sys.stderr.isatty() and not os.environ.get("CI") and os.environ.get("TERM") != "dumb"
+    return Bar() if is_watched else Lines()

@@ -1,0 +1,89 @@
+"""Whether a folder holds this very run, and which of its episodes still stand."""
+
+import mmap
+from pathlib import Path
+
+from gameeval.runs import hashes
+from gameeval.runs.faults import is_final
+from gameeval.runs.folder import StoredEpisode, episode_folders, read_episode
+from gameeval.runs.plan import RunPlan
+from gameeval.runs.records import AgentRecord, RunManifest
+from gameeval.seeds import SEED_FORMAT
+from gameeval.trace_files import AGENT_FILE, HOST_FILE
+from gameeval_projections.errors import InputError
+from gameeval_projections.trace import EpisodeResult
+
+# These decide how long to wait, and not what is played.
+_PATIENCE = {"agent_timeout", "retries"}
+
+
+def check_same_run(path: Path, manifest: RunManifest, plan: RunPlan) -> None:
+    if change := _change(manifest, plan):
+        raise InputError(f"The run in {path} cannot be resumed: {change}. Choose another --out.")
+
+
+def standing_episodes(path: Path) -> list[StoredEpisode]:
+    """All but the damaged ones, and those that the infrastructure spoilt."""
+    standing = []
+    for folder in episode_folders(path):
+        try:
+            episode = read_episode(folder)
+        except InputError:
+            continue
+        if is_final(episode.result) and _has_whole_trace(folder):
+            standing.append(episode)
+    return standing
+
+
+def _has_whole_trace(folder: Path) -> bool:
+    """A copy that was broken off may not. Only the trace's end is read."""
+    try:
+        with (
+            (folder / HOST_FILE).open("rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text,
+        ):
+            EpisodeResult.model_validate_json(text[text.rfind(b"\n", 0, len(text) - 1) + 1 :])
+    except (OSError, ValueError):
+        return False
+    return (folder / AGENT_FILE).is_file()
+
+
+def _change(manifest: RunManifest, plan: RunPlan) -> str | None:
+    if manifest.seed is None:
+        return "its episodes were added one at a time"
+    if plan.seed not in (None, manifest.seed):
+        return "it has another seed. Without --seed, the recorded one is used"
+    if manifest.seed_format != SEED_FORMAT:
+        return "its episodes' seeds were derived by another release"
+    if manifest.mode != plan.mode:
+        return f"its mode is {manifest.mode}"
+    recorded = {(it.agent, it.game, it.task): it for it in manifest.batches}
+    wanted = {(it.agent, it.game, it.task): it for it in plan.batches}
+    for noun, part in ("agent", slice(0, 1)), ("game", slice(1, 2)), ("task", slice(1, 3)):
+        before, now = ({" ".join(key[part]) for key in keys} for keys in (recorded, wanted))
+        if new := now - before:
+            return f"it does not have the {noun} {min(new)}"
+        if dropped := before - now:
+            return f"it also has the {noun} {min(dropped)}"
+    for game in manifest.games:
+        if change := hashes.game_change(game, plan.lineup.games[game.name]):
+            return change
+    for key, batch in recorded.items():
+        if batch.max_steps != wanted[key].max_steps:
+            return f"its budget is {batch.max_steps} steps, not {wanted[key].max_steps}"
+        if batch.episodes != wanted[key].episodes:
+            return f"its number of episodes is {batch.episodes}, not {wanted[key].episodes}"
+    agents = {agent.name: agent for agent in plan.describe_agents()}
+    return next(filter(None, (_agent_change(it, agents[it.name]) for it in manifest.agents)), None)
+
+
+def _agent_change(before: AgentRecord, now: AgentRecord) -> str | None:
+    if before.agent != now.agent:
+        return f"the agent {before.name} was {before.agent}"
+    for key in sorted((before.settings.keys() | now.settings.keys()) - _PATIENCE):
+        if before.settings.get(key) != now.settings.get(key):
+            return f"the setting {key} of the agent {before.name} has changed"
+    for name in before.files.keys() & now.files.keys():
+        if before.files[name] != now.files[name]:
+            return f"the agent {before.name} has changed, in {name}"
+    return None

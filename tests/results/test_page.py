@@ -1,0 +1,201 @@
+"""The report in a real browser."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from results.made import colour, entries, write_run
+from support import picture
+
+HOSTILE = '</script><img src=x onerror="document.title=1"><b>bold</b> ${1} \u2028 é日本'
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    errored = {"status": "env_error", "error": "The page hung.", "boundary": "inconclusive"}
+    return write_run(
+        tmp_path_factory.mktemp("run"),
+        [
+            *entries("model", [{"steps": 12, "score": 80}, {"score": 90}, 40, errored, None]),
+            *entries("model", [{"boundary": "leak"}, {"boundary": "inconclusive"}], game="cards"),
+            *entries("model", ["success"], game="hinted", boundary="assisted", plan={"assisted": True}),
+            *entries("random", [1, 3, 2, "agent_error"]),
+            *entries("solver", [{"score": 100}] * 4, boundary="assisted", plan={"assisted": True}),
+        ],
+    )
+
+
+def texts(locator):
+    return [" ".join(text.split()) for text in locator.all_inner_texts()]
+
+
+def expect_step(page, step):
+    """By the pixels on show, and not only by the counter."""
+    expect(page.locator(".timeline output")).to_contain_text(f"step {step} of")
+    page.locator(".screen img").evaluate("image => image.decode()")
+    shown = picture(page.locator(".screen").screenshot())
+    assert shown.getpixel((shown.width * 3 // 4, shown.height // 2)) == colour(step)
+
+
+def test_the_leaderboard_has_intervals_counts_and_verdicts(page, visit, run):
+    visit(run)
+    rows = page.locator("#leaderboard tbody tr")
+    assert texts(rows.locator("th").locator(".agent")) == [
+        "model",
+        "random",
+        "model assisted",
+        "solver assisted",
+    ]
+    cells = texts(rows.nth(1).locator("td"))
+    assert [cells[0], *cells[-4:]] == ["80% 38 to 96%", "7", "5", "1", "1 LEAK 1 inconclusive 3 clean"]
+    track, whisker = (rows.nth(1).locator(part).bounding_box() for part in (".meter", ".whisker"))
+    ends = [(x - track["x"]) / track["width"] for x in (whisker["x"], whisker["x"] + whisker["width"])]
+    assert ends == pytest.approx([0.376, 0.964], abs=0.01)
+
+
+def test_an_assisted_agent_is_marked_wherever_it_is_named(page, visit, run):
+    visit(run, address="#episode=12")
+    names = page.locator(".agent", has_text="solver").all_text_contents()
+    assert len(names) > 8
+    assert set(names) == {"solverassisted"}
+
+
+def test_warnings_and_bars_lead_to_their_episodes(page, visit, run):
+    visit(run)
+    listed = page.locator("#episodes tbody th")
+    page.locator(".alert[data-kind=leak]").get_by_role("button").click()
+    assert texts(listed) == ["cards / find #0"]
+    page.get_by_role("button", name="Score", exact=True).first.click()
+    bar = page.locator(".game", has_text="maze").locator(".line", has_text="model")
+    expect(bar.locator("b")).to_have_text("70")
+    expect(bar).to_contain_text("3 of 5 scored")
+    bar.click()
+    page.locator("#episodes").get_by_role("button", name="Score").click()
+    assert texts(listed) == [f"maze / find #{number}" for number in (1, 0, 2, 3, 4)]
+
+
+def test_the_player_follows_the_keys_and_the_scrubber(page, visit, run):
+    visit(run)
+    page.get_by_role("link", name="maze / find #0").first.click()
+    expect_step(page, 0)
+    for key, step in [
+        ("ArrowRight", 1),
+        ("Shift+ArrowRight", 11),
+        ("ArrowLeft", 10),
+        ("End", 12),
+        ("Home", 0),
+    ]:
+        page.keyboard.press(key)
+        expect_step(page, step)
+    page.get_by_role("slider").click()
+    expect_step(page, 6)
+    page.keyboard.press("ArrowRight")
+    expect_step(page, 7)
+    page.wait_for_url("**#episode=0&step=7")
+    page.reload()
+    expect_step(page, 7)
+    page.keyboard.press("Space")
+    expect_step(page, 12)
+    page.keyboard.press("n")
+    expect(page.locator(".player h1")).to_have_text("maze / find #1")
+    page.keyboard.press("Escape")
+    expect(page.locator("#leaderboard")).to_be_visible()
+
+
+def test_the_player_sets_the_agents_side_beside_the_hosts(page, visit, run):
+    visit(run, address="#episode=0&step=2")
+    chest, released = (
+        page.locator("[data-side=host] .leaf", has_text="chest"),
+        page.locator("[data-part=released]"),
+    )
+    expect(chest).to_have_text('chest"under-the-stairs"secret')
+    expect(page.locator("[data-side=told]")).not_to_contain_text("under-the-stairs")
+    expect(page.locator("[data-part=reply] pre")).to_have_text("plain words at 2")
+    expect(page.locator(".action")).to_have_text("click (50, 3)")
+    page.locator("[data-mark=release] .mark").click()
+    expect(chest.locator(".tag")).to_have_text("revealed")
+    expect(released).to_contain_text(
+        'observation.state.chest"under-the-stairs"release[0], when state.seen screen'
+    )
+
+
+def test_an_errored_episode_says_why(page, visit, run):
+    visit(run, address="#episode=3&step=99")
+    expect(page.locator(".player .alert").last).to_have_text(
+        "This episode errored, and is not scored. The page hung."
+    )
+    expect_step(page, 2)
+
+
+def test_missing_files_are_explained(page, visit, run):
+    out = visit(run)
+    shutil.rmtree(out / "report-data" / "frames")
+    (out / "report-data" / "episodes" / "1.js").unlink()
+    page.get_by_role("link", name="maze / find #0").first.click()
+    expect(page.locator(".screen")).to_have_text("This screenshot is missing from the report.")
+    page.keyboard.press("n")
+    expect(page.get_by_role("alert")).to_contain_text("episodes/1.js is missing")
+
+
+def test_text_from_games_and_models_stays_text(page, visit, tmp_path):
+    made = entries(HOSTILE, ["agent_error"], game=HOSTILE, task="__proto__", error=HOSTILE)
+    visit(write_run(tmp_path / "run", made, text=HOSTILE, name=HOSTILE), address="#episode=0")
+    for place in [
+        "#leaderboard",
+        "#games",
+        ".player .alert",
+        "[data-part=reply]",
+        "[data-side=host]",
+        ".player .run",
+    ]:
+        expect(page.locator(place)).to_contain_text(HOSTILE)
+    assert page.locator("img[src=x], b:text-is('bold')").count() == 0
+
+
+@pytest.mark.parametrize("outcomes", [[None], ["env_error"], ["success"], [{"steps": 0}]])
+def test_tiny_runs_show_no_nan(page, visit, tmp_path, outcomes):
+    made = [entry for agent in ("a", "random", "solver") for entry in entries(agent, outcomes)]
+    visit(write_run(tmp_path / "run", made), address="#episode=0")
+    assert [word for word in ("NaN", "undefined", "Infinity", "[object") if word in page.content()] == []
+    assert page.locator("#leaderboard .agent").count() == 3
+
+
+@pytest.mark.parametrize("address", ["", "#episode=0&step=4"])
+def test_a_narrow_dark_screen(page, visit, tmp_path, address):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.emulate_media(color_scheme="dark")
+    made = [
+        entry for name in "ab" for entry in entries(name * 90, ["agent_error"] * 2, game="g" * 60, steps=5)
+    ]
+    visit(write_run(tmp_path / "run", made, text="w" * 300), address=address)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert max(picture(page.screenshot()).getpixel((2, 400))) < 40
+
+
+@pytest.mark.parametrize("width", [360, 820, 1070])
+def test_the_verdicts_are_in_view_at_any_width(page, visit, run, width):
+    page.set_viewport_size({"width": width, "height": 700})
+    visit(run)
+    assert (
+        page.locator("section > .card").evaluate_all("all => all.map(it => it.scrollWidth - it.clientWidth)")
+        == [0] * 4
+    )
+
+
+def test_a_thousand_episodes_load_on_demand(page, visit, tmp_path):
+    made = entries("long", [{"steps": 12}])
+    for agent in "abc":
+        made += entries(agent, ["success", "failure", "truncated"] * 111, steps=0)
+    out = visit(write_run(tmp_path / "run", made))
+
+    def loaded(folder):
+        return {url.rpartition("/")[2] for url in visit.requests if f"/{folder}/" in url}
+
+    expect(page.get_by_role("status")).to_have_text("1 to 25 of 1,000 episodes")
+    assert (out / "report-data" / "index.js").stat().st_size < 300_000
+    assert loaded("episodes") == set()
+    page.get_by_role("link", name="maze / find #0").first.click()
+    expect_step(page, 0)
+    assert loaded("episodes") == {"0.js"}
+    assert len(loaded("frames")) <= 5
