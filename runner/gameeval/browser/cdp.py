@@ -1,12 +1,11 @@
-"""The DevTools protocol through Playwright, with a deadline on every call."""
+"""The DevTools protocol, with a deadline on every call."""
 
 import asyncio
 import math
 import os
-from collections.abc import Awaitable
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Callable
+from typing import Any, Protocol, TypeVar
 
-from playwright.async_api import CDPSession
 from playwright.async_api import Error as PlaywrightError
 
 from gameeval_projections.errors import EnvError, GameError, InputError
@@ -56,10 +55,18 @@ async def bounded(call: Awaitable[Result], seconds: float) -> Result:
         raise
 
 
+class Session(Protocol):
+    """Playwright's `CDPSession`, or a `DirectSession`."""
+
+    async def send(self, method: str, params: dict[str, Any], /) -> dict[str, Any]: ...
+    def on(self, event: Any, listener: Callable[[dict[str, Any]], None], /) -> None: ...
+    def remove_listener(self, event: Any, listener: Callable[[dict[str, Any]], None], /) -> None: ...
+
+
 class Connection:
     """To one page. After a failure or a missed deadline, `broken` says why, and nothing more is sent."""
 
-    def __init__(self, session: CDPSession) -> None:
+    def __init__(self, session: Session) -> None:
         self.session = session
         self.deadline = deadline_seconds()
         self.broken: EnvError | None = None

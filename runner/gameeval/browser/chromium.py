@@ -6,10 +6,11 @@ import sys
 from contextlib import suppress
 from typing import Self
 
-from playwright.async_api import Browser, Playwright, async_playwright
+from playwright.async_api import Playwright, async_playwright
 
 from gameeval.browser import launch
 from gameeval.browser.cdp import BrowserError, bounded
+from gameeval.browser.process import BrowserProcess
 from gameeval.browser.tab import Tab, Venue
 from gameeval_projections.errors import EnvError, InputError
 
@@ -19,11 +20,11 @@ _MAX_IDLE_TABS = 4
 _MAX_LOADS_A_TAB = 50
 
 
-def _wants_frame_control() -> bool:
+def _is_portable() -> bool:
     setting = os.environ.get("GAMEEVAL_FRAMES") or "auto"
     if setting not in ("auto", "portable"):
         raise InputError(f"GAMEEVAL_FRAMES is {setting!r}. It can be auto or portable.")
-    return setting == "auto" and sys.platform != "darwin"
+    return setting == "portable" or sys.platform == "darwin"
 
 
 class Chromium:
@@ -31,8 +32,7 @@ class Chromium:
 
     def __init__(self) -> None:
         self._playwright: Playwright | None = None
-        self._browser: Browser | None = None
-        self._frame_lock: asyncio.Lock | None = None
+        self._process: BrowserProcess | None = None
         self._starting = asyncio.Lock()
         self._idle: list[Tab] = []
 
@@ -43,20 +43,20 @@ class Chromium:
         await self.close()
 
     async def version(self) -> str:
-        return (await self._running()).version
+        return (await self._running()).browser.version
 
     async def take(self, venue: Venue) -> Tab:
-        browser = await self._running()
+        process = await self._running()
         while tab := next((idle for idle in self._idle if idle.venue == venue), None):
             self._idle.remove(tab)
             if tab.reusable and not tab.site.is_stale():
                 return tab
             await tab.close()
         try:
-            return await Tab.open(browser, venue, self._frame_lock)
+            return await Tab.open(process, venue)
         except BrowserError:
             # A browser whose driver has died still calls itself connected.
-            return await Tab.open(await self._running(dead=browser), venue, self._frame_lock)
+            return await Tab.open(await self._running(dead=process), venue)
 
     async def give_back(self, tab: Tab) -> None:
         if isinstance(tab.connection.broken, BrowserError):
@@ -69,43 +69,24 @@ class Chromium:
         if len(self._idle) > _MAX_IDLE_TABS:
             await self._idle.pop(0).close()
 
-    async def _running(self, dead: Browser | None = None) -> Browser:
+    async def _running(self, dead: BrowserProcess | None = None) -> BrowserProcess:
         async with self._starting:
-            if self._browser is None or self._browser is dead or not self._browser.is_connected():
+            if self._process is None or self._process is dead or not self._process.browser.is_connected():
                 await self.close()
-                self._browser = await bounded(self._start(), _START_SECONDS)
-            return self._browser
+                self._process = await bounded(self._start(), _START_SECONDS)
+            return self._process
 
-    async def _start(self) -> Browser:
-        path, frame_control = launch.find_browser(), _wants_frame_control()
-        self._playwright = playwright = await async_playwright().start()
-
-        async def start(flags: list[str]) -> Browser:
-            flags = [*launch.OFFLINE_FLAGS, *launch.REPEATABLE_FLAGS, *flags]
-            return await playwright.chromium.launch(executable_path=path, args=flags, handle_sigint=False)
-
-        if frame_control:
-            browser = await start(launch.FRAME_CONTROL_FLAGS)
-            if await _has_frame_control(browser):
-                self._frame_lock = asyncio.Lock()
-                return browser
-            await browser.close()
-        self._frame_lock = None
-        return await start([])
+    async def _start(self) -> BrowserProcess:
+        path, portable = launch.find_browser(), _is_portable()
+        self._playwright = await async_playwright().start()
+        return await BrowserProcess.start(self._playwright, path, portable)
 
     async def close(self) -> None:
-        browser, playwright, tabs = self._browser, self._playwright, self._idle
-        self._browser, self._playwright, self._idle = None, None, []
+        process, playwright, tabs = self._process, self._playwright, self._idle
+        self._process, self._playwright, self._idle = None, None, []
         for tab in tabs:
             await tab.server.close()
-        for stop in browser and browser.close, playwright and playwright.stop:
+        for stop in process and process.close, playwright and playwright.stop:
             if stop:
                 with suppress(EnvError):
                     await bounded(stop(), 15)
-
-
-async def _has_frame_control(browser: Browser) -> bool:
-    """Only the headless shell has it."""
-    session = await browser.new_browser_cdp_session()
-    product: str = (await session.send("Browser.getVersion"))["product"]
-    return product.startswith("HeadlessChrome")

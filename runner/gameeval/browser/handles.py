@@ -93,9 +93,13 @@ async def _accessor(connection: Connection, function_id: str, variable: str) -> 
     The function is called, stopped before its first statement, and never goes on.
     """
     paused: asyncio.Future[dict[str, Any]] = asyncio.get_running_loop().create_future()
-    on_pause = paused.set_result
+
+    def on_pause(event: dict[str, Any]) -> None:
+        if not paused.done():
+            paused.set_result(event)
+
     await connection.send("Debugger.enable")
-    connection.session.once("Debugger.paused", on_pause)
+    connection.session.on("Debugger.paused", on_pause)
     await connection.send("Debugger.setBreakpointOnFunctionCall", objectId=function_id)
     call = asyncio.ensure_future(
         connection.session.send(
@@ -104,8 +108,8 @@ async def _accessor(connection: Connection, function_id: str, variable: str) -> 
     )
     try:
         await asyncio.wait([paused, call], timeout=connection.deadline, return_when=asyncio.FIRST_COMPLETED)
+        connection.session.remove_listener("Debugger.paused", on_pause)
         if not paused.done():
-            connection.session.remove_listener("Debugger.paused", on_pause)
             raise ScriptError(f"the function that holds {variable} cannot be entered; name another with `of`")
         try:
             pair = await connection.evaluate(

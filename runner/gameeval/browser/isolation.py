@@ -3,14 +3,24 @@
 from gameeval.browser.bundle import script
 from gameeval.browser.cdp import Connection, together
 
+# Each place that page script can reach from the global scope, with its names joined by zero bytes.
+Listing = dict[str, str]
 
-async def global_names(connection: Connection) -> frozenset[str]:
-    """Each name that page script can reach from the global scope, as an expression."""
-    listing, lexical = await together(
+
+async def list_globals(connection: Connection) -> Listing:
+    found, lexical = await together(
         connection.evaluate("Runtime.evaluate", expression=script("globals.js"), returnByValue=True),
         connection.send("Runtime.globalLexicalScopeNames"),
     )
-    lines = (line.partition(" ") for line in listing["value"].split("\n\0"))
-    return frozenset(
-        f"{owner}.{name}" for owner, _, names in lines for name in names.split("\0") if name
-    ).union(lexical["names"])
+    lines = (line.partition(" ") for line in found["value"].split("\n\0"))
+    return {f"{owner}.": names for owner, _, names in lines} | {"": "\0".join(lexical["names"])}
+
+
+def added_names(now: Listing, blank: Listing) -> list[str]:
+    """As expressions."""
+    return sorted(
+        owner + name
+        for owner, names in now.items()
+        if names != blank.get(owner)
+        for name in set(names.split("\0")) - {"", *blank.get(owner, "").split("\0")}
+    )

@@ -1,18 +1,18 @@
 """One page in a browser context of its own, with the server that is all its network."""
 
-import asyncio
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 from urllib.parse import urljoin, urlsplit
 
-from playwright.async_api import Browser, BrowserContext, Page
+from playwright.async_api import BrowserContext, Page
 
 from gameeval.browser.cdp import BrowserError, Connection, PageHung, bounded, deadline_seconds, together
 from gameeval.browser.folder import Folder
 from gameeval.browser.frames import Frames
-from gameeval.browser.isolation import global_names
+from gameeval.browser.isolation import Listing, added_names, list_globals
 from gameeval.browser.memory import limit_renderers
+from gameeval.browser.process import BrowserProcess
 from gameeval.browser.server import ORIGIN, GameServer
 from gameeval.browser.site import SealedSite
 from gameeval.browser.world import World
@@ -43,22 +43,22 @@ class Tab:
         self.pointer_is_inside = False
         # False once something may carry over to another episode.
         self.reusable = True
-        self._blank_names: frozenset[str] | None = None
+        self._blank: Listing = {}
 
     @classmethod
-    async def open(cls, browser: Browser, venue: Venue, frame_lock: asyncio.Lock | None) -> Self:
+    async def open(cls, process: BrowserProcess, venue: Venue) -> Self:
         tab = cls(venue)
         try:
             await tab.server.start()
-            await bounded(tab._open(browser, frame_lock), max(deadline_seconds(), 60))
+            await bounded(tab._open(process), max(deadline_seconds(), 60))
         except BaseException:
             await tab.close()
             raise
         return tab
 
-    async def _open(self, browser: Browser, frame_lock: asyncio.Lock | None) -> None:
+    async def _open(self, process: BrowserProcess) -> None:
         width, height = self.venue.viewport
-        self.context = await browser.new_context(
+        self.context = await process.browser.new_context(
             viewport={"width": width, "height": height},
             locale="en-US",
             timezone_id="UTC",
@@ -67,8 +67,8 @@ class Tab:
         )
         self.page = await self.context.new_page()
         self.page.on("crash", self._crashed)
-        self.connection = Connection(await self.context.new_cdp_session(self.page))
-        self.frames = Frames(self.connection, frame_lock, self.venue.viewport)
+        self.connection = Connection(await process.connect(self.page))
+        self.frames = Frames(self.connection, process.frame_lock, self.venue.viewport)
 
     async def _crashed(self, _: Page) -> None:
         self.connection.broken = PageHung("The page crashed, as it does when a game uses up its memory.")
@@ -85,8 +85,8 @@ class Tab:
         navigation = await self.connection.send("Page.navigate", url=address)
         if failure := navigation.get("errorText"):
             raise BrowserError(f"The browser could not open the game's page: {failure}.")
-        if self._blank_names is None:
-            self._blank_names, _ = await together(global_names(self.connection), self._limit_memory())
+        if not self._blank:
+            self._blank, _ = await together(list_globals(self.connection), self._limit_memory())
         replies = await together(
             World.create(self.connection, navigation["frameId"]),
             self.connection.send("Animation.setPlaybackRate", playbackRate=0),
@@ -115,7 +115,7 @@ class Tab:
 
     async def exposed_globals(self) -> list[str]:
         """What the page's own window has that a blank page's has not."""
-        return sorted(await global_names(self.connection) - (self._blank_names or frozenset()))
+        return added_names(await list_globals(self.connection), self._blank)
 
     async def close(self) -> None:
         self.reusable = False
