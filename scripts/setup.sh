@@ -30,7 +30,7 @@ apt_install() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
 }
 
-# $1 is the extras to install, such as "[dev]".
+# $1 is the extras to install, such as "[dev]". Any other arguments are for pip.
 install_package() {
     if ! "$python" -m pip --version >/dev/null 2>&1; then
         local base
@@ -42,7 +42,7 @@ install_package() {
     wanted="$root $(cksum <"$root/pyproject.toml")"
     if [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ]; then
         echo "Installing gameeval$1 in $venv" >&2
-        "$python" -m pip install --quiet --disable-pip-version-check --editable "$root$1" </dev/null >&2
+        "$python" -m pip install --quiet --disable-pip-version-check --editable "$root$1" "${@:2}" </dev/null >&2
         echo "$wanted" >"$stamp"
     fi
 }

@@ -94,8 +94,10 @@ def test_a_killed_process_ends_the_episode_and_the_next_one_plays(host, victim):
                 started = ours()
                 for process in [it for it in started if victim in " ".join(it.cmdline())]:
                     os.kill(process.pid, signal.SIGKILL)
+                # Steps do not pass the driver, so one may be over before its death is known.
                 with pytest.raises(EnvError):
-                    await episode.step(WAIT)
+                    for _ in range(100):
+                        await episode.step(WAIT)
             following = await play(chromium, "fog-maze")
             return episode.result, following, started + ours()
 

@@ -62,7 +62,7 @@ class Model(BaseHTTPRequestHandler):
 
 
 def play(folder, tables, *arguments):
-    files = {"agents.py": AGENTS, "solver.py": SOLVER}
+    files = {"agents.py": AGENTS} | ({"solver.py": SOLVER} if "solver" in arguments else {})
     game = write_game(folder, PAGE, task="max_steps = 6", tables=SECRET + tables, files=files)
     out = folder / f"run-{SEED}"
     done = gameeval("run", game, "--seed", SEED, "--out", out, *arguments, cwd=folder)

@@ -79,7 +79,15 @@ class Chromium:
     async def _start(self) -> BrowserProcess:
         path, portable = launch.find_browser(), _is_portable()
         self._playwright = await async_playwright().start()
-        return await BrowserProcess.start(self._playwright, path, portable)
+        flags = [*launch.OFFLINE_FLAGS, *launch.REPEATABLE_FLAGS]
+        if not portable:
+            process = await BrowserProcess.start(self._playwright, path, flags + launch.FRAME_CONTROL_FLAGS)
+            # Only the headless shell has frame control.
+            if (await process.session.send("Browser.getVersion"))["product"].startswith("HeadlessChrome"):
+                process.frame_lock = asyncio.Lock()
+                return process
+            await process.close()
+        return await BrowserProcess.start(self._playwright, path, flags)
 
     async def close(self) -> None:
         process, playwright, tabs = self._process, self._playwright, self._idle

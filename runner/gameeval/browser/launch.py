@@ -43,7 +43,7 @@ _ADVICE = (
 def find_browser() -> str:
     """The path of GAMEEVAL_BROWSER, else of a headless shell, else of a full Chromium."""
     if setting := os.environ.get("GAMEEVAL_BROWSER"):
-        if found := shutil.which(Path(setting).expanduser()):
+        if found := shutil.which(str(Path(setting).expanduser())):
             return found
         raise InputError(f"GAMEEVAL_BROWSER is {setting!r}, which is not a program.")
     for candidate in _candidates():

@@ -4,19 +4,17 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from playwright.async_api import Browser
+from playwright.async_api import CDPSession
 
 PAGE_LIMIT_BYTES = 3 * 1024**3
 
 
-async def limit_renderers(browser: Browser) -> None:
+async def limit_renderers(browser: CDPSession) -> None:
     if sys.platform != "linux":
         return
     import resource
 
-    session = await browser.new_browser_cdp_session()
-    processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
-    await session.detach()
+    processes = (await browser.send("SystemInfo.getProcessInfo"))["processInfo"]
     for process in processes:
         with suppress(OSError, ValueError):
             # A browser in a container of its own gives ids that mean other processes here.

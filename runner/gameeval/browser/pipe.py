@@ -78,8 +78,9 @@ class DirectSession:
 
     def receive(self, message: dict[str, Any]) -> None:
         if "id" not in message:
-            for listener in self._listeners.get(message["method"], [])[:]:
-                listener(message.get("params", {}))
+            for listener in self._listeners.get(message["method"], []):
+                # A listener that raised here would close the pipe.
+                asyncio.get_running_loop().call_soon(listener, message.get("params", {}))
         elif (waiting := self._waiting.get(message["id"])) and not waiting.done():
             waiting.set_result(message)
 
@@ -98,6 +99,7 @@ class SharedPipe:
     _browser: DirectSession
 
     def __init__(self) -> None:
+        self.events_passed = 0
         self._transports: list[asyncio.Transport] = []
         self._sessions: dict[str, DirectSession] = {}
         self._root = self._add_session("")
@@ -156,4 +158,5 @@ class SharedPipe:
         if session:
             session.receive(json.loads(message.decode(errors="replace")))
         elif not self._to_playwright.is_closing():
+            self.events_passed += message.startswith(b'{"method"')
             self._to_playwright.write(message + b"\0")

@@ -6,40 +6,36 @@ import shlex
 import socket
 import sys
 import tempfile
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from playwright.async_api import Browser, Page, Playwright
+from playwright.async_api import Browser, CDPSession, Page, Playwright
 
-from gameeval.browser import handover, launch
+from gameeval.browser import handover
 from gameeval.browser.cdp import Session
 from gameeval.browser.pipe import SharedPipe
 
 
 @dataclass
 class BrowserProcess:
-    """With a `frame_lock`, it draws frames on demand. With no `pipe`, all calls go through Playwright."""
+    """`session` is Playwright's, with the browser itself. With no `pipe`, all calls go through Playwright."""
 
     browser: Browser
+    session: CDPSession
+    pipe: SharedPipe | None
+    # Set where frames are drawn on demand.
     frame_lock: asyncio.Lock | None = None
-    pipe: SharedPipe | None = None
+    _caught_up_with = 0
 
     @classmethod
-    async def start(cls, playwright: Playwright, path: str, portable: bool) -> Self:
-        async def start(program: str, flags: list[str]) -> Browser:
-            flags = [*launch.OFFLINE_FLAGS, *launch.REPEATABLE_FLAGS, *flags]
-            return await playwright.chromium.launch(executable_path=program, args=flags, handle_sigint=False)
-
-        if not portable:
-            browser, pipe = await _sharing_pipe(path, lambda it: start(it, launch.FRAME_CONTROL_FLAGS))
-            process = cls(browser, asyncio.Lock(), pipe)
-            if await _has_frame_control(browser):
-                return process
-            await process.close()
-        return cls(await start(path, []))
+    async def start(cls, playwright: Playwright, path: str, flags: Sequence[str]) -> Self:
+        browser, pipe = await _sharing_pipe(
+            path, lambda it: playwright.chromium.launch(executable_path=it, args=flags, handle_sigint=False)
+        )
+        return cls(browser, await browser.new_browser_cdp_session(), pipe)
 
     async def connect(self, page: Page) -> Session:
         session = await page.context.new_cdp_session(page)
@@ -49,19 +45,18 @@ class BrowserProcess:
         await session.detach()
         return await self.pipe.attach(target)
 
+    async def catch_up(self) -> None:
+        """Wait for the events of Playwright's that our own replies have overtaken."""
+        if self.pipe and (passed := self.pipe.events_passed) != self._caught_up_with:
+            await self.session.send("Browser.getVersion")
+            self._caught_up_with = passed
+
     async def close(self) -> None:
         try:
             await self.browser.close()
         finally:
             if self.pipe:
                 self.pipe.close()
-
-
-async def _has_frame_control(browser: Browser) -> bool:
-    """Only the headless shell has it."""
-    session = await browser.new_browser_cdp_session()
-    product: str = (await session.send("Browser.getVersion"))["product"]
-    return product.startswith("HeadlessChrome")
 
 
 async def _sharing_pipe(
@@ -85,8 +80,8 @@ async def _sharing_pipe(
 
 def _prepare_handover(path: str, stack: ExitStack) -> tuple[str, socket.socket]:
     """A program to start in the browser's place, and the socket that it calls, in a private folder."""
-    if os.name != "posix":
-        raise OSError("descriptors cannot be passed here")
+    if sys.platform != "linux":
+        raise OSError("the handover is tested only on Linux")
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gameeval-")))
     program, address = folder / "browser", str(folder / "pipe")
     command = shlex.join([sys.executable, "-I", "-S", handover.__file__, address, path])

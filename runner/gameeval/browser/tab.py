@@ -35,7 +35,8 @@ class Tab:
     connection: Connection
     frames: Frames
 
-    def __init__(self, venue: Venue) -> None:
+    def __init__(self, process: BrowserProcess, venue: Venue) -> None:
+        self.process = process
         self.venue = venue
         self.site = SealedSite(Folder(venue.root, venue.manifest))
         self.server = GameServer(self.site.respond)
@@ -47,18 +48,18 @@ class Tab:
 
     @classmethod
     async def open(cls, process: BrowserProcess, venue: Venue) -> Self:
-        tab = cls(venue)
+        tab = cls(process, venue)
         try:
             await tab.server.start()
-            await bounded(tab._open(process), max(deadline_seconds(), 60))
+            await bounded(tab._open(), max(deadline_seconds(), 60))
         except BaseException:
             await tab.close()
             raise
         return tab
 
-    async def _open(self, process: BrowserProcess) -> None:
+    async def _open(self) -> None:
         width, height = self.venue.viewport
-        self.context = await process.browser.new_context(
+        self.context = await self.process.browser.new_context(
             viewport={"width": width, "height": height},
             locale="en-US",
             timezone_id="UTC",
@@ -67,8 +68,8 @@ class Tab:
         )
         self.page = await self.context.new_page()
         self.page.on("crash", self._crashed)
-        self.connection = Connection(await process.connect(self.page))
-        self.frames = Frames(self.connection, process.frame_lock, self.venue.viewport)
+        self.connection = Connection(await self.process.connect(self.page))
+        self.frames = Frames(self.connection, self.process.frame_lock, self.venue.viewport)
 
     async def _crashed(self, _: Page) -> None:
         self.connection.broken = PageHung("The page crashed, as it does when a game uses up its memory.")
@@ -86,7 +87,8 @@ class Tab:
         if failure := navigation.get("errorText"):
             raise BrowserError(f"The browser could not open the game's page: {failure}.")
         if not self._blank:
-            self._blank, _ = await together(list_globals(self.connection), self._limit_memory())
+            limiting = bounded(limit_renderers(self.process.session), self.connection.deadline)
+            self._blank, _ = await together(list_globals(self.connection), limiting)
         replies = await together(
             World.create(self.connection, navigation["frameId"]),
             self.connection.send("Animation.setPlaybackRate", playbackRate=0),
@@ -108,10 +110,6 @@ class Tab:
         if "#" in following:
             # Or the browser would only scroll to the fragment.
             await self.connection.send("Page.navigate", url=f"{ORIGIN}/?")
-
-    async def _limit_memory(self) -> None:
-        if browser := self.context.browser:
-            await bounded(limit_renderers(browser), self.connection.deadline)
 
     async def exposed_globals(self) -> list[str]:
         """What the page's own window has that a blank page's has not."""

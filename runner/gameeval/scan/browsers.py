@@ -3,10 +3,11 @@
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from playwright.async_api import Browser, Playwright, async_playwright
+from playwright.async_api import Playwright, async_playwright
 
 from gameeval.browser import launch
 from gameeval.browser.cdp import bounded
+from gameeval.browser.process import BrowserProcess
 from gameeval.scan.targets import Subject
 from gameeval_projections.errors import EnvError
 
@@ -27,21 +28,21 @@ def _network_flags(subject: Subject) -> list[str]:
 class Browsers:
     def __init__(self) -> None:
         self._playwright: Playwright | None = None
-        self._running: dict[tuple[str, ...], Browser] = {}
+        self._running: dict[tuple[str, ...], BrowserProcess] = {}
 
-    async def get(self, subject: Subject) -> Browser:
+    async def get(self, subject: Subject) -> BrowserProcess:
         flags = (*_network_flags(subject), *launch.REPEATABLE_FLAGS, _ONE_PROCESS)
-        if flags not in self._running or not self._running[flags].is_connected():
+        if flags not in self._running or not self._running[flags].browser.is_connected():
             path = launch.find_browser()
             self._playwright = self._playwright or await bounded(async_playwright().start(), _START_SECONDS)
-            starting = self._playwright.chromium.launch(executable_path=path, args=flags, handle_sigint=False)
+            starting = BrowserProcess.start(self._playwright, path, flags)
             self._running[flags] = await bounded(starting, _START_SECONDS)
         return self._running[flags]
 
     async def close(self) -> None:
-        for browser in self._running.values():
+        for process in self._running.values():
             with suppress(EnvError):
-                await bounded(browser.close(), 10)
+                await bounded(process.close(), 10)
         if self._playwright:
             with suppress(EnvError):
                 await bounded(self._playwright.stop(), 10)

@@ -5,9 +5,7 @@ from collections.abc import Awaitable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from playwright.async_api import CDPSession
-
-from gameeval.browser.cdp import ScriptError, bounded
+from gameeval.browser.cdp import ScriptError, Session, bounded
 from gameeval_projections.errors import EnvError
 
 Result = TypeVar("Result")
@@ -19,7 +17,7 @@ class Stuck(EnvError):
 
 
 class Channel:
-    def __init__(self, session: CDPSession, patience: float) -> None:
+    def __init__(self, session: Session, patience: float) -> None:
         self.session = session
         self.patience = patience
 
@@ -37,7 +35,7 @@ class Channel:
     async def interrupt(self) -> None:
         # If no script is running, the next one is stopped instead. That must be one of no importance.
         calls = [
-            self.session.send("Runtime.terminateExecution"),
+            self.session.send("Runtime.terminateExecution", {}),
             self.session.send("Runtime.evaluate", {"expression": "0"}),
         ]
         with suppress(EnvError):

@@ -9,7 +9,8 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import CDPSession, Page
 
-from gameeval.browser.cdp import ScriptError, bounded
+from gameeval.browser.cdp import ScriptError, Session, bounded
+from gameeval.browser.process import BrowserProcess
 from gameeval.scan.channel import Channel, Stuck
 from gameeval.scan.looks import Chance, Look, Root, RootKey
 from gameeval.scan.probe import Argument, Knowledge, Probe, held, probe_source, value
@@ -115,9 +116,13 @@ class Inspector:
         self._processes: list[_Process] = []
 
     @classmethod
-    async def open(cls, page: Page, known: Knowledge, patience: float) -> Self:
+    async def open(
+        cls, page: Page, known: Knowledge, patience: float, process: BrowserProcess | None = None
+    ) -> Self:
+        """`process` is the page's browser, if we started it."""
         inspector = cls(page, known, patience)
-        await inspector._add(await bounded(page.context.new_cdp_session(page), patience))
+        connecting = process.connect(page) if process else page.context.new_cdp_session(page)
+        await inspector._add(await bounded(connecting, patience))
         return inspector
 
     @property
@@ -129,7 +134,7 @@ class Inspector:
         """The first exceptions that the page did not catch."""
         return self._processes[0].thrown
 
-    async def _add(self, session: CDPSession) -> None:
+    async def _add(self, session: Session) -> None:
         self._processes.append(
             process := _Process(Channel(session, self._patience), self._known, self._password)
         )
@@ -186,8 +191,9 @@ class Inspector:
 
     async def detach(self) -> None:
         for process in self._processes:
-            with suppress(EnvError):
-                await bounded(process.channel.session.detach(), 5)
+            if isinstance(session := process.channel.session, CDPSession):
+                with suppress(EnvError):
+                    await bounded(session.detach(), 5)
 
     async def look(self, side_channels: bool = True, with_tree: bool = True) -> Look:
         await self.top()

@@ -6,11 +6,12 @@ from itertools import groupby
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
-from playwright.async_api import Browser, BrowserContext, Dialog, Page, Request, Response
+from playwright.async_api import BrowserContext, Dialog, Page, Request, Response
 
 from gameeval.browser.cdp import ScriptError, bounded, together
 from gameeval.browser.folder import Folder
 from gameeval.browser.inputs import Inputs
+from gameeval.browser.process import BrowserProcess
 from gameeval.browser.server import GameServer
 from gameeval.scan.channel import Stuck
 from gameeval.scan.inspector import Inspector
@@ -34,9 +35,9 @@ class PublishedVisit:
     _page: Page
 
     def __init__(
-        self, browser: Browser, subject: Subject, known: Knowledge, patience: float, chance: Chance
+        self, process: BrowserProcess, subject: Subject, known: Knowledge, patience: float, chance: Chance
     ) -> None:
-        self._browser, self._subject, self._chance, self._known = browser, subject, chance, known
+        self._process, self._subject, self._chance, self._known = process, subject, chance, known
         self._patience = patience
         private = subject.game.path if subject.game else None
         self._server = GameServer(Folder(subject.root, private).respond) if subject.root else None
@@ -55,10 +56,10 @@ class PublishedVisit:
         if self._server:
             await self._server.start()
             options |= self._server.context_options()
-        opening = self._browser.new_context(viewport={"width": width, "height": height}, **options)
+        opening = self._process.browser.new_context(viewport={"width": width, "height": height}, **options)
         self._context = await bounded(opening, 60)
         self._page = await bounded(self._context.new_page(), 60)
-        self.inspector = await Inspector.open(self._page, self._known, self._patience)
+        self.inspector = await Inspector.open(self._page, self._known, self._patience, self._process)
         await self.inspector.install(self._chance)
 
     async def describe_blank(self) -> str:
@@ -91,6 +92,7 @@ class PublishedVisit:
             await asyncio.sleep(0.02)
         # It may have gone on to another page by now.
         if self._is_loaded:
+            await self._until_idle()
             await self._until_loaded()
         await self.inspector.tell_all("stay")
         if self._subject.game:
@@ -185,6 +187,7 @@ class PublishedVisit:
 
     async def _until_idle(self) -> None:
         """A request takes no game time, so that its answer comes at the same point of every load."""
+        await bounded(self._process.catch_up(), self._patience)
         if self._loading:
             self._idle.clear()
             with suppress(TimeoutError):

@@ -87,7 +87,7 @@ class Scanner:
         )
 
     async def _scan_copy(self, subject: Subject, timeout: float, send_input: bool) -> list[Finding]:
-        browser = await self._browsers.get(subject)
+        browser = (await self._browsers.get(subject)).browser
         with TemporaryDirectory() as folder:
             try:
                 copy = await mirror(browser, subject.address, Path(folder).resolve(), timeout * _PATIENCE)

@@ -51,7 +51,7 @@ class SealedVisit:
 
     async def _start(self) -> None:
         self._tab = await self._chromium.take(self._venue)
-        self.inspector = await Inspector.open(self._tab.page, self._known, self._patience)
+        self.inspector = await Inspector.open(self._tab.page, self._known, self._patience, self._tab.process)
 
     async def describe_blank(self) -> str:
         await self._start()
