@@ -44,6 +44,15 @@ def test_the_screenshot_shows_the_current_frame(host, tmp_path, monkeypatch, pre
     assert host.play(game, WAIT, WAIT).steps == skipping.steps
 
 
+def test_a_long_step_waits_for_the_draws_that_it_cannot_drop(host, tmp_path):
+    counting = "<script>WebGLRenderingContext.prototype.readPixels = () => state.push(n)</script>"
+    game = write_game(tmp_path, PAGE % ("true", "dot(n)") + counting, top="viewport = [400, 250]")
+    assert host.state_after(game, {"type": "wait", "ticks": 20}) == []
+    offscreen = "gl.bindFramebuffer(gl.FRAMEBUFFER, window.target ??= gl.createFramebuffer()); dot(n)"
+    game = write_game(tmp_path, PAGE % ("true", offscreen) + counting, top="viewport = [400, 250]")
+    assert host.state_after(game, {"type": "wait", "ticks": 20}) == [9, 17]
+
+
 # Each moves a red square to the right on a blue ground.
 ENGINES = {
     "three": (

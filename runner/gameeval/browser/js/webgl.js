@@ -1,6 +1,7 @@
 // Drawing in software is slow, and only the last picture of a step is seen. So calls to WebGL wait in a queue,
 // and draws are dropped once a later frame has replaced them. Anything that could see them runs them first.
 
+import { noteDrawing, paceFrame, restartPacing } from "./pacing.js";
 import { afterMethod, beforeMethod, guarded, wrapMethod } from "./patch.js";
 
 const DRAWS = /^(draw(Arrays|Elements|RangeElements)|multiDraw|clear$|clearBuffer)/;
@@ -51,8 +52,16 @@ class Surface {
     waitingSurfaces.delete(this);
     for (const [native, receiver, args, draws] of queue) {
       if (draws) this.renderedInStep = stepNumber;
+      if (draws) noteDrawing(this);
       guarded(() => native.apply(receiver, args));
     }
+  }
+
+  /** Send on the calls that have left the queue. */
+  flush() {
+    passThrough = true;
+    this.gl.flush();
+    passThrough = false;
   }
 
   dropDraws() {
@@ -117,6 +126,7 @@ class Surface {
     const draws = isDraw && this.onScreen;
     if (draws) this.beforeDraw(name, args);
     else this.follow(name, args);
+    if (isDraw && !draws) noteDrawing(this);
     if (draws || waitingSurfaces.size) {
       const copies = observes ? [UNCOPYABLE] : args.map(copyArgument);
       // What cannot be copied may be another context's canvas.
@@ -174,12 +184,14 @@ function runWaitingDraws() {
 /** With `drawEveryTick`, nothing is dropped. That is there to compare against. */
 export function endWebglFrame(drawEveryTick) {
   if (drawEveryTick) runWaitingDraws();
+  paceFrame();
   frameNumber++;
 }
 
 /** Draw what the screenshot will show. */
 export function endWebglStep() {
   runWaitingDraws();
+  restartPacing();
   frameNumber++;
   stepNumber++;
 }
