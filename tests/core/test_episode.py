@@ -70,6 +70,7 @@ def test_a_step_runs_on_until_it_has_settled_and_the_agent_is_not_told_how_long(
 HIDDEN = """<script>(() => { class Board { moves = 0 } const board = new Board(); let score = 0;
 function onKey() { board.moves++; score += 1 }
 addEventListener("keydown", onKey, {once: true}); window.start = () => onKey; })()</script>"""
+LEVELS = """<script>var adders = [0, 0, 0].map((score) => () => score++); onkeydown = adders[1]</script>"""
 
 
 @pytest.mark.parametrize(
@@ -79,6 +80,9 @@ addEventListener("keydown", onKey, {once: true}); window.start = () => onKey; })
         ('closure = "score"', "it", HIDDEN),
         ('closure = "score", of = "start"', "it", HIDDEN),
         ('closure = "board", of = "start().bind(null)"', "it.moves", HIDDEN),
+        ('closure = "score"', "it", "<script>{ let score = 0; for (const key of 'abc')"
+         " addEventListener('keydown', () => { score += key == 'a' }) }</script>"),
+        ('closure = "score", of = "adders[1]"', "it", LEVELS),
         ('module = "m.js"', "it.score", '<script type="module" src="m.js?v=3"></script>'),
         ('closure = "score"', "it", '<script type="module" src="m.js"></script>'),
         ('instance_of = "Late"', "it.n", "<script>class Late { n = 0 } setTimeout(() => {"
@@ -89,6 +93,25 @@ def test_a_handle_follows_what_has_no_global_name(host, tmp_path, handle, state,
     files = {"m.js": "export let score = 0; onkeydown = () => score++"}
     game = write_game(tmp_path, html, state, oracle=f"handles.it = {{ {handle} }}", files=files)
     assert [step.host.state for step in host.play(game, KEY).steps] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("handle", "state"), [('closure = "round"', "it"), ('instance_of = "Game"', "it.round")]
+)
+def test_a_handle_leaves_the_game_that_set_up_replaced(host, tmp_path, handle, state):
+    html = """<script>class Game {}
+    function begin(round) { const game = Object.assign(new Game, {round}), go = () => [round, game, go]; onkeydown = go }
+    begin(1)</script>"""
+    top = f'setup_js = "begin({state} + 1)"'
+    assert (
+        host.state_after(write_game(tmp_path, html, state, top=top, oracle=f"handles.it = {{ {handle} }}"))
+        == 2
+    )
+
+
+def test_one_of_several_like_closures_is_never_taken_by_chance(host, tmp_path):
+    with pytest.raises(EnvError, match="several closures each have a variable score"):
+        host.play(write_game(tmp_path, LEVELS, "it", oracle='handles.it = { closure = "score" }'))
 
 
 @pytest.mark.parametrize(

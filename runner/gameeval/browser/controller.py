@@ -198,11 +198,10 @@ class Controller:
         if task.ready:
             await finder.until_ready(task.ready)
         if task.setup_js:
-            await finder.bind(task.setup_js)
+            await finder.bind_named_in(task.setup_js)
             await self.world.call("run", "setup_js", task.setup_js)
         await self._run_setup()
-        # Again, because set-up may have begun a new game with new objects.
-        await finder.bind()
+        await finder.bind_all_anew()
 
     async def _run_setup(self) -> None:
         if not self._task.setup:

@@ -3,10 +3,10 @@
 import asyncio
 import re
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from gameeval.browser.cdp import Connection, ScriptError, together
-from gameeval.browser.world import Remote, World
+from gameeval.browser.world import HELD, Remote, World
 from gameeval_games.manifest import Handle
 
 _MAX_CANDIDATES = 60
@@ -16,18 +16,24 @@ async def bind(world: World, name: str, handle: Handle) -> None:
     """Put `name` in scope for the manifest's JavaScript. Raises `ScriptError` if it cannot be found."""
     if handle.module is not None:
         await world.call("bindModule", name, handle.module.replace("\\", "/"))
-    elif handle.instance_of is not None:
-        await _bind_instance(world, name, handle.instance_of)
-    elif handle.closure is not None:
-        owner = await _find_owner(world, handle.closure, handle.of)
-        await world.call("bindAccessor", name, await _accessor(world.connection, owner, handle.closure))
+        return
+    try:
+        if handle.instance_of is not None:
+            await _bind_instance(world, name, handle.instance_of)
+        elif handle.closure is not None:
+            await _bind_closure(world, name, handle.closure, handle.of)
+    finally:
+        # Or what the game drops would stay on the heap, for a later search to find.
+        await world.let_go()
 
 
 async def objects_inheriting(world: World, prototype: str) -> Remote:
     """An array of every live object that has the value of the expression `prototype` in its chain."""
-    if (held := await world.hold("evaluate", prototype)) is None:
+    if (ancestor := await world.hold("evaluate", prototype)) is None:
         raise ScriptError(f"{prototype} is not an object")
-    reply = await world.connection.send("Runtime.queryObjects", prototypeObjectId=held.id)
+    reply = await world.connection.send(
+        "Runtime.queryObjects", prototypeObjectId=ancestor.id, objectGroup=HELD
+    )
     return Remote(reply["objects"]["objectId"])
 
 
@@ -38,7 +44,6 @@ async def _bind_instance(world: World, name: str, class_name: str) -> None:
         # The class has no global name either.
         objects, by_name = await objects_inheriting(world, "({}).__proto__"), class_name
     await world.call("bindInstance", name, objects, by_name)
-    await world.connection.send("Runtime.releaseObject", objectId=objects.id)
 
 
 async def properties(connection: Connection, object_id: str) -> dict[str, dict[str, Any]]:
@@ -47,44 +52,85 @@ async def properties(connection: Connection, object_id: str) -> dict[str, dict[s
     return {it["name"]: it.get("value", {}) for it in reply["result"] + reply.get("internalProperties", [])}
 
 
+def held(remote: dict[str, Any]) -> dict[str, Any]:
+    """A remote object of the protocol, as an argument."""
+    return {key: remote[key] for key in ("objectId", "unserializableValue", "value") if key in remote}
+
+
 def elements(found: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
     return [value for name, value in found.items() if re.fullmatch(r"\d+", name)]
 
 
-async def _script_holding(connection: Connection, function_id: str, variable: str) -> tuple[int, str] | None:
-    """The number of the function's script and the function itself, if `variable` is in its closure."""
+class _Holder(NamedTuple):
+    """A function that sees a variable. `place` is its script, line and column; `value` a remote object."""
+
+    function_id: str
+    place: tuple[int, int, int]
+    value: dict[str, Any]
+
+
+async def _holder(connection: Connection, function_id: str, variable: str) -> _Holder | None:
+    """None if `variable` is not in the function's closure."""
     internals = await properties(connection, function_id)
     if target := internals.get("[[TargetFunction]]"):
-        return await _script_holding(connection, target["objectId"], variable)
+        return await _holder(connection, target["objectId"], variable)
     if "[[Scopes]]" not in internals:
         return None
     for scope in elements(await properties(connection, internals["[[Scopes]]"]["objectId"])):
-        if scope.get("description") != "Global" and variable in await properties(
-            connection, scope["objectId"]
-        ):
-            return int(internals["[[FunctionLocation]]"]["value"]["scriptId"]), function_id
+        seen = {} if scope.get("description") == "Global" else await properties(connection, scope["objectId"])
+        if variable in seen:
+            at = internals["[[FunctionLocation]]"]["value"]
+            place = int(at["scriptId"]), at["lineNumber"], at["columnNumber"]
+            return _Holder(function_id, place, seen[variable])
     return None
 
 
-async def _find_owner(world: World, variable: str, function_source: str | None) -> str:
+async def _bind_closure(world: World, name: str, variable: str, function_source: str | None) -> None:
+    owner, *others = await _find_owners(world, variable, function_source)
+    accessor = await _accessor(world.connection, owner, variable)
+    if others and not await _is_shared(world, accessor, others, variable):
+        raise ScriptError(f"several closures each have a variable {variable}; choose one with `of`")
+    await world.call("bindAccessor", name, accessor)
+
+
+async def _is_shared(world: World, accessor: Remote, functions: list[str], variable: str) -> bool:
+    """Whether they all see the accessor's variable. To tell, it is given a mark for a moment."""
+    connection = world.connection
+
+    async def call(source: str, arguments: list[dict[str, Any]]) -> dict[str, Any]:
+        return await connection.evaluate(
+            "Runtime.callFunctionOn", objectId=accessor.id, functionDeclaration=source, arguments=arguments
+        )
+
+    before = await call("function () { const old = this[0](); try { this[1]({}) } catch {} return old }", [])
+    try:
+        holders = await together(*(_holder(connection, it, variable) for it in functions))
+        values = [held(holder.value) for holder in holders]
+        same = await call("function (...all) { return all.every((it) => Object.is(it, this[0]())) }", values)
+        return bool(same["value"])
+    finally:
+        await call("function (old) { try { this[1](old) } catch {} }", [held(before)])
+
+
+async def _find_owners(world: World, variable: str, function_source: str | None) -> list[str]:
+    """Every closure of one function that sees `variable`, in no fixed order."""
     if function_source is None:
         functions = await objects_inheriting(world, "(() => {}).__proto__")
         naming = await world.hold("functionsNaming", functions, variable, _MAX_CANDIDATES)
-        await world.connection.send("Runtime.releaseObject", objectId=functions.id)
         candidates = (
             [it["objectId"] for it in elements(await properties(world.connection, naming.id))]
             if naming
             else []
         )
     else:
-        candidates = [held.id] if (held := await world.hold("evaluate", function_source)) else []
-    found = await together(*(_script_holding(world.connection, it, variable) for it in candidates))
-    if not any(found):
+        candidates = [named.id] if (named := await world.hold("evaluate", function_source)) else []
+    found = [*filter(None, await together(*(_holder(world.connection, it, variable) for it in candidates)))]
+    if not found:
         where = f"the closure of {function_source}" if function_source else "the closure of any function"
         raise ScriptError(f"there is no variable {variable} in {where}")
     # A game loads after its libraries, which may use the same name.
-    owner: str = max(filter(None, found), key=lambda script_and_function: script_and_function[0])[1]
-    return owner
+    latest = max(found, key=lambda holder: holder.place[0])
+    return [holder.function_id for holder in found if holder.place == latest.place]
 
 
 async def _accessor(connection: Connection, function_id: str, variable: str) -> Remote:
@@ -115,7 +161,9 @@ async def _accessor(connection: Connection, function_id: str, variable: str) -> 
             pair = await connection.evaluate(
                 "Debugger.evaluateOnCallFrame",
                 callFrameId=paused.result()["callFrames"][0]["callFrameId"],
-                expression=f"[() => {variable}, (...$given) => {{ {variable} = $given[0] }}]",
+                objectGroup=HELD,
+                # js/oracle.js knows these two by $given.
+                expression=f"[($given) => {variable}, (...$given) => {{ {variable} = $given[0] }}]",
             )
         finally:
             await connection.send("Debugger.resume", terminateOnResume=True)

@@ -33,6 +33,7 @@ def runtime_settings(oracle: Oracle, task: Task, seeds: Seeds, start: dt.datetim
 class HandleFinder:
     def __init__(self, world: World, oracle: Oracle, advance: Callable[[int], Awaitable[None]]) -> None:
         self._world, self._handles, self._advance = world, oracle.handles, advance
+        self._has_bound = False
 
     def _named_in(self, source: str) -> list[str]:
         words = set(re.findall(r"[\w$]+", source))
@@ -41,6 +42,7 @@ class HandleFinder:
     async def _try(self, names: list[str]) -> dict[str, str]:
         """Bind those that can be found. Gives the reason for each of the others."""
         missing = {}
+        self._has_bound |= bool(names)
         for name in names:
             try:
                 await handles.bind(self._world, name, self._handles[name])
@@ -48,9 +50,18 @@ class HandleFinder:
                 missing[name] = f"oracle.handles.{name} was not found: {error}"
         return missing
 
-    async def bind(self, source: str | None = None) -> None:
-        """Those that `source` names, or all. Ticks run while one is missing."""
-        missing = await self._try(list(self._handles) if source is None else self._named_in(source))
+    async def bind_named_in(self, source: str) -> None:
+        await self._bind(self._named_in(source))
+
+    async def bind_all_anew(self) -> None:
+        """Set-up may have begun a new game, and a handle would keep the old one alive."""
+        if self._has_bound:
+            await self._world.call("forgetHandles")
+        await self._bind(list(self._handles))
+
+    async def _bind(self, names: list[str]) -> None:
+        """Ticks run while one is missing."""
+        missing = await self._try(names)
         for ticks in _HANDLE_WAITS:
             if missing:
                 await self._advance(ticks)

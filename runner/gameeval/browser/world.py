@@ -7,6 +7,9 @@ from gameeval.browser.bundle import runtime_source
 from gameeval.browser.cdp import Connection
 from gameeval_projections.models import Json
 
+# The objects that the host holds for a while, with all that it reaches through them.
+HELD = "held"
+
 
 @dataclass(frozen=True)
 class Remote:
@@ -37,10 +40,13 @@ class World:
 
     async def hold(self, method: str, *arguments: Json | Remote) -> Remote | None:
         """As `call`, for a result that stays in the world. None if it is not an object."""
-        result = await self._invoke(method, arguments)
+        result = await self._invoke(method, arguments, objectGroup=HELD)
         return Remote(result["objectId"]) if "objectId" in result else None
 
-    async def _invoke(self, method: str, arguments: tuple[Json, ...], **options: bool) -> dict[str, Any]:
+    async def let_go(self) -> None:
+        await self.connection.send("Runtime.releaseObjectGroup", objectGroup=HELD)
+
+    async def _invoke(self, method: str, arguments: tuple[Json, ...], **options: Json) -> dict[str, Any]:
         return await self.connection.evaluate(
             "Runtime.callFunctionOn",
             objectId=self._runtime.id,

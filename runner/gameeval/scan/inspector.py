@@ -10,10 +10,11 @@ from urllib.parse import urlsplit
 from playwright.async_api import CDPSession, Page
 
 from gameeval.browser.cdp import ScriptError, Session, bounded
+from gameeval.browser.handles import held
 from gameeval.browser.process import BrowserProcess
 from gameeval.scan.channel import Channel, Stuck
 from gameeval.scan.looks import Chance, Look, Root, RootKey
-from gameeval.scan.probe import Argument, Knowledge, Probe, held, probe_source, value
+from gameeval.scan.probe import Argument, Knowledge, Probe, probe_source, value
 from gameeval_projections.errors import EnvError
 
 MAX_FRAMES = 30

@@ -10,7 +10,7 @@ from typing import Any
 
 from gameeval.browser.bundle import bundle
 from gameeval.browser.cdp import ScriptError
-from gameeval.browser.handles import elements
+from gameeval.browser.handles import elements, held
 from gameeval.scan.channel import Channel, Stuck
 from gameeval.scan.looks import Look, Root, RootKey
 from gameeval.scan.scripts import Scripts
@@ -33,11 +33,6 @@ def probe_source() -> str:
 
 def value(given: Json) -> Argument:
     return {"value": given}
-
-
-def held(remote: dict[str, Any]) -> Argument:
-    """A remote object of the protocol, as an argument."""
-    return {key: remote[key] for key in ("objectId", "unserializableValue", "value") if key in remote}
 
 
 @dataclass

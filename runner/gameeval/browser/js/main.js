@@ -15,6 +15,7 @@ import {
   bindModule,
   evaluate,
   findSyntaxError,
+  forgetHandles,
   functionsNaming,
   readJson,
 } from "./oracle.js";
@@ -205,5 +206,6 @@ export const runtime = {
   bindAccessor: (name, [get, set]) => bindHandle(name, get, set),
   bindInstance,
   bindModule,
+  forgetHandles,
   functionsNaming,
 };

@@ -52,6 +52,10 @@ export function bindHandle(name, get, set) {
   Object.defineProperty(handles, name, { get, set, configurable: true, enumerable: true });
 }
 
+export function forgetHandles() {
+  for (const name of Object.keys(handles)) delete handles[name];
+}
+
 export async function bindModule(name, path) {
   const { namespace } = await startModule(loadedModuleAddress(path));
   const waiting = Symbol();
@@ -89,6 +93,7 @@ export function functionsNaming(functions, word, most) {
     .filter((item) => typeof item === "function")
     .map((item) => [functionSource.call(item), item])
     .filter(([source]) => pattern.test(source) && !source.endsWith("[native code] }"))
+    .filter(([source]) => !source.includes("$given"))
     .sort(([a], [b]) => a.length - b.length || (a < b ? -1 : a > b ? 1 : 0))
     .map(([, item]) => item)
     .slice(0, most);
