@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -26,11 +26,13 @@ from gameeval_projections.models import Json
 from gameeval_projections.trace import (
     EpisodeHeader,
     EpisodeResult,
+    Note,
     Recorder,
     Seeds,
     StepRecord,
     StreamRecord,
     TraceRecord,
+    Usage,
     Verdict,
 )
 
@@ -55,6 +57,19 @@ class EpisodePlan:
     def step_budget(self) -> int:
         return self.max_steps or self.task.max_steps
 
+    @property
+    def header(self) -> EpisodeHeader:
+        return EpisodeHeader(
+            game=self.game.name,
+            version=self.game.manifest.version,
+            task=self.task.id,
+            episode=self.episode,
+            seeds=self.seeds,
+            policy=self.game.policy,
+            max_steps=self.step_budget,
+            reads_state=self.reads_state,
+        )
+
 
 class Episode:
     """`start` and `latest` are for the agent. All else is the host's.
@@ -72,6 +87,10 @@ class Episode:
         self.gate = Gate(plan.game.policy)
         self.steps = 0
         self.result: EpisodeResult | None = None
+        # What the agent has spent so far, for the result.
+        self.usage: Callable[[], Usage | None] = lambda: None
+        # Those of a step that failed, for which an exception in the game is the likeliest reason.
+        self.unrecorded_notes: list[Note] = []
         self._chromium = chromium
         self._recorders = recorders
         self._scorer = Scorer(plan.task)
@@ -100,20 +119,9 @@ class Episode:
 
     async def open(self) -> None:
         plan, game, task = self.plan, self.plan.game, self.plan.task
-        self._record(
-            EpisodeHeader(
-                game=game.name,
-                version=game.manifest.version,
-                task=task.id,
-                episode=plan.episode,
-                seeds=plan.seeds,
-                policy=game.policy,
-                max_steps=plan.step_budget,
-                reads_state=plan.reads_state,
-            )
-        )
+        self._record(plan.header)
         try:
-            tab = await self._chromium.take(Venue(game.root, game.path, game.manifest.viewport))
+            tab = await self._chromium.take(Venue.of(game))
             self.controller = Controller(tab, game, task, plan.seeds, self._scorer.see)
             self._has_tab = True
             await self.controller.open(plan.twin)
@@ -183,6 +191,7 @@ class Episode:
                 checks=[] if boundary == "inconclusive" else ["isolation"],
                 invalid_actions=self._invalid_actions,
                 mode=self.plan.mode,
+                usage=self.usage(),
                 error=None if error is None else self._explain(error),
                 cause=error.cause if isinstance(error, EnvError) else None,
                 reasons=reasons,
@@ -230,6 +239,7 @@ class Episode:
     ) -> None:
         decided = self._scorer.status is not None
         if not decided and (fault := self._scorer.fault or self.controller.fault):
+            self.unrecorded_notes = reading.notes
             raise fault
         screenshot = await self.controller.screenshot() if self.plan.screenshots else ""
         host = self._host_step(reading, refusal)

@@ -11,36 +11,15 @@ from gameeval.browser.chromium import Chromium
 from gameeval.episode import Episode, EpisodePlan
 from gameeval_projections.errors import AgentError, EnvError
 from gameeval_projections.limits import MAX_ACTION_TICKS
-from gameeval_projections.trace import EpisodeResult, Recorder, TraceRecord
-
-
-class _AddingUsage:
-    """Passes records on, with what the player has spent added to the result."""
-
-    player: Player
-
-    def __init__(self, recorders: Sequence[Recorder]) -> None:
-        self._recorders = recorders
-
-    def completed(self, result: EpisodeResult) -> EpisodeResult:
-        return result.model_copy(update={"usage": self.player.usage})
-
-    def add(self, record: TraceRecord) -> None:
-        for recorder in self._recorders:
-            recorder.add(self.completed(record) if isinstance(record, EpisodeResult) else record)
-
-    def add_frame(self, name: str, png: bytes) -> None:
-        for recorder in self._recorders:
-            recorder.add_frame(name, png)
+from gameeval_projections.trace import EpisodeResult, Recorder
 
 
 async def play_episode(
     chromium: Chromium, plan: EpisodePlan, agent: AgentKind, recorders: Sequence[Recorder] = ()
 ) -> EpisodeResult:
     """A fault of the game's or the agent's is a result. Only an `InputError` is raised."""
-    recorder = _AddingUsage(recorders)
-    episode = Episode(chromium, replace(plan, reads_state=agent.reads_state), [recorder])
-    recorder.player = player = agent.make(
+    episode = Episode(chromium, replace(plan, reads_state=agent.reads_state), recorders)
+    player = agent.make(
         Seat(
             task=plan.task.id,
             dice=hashlib.sha256(plan.seeds.model_dump_json().encode()).hexdigest(),
@@ -49,6 +28,7 @@ async def play_episode(
             read_state=(lambda: episode.state) if agent.reads_state else None,
         )
     )
+    episode.usage = lambda: player.usage
     try:
         await episode.open()
         await _converse(episode, player)
@@ -64,7 +44,7 @@ async def play_episode(
             await player.close()
         finally:
             await episode.close()
-    return recorder.completed(result)
+    return result
 
 
 def thinking_ticks(episode: Episode, seconds: float) -> int:

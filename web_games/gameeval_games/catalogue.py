@@ -3,7 +3,7 @@
 import difflib
 import os
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from gameeval_games import miniwob
@@ -36,6 +36,15 @@ class Game:
     @property
     def root(self) -> Path:
         return (self.path.parent / Path(self.manifest.root.replace("\\", "/")).expanduser()).resolve()
+
+    @property
+    def copies(self) -> tuple[tuple[str, str], ...]:
+        """Each address without its scheme, and the path of its copy. A folder's both end in a slash."""
+        pairs = []
+        for address, written in self.manifest.copies.items():
+            path = PurePosixPath(written.replace("\\", "/").lstrip("/"))
+            pairs.append((address.partition("//")[2], f"{path}/" if address.endswith("/") else str(path)))
+        return tuple(pairs)
 
     @property
     def policy(self) -> Policy:
@@ -114,3 +123,7 @@ def _check_files(game: Game) -> None:
             raise InputError(f"{game.path}: {key} {address!r} must be a path inside the root, {root}.")
         if not (file / "index.html" if file.is_dir() else file).is_file():
             raise InputError(f"{game.path}: {key} {address!r} is not a file in {root}.")
+    for address, path in game.copies:
+        copy, kind = (root / path).resolve(), "folder" if address.endswith("/") else "file"
+        if not copy.is_relative_to(root) or not (copy.is_dir() if kind == "folder" else copy.is_file()):
+            raise InputError(f"{game.path}: the copy of {address}, {path!r}, is not a {kind} in {root}.")

@@ -43,6 +43,12 @@ def _identifier(name: str) -> str:
     return name
 
 
+def _address(address: str) -> str:
+    if not re.fullmatch(r"(https?:)?//[^/\s]+/\S*", address):
+        raise ValueError("expected an address such as https://example.com/library.js")
+    return address
+
+
 Name = Annotated[str, Field(max_length=100), AfterValidator(_printable)]
 Identifier = Annotated[str, AfterValidator(_identifier)]
 Count = Annotated[StrictInt, Field(ge=1)]
@@ -128,6 +134,7 @@ class Manifest(Options):
     viewport: tuple[Side, Side] = (640, 480)
     instructions: str = ""
     controls: dict[Name, Input] = {}
+    copies: dict[Annotated[str, AfterValidator(_address)], str] = {}
     oracle: Oracle
     tasks: Annotated[list[Task], Field(min_length=1)]
     secrets: list[Secret] = []

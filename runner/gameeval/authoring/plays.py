@@ -6,12 +6,11 @@ from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import cycle
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from gameeval.authoring import page
 from gameeval.browser.chromium import Chromium
 from gameeval.browser.frames import Box
-from gameeval.browser.reading import Reading
 from gameeval.episode import Episode, EpisodePlan
 from gameeval_projections.actions import Input, Wait
 from gameeval_projections.errors import EnvError
@@ -61,18 +60,6 @@ class Play:
         return min(self.state_differs(other) + self.screen_differs(other), default=None)
 
 
-class _NotingEpisode(Episode):
-    """Keeps the notes of a step that fails too: an exception in the game is the likeliest reason."""
-
-    def __init__(self, chromium: Chromium, plan: EpisodePlan, played: Play) -> None:
-        super().__init__(chromium, plan, [played.trace])
-        self._played = played
-
-    async def _deliver(self, reading: Reading, *step: Any, **named: Any) -> None:
-        self._played.notes += reading.notes
-        await super()._deliver(reading, *step, **named)
-
-
 def in_turn(actions: Iterable[object], pauses: Iterable[float] = (0,)) -> Chooser:
     """Plays `actions`, each after the next of `pauses`, in real seconds. None stands for a refused action."""
     remaining = zip(actions, cycle(pauses))
@@ -114,7 +101,7 @@ async def play(
 ) -> Play:
     """A fault of the game's is part of the result."""
     played = Play()
-    episode = _NotingEpisode(chromium, plan, played)
+    episode = Episode(chromium, plan, [played.trace])
     try:
         try:
             await episode.open()
@@ -139,6 +126,7 @@ async def _gather(episode: Episode, played: Play) -> None:
     if not hasattr(episode, "controller"):
         return
     controller = episode.controller
+    played.notes = [note for step in played.steps for note in step.notes] + episode.unrecorded_notes
     played.missing = list(controller.tab.site.missing)
     with suppress(EnvError):
         if played.steps:

@@ -2,9 +2,11 @@
 
 import mimetypes
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote
 
+from gameeval.browser.copies import Copies
 from gameeval.browser.server import Request, Response
 
 # Manifests, solvers and traces, and the copies that editors leave of them.
@@ -19,10 +21,13 @@ _TYPES = {
 
 
 class Folder:
-    def __init__(self, root: Path, private: Path | None = None) -> None:
+    def __init__(
+        self, root: Path, private: Path | None = None, copies: Iterable[tuple[str, str]] = ()
+    ) -> None:
         """`private` is one more file to keep back: a manifest may have any name."""
         self.root = root.resolve()
         self._private = private and private.resolve()
+        self._copies = Copies(copies)
         self.served: set[Path] = set()
 
     def locate(self, path: str) -> Path | None:
@@ -54,6 +59,8 @@ class Folder:
             return Response(404)
         self.served.add(file)
         kind = _TYPES.get(file.suffix.lower()) or mimetypes.guess_type(file.name)[0]
+        if kind and kind.startswith(("text/", "application/json")):
+            body = self._copies.apply(body)
         headers = {"Content-Type": kind or "application/octet-stream", "Cache-Control": "no-store"}
         if wanted := re.fullmatch(r"bytes=(\d{1,18})-(\d{0,18})", request.headers.get("range", "")):
             first, last = int(wanted[1]), min(int(wanted[2] or len(body)), len(body) - 1)

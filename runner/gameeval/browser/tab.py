@@ -16,6 +16,7 @@ from gameeval.browser.process import BrowserProcess
 from gameeval.browser.server import ORIGIN, GameServer
 from gameeval.browser.site import SealedSite
 from gameeval.browser.world import World
+from gameeval_games.catalogue import Game
 from gameeval_projections.errors import EnvError, InputError
 
 _CLOSE_SECONDS = 10
@@ -27,6 +28,11 @@ class Venue(NamedTuple):
     root: Path
     manifest: Path
     viewport: tuple[int, int]
+    copies: tuple[tuple[str, str], ...]
+
+    @classmethod
+    def of(cls, game: Game) -> Self:
+        return cls(game.root, game.path, game.manifest.viewport, game.copies)
 
 
 class Tab:
@@ -38,7 +44,7 @@ class Tab:
     def __init__(self, process: BrowserProcess, venue: Venue) -> None:
         self.process = process
         self.venue = venue
-        self.site = SealedSite(Folder(venue.root, venue.manifest))
+        self.site = SealedSite(Folder(venue.root, venue.manifest, venue.copies))
         self.server = GameServer(self.site.respond)
         self.loads = 0
         self.pointer_is_inside = False

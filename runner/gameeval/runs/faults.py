@@ -6,7 +6,7 @@ from gameeval.runs.outcome import unplayed
 from gameeval.runs.plan import Lineup
 from gameeval.runs.records import EpisodeRecord
 from gameeval.trace_files import TraceWriter
-from gameeval_projections.trace import EpisodeHeader, EpisodeResult
+from gameeval_projections.trace import EpisodeResult
 
 
 def is_worth_retrying(result: EpisodeResult) -> bool:
@@ -21,7 +21,7 @@ def is_final(result: EpisodeResult) -> bool:
 
 async def record_lost_episode(job: Play, lineup: Lineup, error: str, losses: int) -> EpisodeRecord:
     """Writes a trace with no steps, for an episode whose own went with its worker."""
-    game, batch = lineup.games[job.batch.game], job.batch
+    batch = job.batch
     result = unplayed(batch, job.episode, job.mode, error, "inconclusive", ["The episode's trace was lost."])
     # The last try had a worker to itself. Were this not a loss, an agent could gain by crashing.
     if losses == MAX_ATTEMPTS and lineup.entrants[batch.agent].can_kill_its_worker:
@@ -30,17 +30,6 @@ async def record_lost_episode(job: Play, lineup: Lineup, error: str, losses: int
         blame = {"cause": "browser"}
     result = result.model_copy(update=blame)
     async with TraceWriter(job.draft) as writer:
-        writer.add(
-            EpisodeHeader(
-                game=game.name,
-                version=game.manifest.version,
-                task=batch.task,
-                episode=job.episode,
-                seeds=job.seeds,
-                policy=game.policy,
-                max_steps=batch.max_steps,
-                reads_state=lineup.entrants[batch.agent].reads_state,
-            )
-        )
+        writer.add(job.plan(lineup).header)
         writer.add(result)
     return EpisodeRecord(agent=batch.agent, result=result, world=world_of(job.seeds))

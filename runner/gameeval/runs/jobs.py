@@ -3,7 +3,7 @@
 import time
 import traceback
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, Literal, TypeVar
 
@@ -111,18 +111,22 @@ class Play(Job[tuple[EpisodeRecord, dict[str, str]]]):
     screenshots: bool
     draft: Path
 
-    async def do(self, bench: Bench) -> tuple[EpisodeRecord, dict[str, str]]:
-        game, agent = bench.lineup.games[self.batch.game], bench.agent(self.batch.agent, self.batch.game)
-        plan = EpisodePlan(
+    def plan(self, lineup: Lineup) -> EpisodePlan:
+        game = lineup.games[self.batch.game]
+        return EpisodePlan(
             game,
             game.task(self.batch.task),
             self.seeds,
             episode=self.episode,
             max_steps=self.batch.max_steps,
             mode=self.mode,
+            reads_state=lineup.entrants[self.batch.agent].reads_state,
             vetting=self.vetting,
-            screenshots=self.screenshots or agent.needs_screenshots,
         )
+
+    async def do(self, bench: Bench) -> tuple[EpisodeRecord, dict[str, str]]:
+        agent = bench.agent(self.batch.agent, self.batch.game)
+        plan = replace(self.plan(bench.lineup), screenshots=self.screenshots or agent.needs_screenshots)
         browser, began = await bench.chromium.version(), time.monotonic()
         async with TraceWriter(self.draft) as writer:
             result = await play_episode(bench.chromium, plan, agent, [writer])
@@ -133,4 +137,4 @@ class Play(Job[tuple[EpisodeRecord, dict[str, str]]]):
             seconds=round(time.monotonic() - began, 3),
             browser=browser,
         )
-        return record, bench.files(game.name)
+        return record, bench.files(plan.game.name)

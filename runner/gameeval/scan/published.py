@@ -39,8 +39,8 @@ class PublishedVisit:
     ) -> None:
         self._process, self._subject, self._chance, self._known = process, subject, chance, known
         self._patience = patience
-        private = subject.game.path if subject.game else None
-        self._server = GameServer(Folder(subject.root, private).respond) if subject.root else None
+        private, copies = (subject.game.path, subject.game.copies) if subject.game else (None, ())
+        self._server = GameServer(Folder(subject.root, private, copies).respond) if subject.root else None
         self._inputs = Inputs()
         self._pictures = 0
         self._is_stopped = False

@@ -45,9 +45,7 @@ class SealedVisit:
         self._game = subject.game or _as_game(subject)
         changes = {"start_date": (chance.start, chance.start), "hold_keys": False, "crop": None}
         self._task = (subject.task or self._game.task()).model_copy(update=changes)
-        self._venue = Venue(
-            self._game.root, self._game.path if subject.game else Path(), self._game.manifest.viewport
-        )
+        self._venue = Venue.of(self._game)._replace(manifest=self._game.path if subject.game else Path())
 
     async def _start(self) -> None:
         self._tab = await self._chromium.take(self._venue)
