@@ -1,6 +1,6 @@
 """Times gameeval's whole step beside its peers, in turns within one run, and prints the ratios.
 
-Our step is input, 6 ticks, state, scoring, gate, leak checks, PNG and trace. 2048 comes from scripts/test.
+Our step is input, 6 ticks, state, scoring, gate, leak checks, PNG and trace. It needs scripts/test's set-up.
 """
 
 import argparse
@@ -31,6 +31,7 @@ from gameeval_games.files import read_toml, validate
 from gameeval_games.manifest import Manifest
 
 REPOSITORY = Path(__file__).parents[2]
+WEBGL_GAMES = [str(Path(__file__).with_name("three_scene")), "tunnel-run"]
 ROUNDS, CALLS_A_ROUND = 8, 10
 KEYS = ["ArrowLeft", "ArrowUp", "ArrowRight", "ArrowDown"]
 CLICK = {"type": "click", "x": 5, "y": 5, "ticks": 6}
@@ -175,9 +176,7 @@ async def webgl(bench: Bench, game: Game) -> None:
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", metavar="PYTHON", help="a Python that has miniwob and browsergym-miniwob")
-    parser.add_argument(
-        "--webgl", metavar="GAME", nargs="*", default=["tunnel-run"], help="WebGL games to time"
-    )
+    parser.add_argument("--webgl", metavar="GAME", nargs="*", default=WEBGL_GAMES, help="WebGL games to time")
     options = parser.parse_args()
     parts: list[Callable[[Bench], Awaitable[None]]] = [against_playwright]
     parts += [lambda bench: against_peers(bench, options.peers)] if options.peers else []
