@@ -6,7 +6,7 @@ import { elapsed, installClock, runFrameCallbacks, runTimers, runTimersOfNextTic
 import { installCustomElements } from "./custom-elements.js";
 import { installElementWatch } from "./elements.js";
 import { installHandlers } from "./handlers.js";
-import { settle } from "./loads.js";
+import { nextTask, settle } from "./loads.js";
 import { installMedia } from "./media.js";
 import { describe, installErrorLog, takeNotes } from "./notes.js";
 import {
@@ -102,7 +102,11 @@ export const runtime = {
     const fault = findSyntaxError(settings.scripts);
     if (fault) return fault;
     if (settings.crop && !isSelector(settings.crop)) return "crop is not a CSS selector";
-    if (document.readyState !== "complete") await new Promise((done) => addEventListener("load", done));
+    if (document.readyState !== "complete") {
+      await new Promise((done) => addEventListener("load", done, { once: true }));
+      // A document that is opened during its load event never gets another.
+      await nextTask();
+    }
     document.open();
     installArrivals();
     installErrorLog();
