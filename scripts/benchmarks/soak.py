@@ -47,6 +47,7 @@ async def soak(title: str, count: int, work: Callable[[int], Awaitable[object]])
     print(f"{title}: the last tenth against the second (target: within 10%)")
     for name, early in tenths[1].items():
         print(f"  {name}: {early:.1f} to {tenths[-1][name]:.1f}, {tenths[-1][name] / early - 1:+.0%}")
+    print("  ms in each tenth:", *(f"{tenth['ms']:.1f}" for tenth in tenths))
 
 
 def plan(number: int, steps: int) -> EpisodePlan:
