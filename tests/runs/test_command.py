@@ -56,6 +56,16 @@ def test_an_agents_prints_do_not_spoil_the_json(lab, workers):
     assert "thinking" in done.stderr
 
 
+def test_invalid_actions_are_counted_and_the_first_is_explained(lab):
+    wait = '{"type": "wait"}\n'
+    (lab.folder / "moves").write_text(wait + '{"type": "wait", "tick": 3}\n\n' + wait * 2)
+    done = gameeval(*lab.arguments("--agent", "cmd:cat moves", "--episodes", 2))
+    [warning] = [line for line in done.stderr.splitlines() if "invalid" in line]
+    assert "cmd:cat moves lost 4 of 10 steps" in warning
+    assert "step 2 of" in warning
+    assert "wait.tick:" in warning
+
+
 def test_a_program_is_not_given_the_seed(lab):
     (lab.folder / "nosy.py").write_text(
         "import os, sys\nopen('seen.log', 'w').write(repr([sys.argv, dict(os.environ), input(), input()]))"

@@ -9,6 +9,7 @@ import typer
 from gameeval.agents.settings import AgentSettings
 from gameeval.cli.agent_options import with_agent_options
 from gameeval.cli.output import JsonFlag, say, show, show_json, show_table
+from gameeval.cli.refusals import say_refusals
 from gameeval.cli.reserved_stdout import ReservedStdout
 from gameeval.results import Entry, check_threshold, show_summary
 from gameeval.runs.conductor import Conductor
@@ -97,6 +98,7 @@ def command(
             show_json(outcome.to_json(show_state) | {"error": failure})
         else:
             _show(outcome, show_state)
+    say_refusals(outcome.listed())
     _say_vettings(outcome)
     if failure:
         say(f"error: {failure}")
