@@ -96,7 +96,7 @@ def test_a_killed_process_ends_the_episode_and_the_next_one_plays(host, victim):
                     os.kill(process.pid, signal.SIGKILL)
                 # Steps do not pass the driver, so one may be over before its death is known.
                 with pytest.raises(EnvError):
-                    for _ in range(100):
+                    for _ in range(100 if victim == "run-driver" else 1):
                         await episode.step(WAIT)
             following = await play(chromium, "fog-maze")
             return episode.result, following, started + ours()
