@@ -101,12 +101,12 @@ class Lab:
             assert time.monotonic() < deadline, (self.folder / "stderr.log").read_text()
             time.sleep(0.05)
 
-    def wait_for_end(self, processes):
+    def wait_for_end(self, processes, survivors=0):
         def is_alive(process):
             with suppress(psutil.NoSuchProcess):
                 return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
 
-        self.wait_until(lambda: not any(map(is_alive, processes)))
+        self.wait_until(lambda: len([*filter(is_alive, processes)]) <= survivors)
 
     def contents(self, out=None):
         """Every episode's states, screenshots and result."""

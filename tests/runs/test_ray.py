@@ -49,6 +49,8 @@ def test_a_cluster_that_loses_a_node_plays_what_one_worker_does(lab, undisturbed
         (lab.folder / name).unlink()
     print(file=cluster.stdin, flush=True)
     next(line for line in cluster.stdout if line.startswith("killed"))
+    # A worker outlives its node for a moment, in which it could finish its episode.
+    lab.wait_for_end(workers, survivors=1)
     lab.release()
     lab.finish(process)
     assert lab.contents() == undisturbed
