@@ -150,3 +150,9 @@ def test_a_worker_runs_but_is_named_as_off_the_clock(host, tmp_path):
     trace = host.play(write_game(tmp_path, html, top='ready = "state"', files=files))
     assert trace.steps[0].host.state == "hello"
     assert [note.kind for note in trace.steps[0].notes] == ["unclocked"]
+
+
+def test_ready_waits_for_a_slow_worker(host, tmp_path):
+    html = "<script>var state; new Worker('w.js').onmessage = (event) => { state = event.data }</script>"
+    files = {"w.js": "setTimeout(() => postMessage('late'), 2000)"}
+    assert host.state_after(write_game(tmp_path, html, top='ready = "state"', files=files)) == "late"

@@ -22,7 +22,7 @@ import {
 import { announceLoad, loadDocument } from "./parser.js";
 import { installPickers } from "./pickers.js";
 import { installRandom } from "./random.js";
-import { installRequests } from "./requests.js";
+import { giveWorkersTime, installRequests } from "./requests.js";
 import { installScripts } from "./scripts.js";
 import { installStage, lockScrolling, restoreScroll, stage } from "./stage.js";
 import { endWebglFrame, endWebglStep, installWebgl } from "./webgl.js";
@@ -183,6 +183,7 @@ export const runtime = {
         reason = describe(error);
       }
       if (ticks === count) return reason;
+      await giveWorkersTime();
       await tick();
     }
   },

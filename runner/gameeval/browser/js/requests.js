@@ -189,6 +189,14 @@ function installDatabases() {
   afterMethod(IDBDatabase.prototype, "transaction", waitFor(["complete", "abort"]));
 }
 
+const WORKER_MS_A_TICK = 5;
+let hasWorker = false;
+
+/** All the ticks that `ready` is allowed could otherwise pass before a worker has even started. */
+export async function giveWorkersTime() {
+  if (hasWorker) await new Promise((done) => setTimeout(done, WORKER_MS_A_TICK));
+}
+
 export function installRequests() {
   installPromises();
   queueProgress("XMLHttpRequest", ["send"]);
@@ -196,8 +204,9 @@ export function installRequests() {
   installElements();
   installDatabases();
   for (const name of ["Worker", "SharedWorker"]) {
-    afterConstructor(name, () =>
-      note("unclocked", `A ${name} runs in real time, with randomness of its own`),
-    );
+    afterConstructor(name, () => {
+      hasWorker = true;
+      note("unclocked", `A ${name} runs in real time, with randomness of its own`);
+    });
   }
 }
