@@ -5,11 +5,11 @@ import statistics
 import sys
 from dataclasses import replace
 
-from gameeval.agents import find_agent
+from gameeval.agents.kinds import find_agent
+from gameeval.agents.play import play_episode
 from gameeval.browser.chromium import Chromium
-from gameeval.episode import EpisodePlan
-from gameeval.play import play_episode
-from gameeval.seeds import episode_seeds
+from gameeval.engine.plan import EpisodePlan
+from gameeval.engine.seeds import episode_seeds
 from gameeval_games.catalogue import Game, list_games, load_game
 from gameeval_games.manifest import Task
 from gameeval_projections.limits import MAX_ACTION_TICKS

@@ -4,16 +4,15 @@ import asyncio
 import io
 import re
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
 
-from gameeval.agents import find_agent
+from gameeval.agents.kinds import find_agent
+from gameeval.agents.play import play_episode
 from gameeval.browser.chromium import Chromium
-from gameeval.episode import EpisodePlan
-from gameeval.play import play_episode
-from gameeval.seeds import episode_seeds
+from gameeval.engine.plan import EpisodePlan
+from gameeval.engine.seeds import episode_seeds
 from gameeval_games.catalogue import Game, list_games, load_game
 from gameeval_projections.trace import Trace
 
@@ -44,7 +43,7 @@ async def take_picture(chromium: Chromium, game: Game) -> None:
     """From the middle of the solver's play of the second task, where the most is on the screen."""
     task, trace = game.tasks[1], Trace()
     plan = EpisodePlan(game, task, episode_seeds("picture", game.name, task.id, 0), max_steps=_MAX_STEPS)
-    await play_episode(chromium, plan, replace(find_agent("solver", game), needs_screenshots=True), [trace])
+    await play_episode(chromium, plan, find_agent("solver", game), [trace])
     middle = trace.steps[len(trace.steps) // 4 : len(trace.steps) * 3 // 4 + 1]
     busiest = max((trace.frames[step.frame or ""] for step in middle), key=len)
     picture = Image.open(io.BytesIO(busiest)).convert("RGB")

@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gameeval.browser.chromium import Chromium
-from gameeval.episode import Episode, EpisodePlan
-from gameeval.seeds import episode_seeds
+from gameeval.engine.episode import Episode
+from gameeval.engine.plan import EpisodePlan
+from gameeval.engine.seeds import episode_seeds
 from gameeval_games.catalogue import load_game
 
 SCRIPTS = Path(__file__).with_name("miniwob_scripts.js").read_text(encoding="utf-8").strip().removesuffix(";")
@@ -57,7 +58,7 @@ async def play_here(chromium: Chromium, name: str, seed: int) -> tuple[Outcome, 
             actions.append(action)
             await episode.step(action)
         state = episode.state
-        return Outcome(episode.start.goal, state["done"], round(state["reward"], 6)), actions
+        return Outcome(episode.view.start.goal, state["done"], round(state["reward"], 6)), actions
 
 
 def _as_miniwob_actions(action: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -48,7 +48,7 @@ install_package() {
 }
 
 has_browser() {
-    "$python" -c 'from gameeval.browser.launch import find_browser; find_browser()' 2>/dev/null
+    "$python" -c 'from gameeval.browser.launch.discovery import find_browser; find_browser()' 2>/dev/null
 }
 
 install_browser() {

@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from gameeval.browser.launch import OFFLINE_FLAGS, find_browser
+from gameeval.browser.launch.discovery import find_browser
+from gameeval.browser.launch.flags import OFFLINE_FLAGS
 from support import Host
 
 

@@ -12,8 +12,9 @@ from pathlib import Path
 from PIL import Image
 
 from gameeval.browser.chromium import Chromium
-from gameeval.episode import Episode, EpisodePlan
-from gameeval.seeds import episode_seeds
+from gameeval.engine.episode import Episode
+from gameeval.engine.plan import EpisodePlan
+from gameeval.engine.seeds import episode_seeds
 from gameeval_games.catalogue import load_game
 from gameeval_projections.trace import Trace
 

@@ -1,22 +1,40 @@
-"""What an agent may do. This one schema serves every adapter, and the manifest's controls and set-up."""
+"""What an agent may do, and how each action is played.
+
+This one schema serves every adapter, and the manifest's controls and set-up. A new action is a class here,
+with its name in `ActionType` and the class in `Input` and `Action`.
+"""
 
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Annotated, Literal, TypeAlias, get_args
+from typing import Annotated, Literal, Protocol, TypeAlias, get_args
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic_core import PydanticCustomError
 
 from gameeval_projections import limits
 from gameeval_projections.host import ErrorCode
-from gameeval_projections.keys import find_chord, find_key, key_for_character
+from gameeval_projections.keys import Key, find_chord, find_key, key_for_character
 from gameeval_projections.models import Record
 
 ActionType: TypeAlias = Literal["wait", "key", "type", "click", "move", "drag", "scroll", "control"]
 ACTION_TYPES: tuple[ActionType, ...] = get_args(ActionType)
 Button: TypeAlias = Literal["left", "right", "middle"]
+TICKS_PER_SECOND = 60
+# The pairs of fields that hold a point.
+POINT_FIELDS = [("x", "y"), ("to_x", "to_y")]
+_MAX_DRAG_MOVES = 4
+
+
+class Devices(Protocol):
+    """The keyboard and the mouse, on which an action is played. `tick` counts from the start of the step."""
+
+    def chord(self, keys: list[Key], ticks: int) -> None: ...
+    def key(self, tick: int, key: Key, down: bool) -> None: ...
+    def move(self, tick: int, x: float, y: float, held: Button | None = None) -> None: ...
+    def button(self, tick: int, x: float, y: float, button: Button, down: bool, count: int = 1) -> None: ...
+    def wheel(self, tick: int, x: float, y: float, dx: float, dy: float) -> None: ...
 
 
 def canonical_keys(names: list[str]) -> list[str]:
@@ -47,10 +65,24 @@ Distance = Annotated[float, Field(ge=-limits.MAX_SCROLL_PIXELS, le=limits.MAX_SC
 Ticks = Annotated[int, Field(ge=1, le=limits.MAX_ACTION_TICKS), _NUMBER]
 
 
+# The docstring of each action is what a model is told of it.
 class _Action(Record):
     model_config = ConfigDict(extra="forbid")
 
     ticks: Ticks | None = Field(None, description="Game time to let pass, in sixtieths of a second.")
+
+    @property
+    def points(self) -> list[tuple[float, float]]:
+        """The pixels that it points at, which must be inside the screenshot."""
+        return [(getattr(self, x), getattr(self, y)) for x, y in POINT_FIELDS if hasattr(self, x)]
+
+    @property
+    def key_names(self) -> list[str]:
+        """The keys that it presses, which the task must allow."""
+        return []
+
+    def play(self, devices: Devices, ticks: int) -> None:
+        """Use the keyboard and the mouse, within `ticks`."""
 
 
 class Wait(_Action):
@@ -67,12 +99,29 @@ class Press(_Action):
         list[str], Field(min_length=1, max_length=limits.MAX_CHORD_KEYS), AfterValidator(canonical_keys)
     ]
 
+    @property
+    def key_names(self) -> list[str]:
+        return self.keys
+
+    def play(self, devices: Devices, ticks: int) -> None:
+        devices.chord([key for key in map(find_key, self.keys) if key], ticks)
+
 
 class Type(_Action):
     """Type text, one key after another. A newline presses Enter."""
 
     type: Literal["type"] = "type"
     text: Annotated[str, Field(max_length=limits.MAX_TEXT_LENGTH), AfterValidator(_typable)]
+
+    @property
+    def key_names(self) -> list[str]:
+        return list(self.text)
+
+    def play(self, devices: Devices, ticks: int) -> None:
+        for index, key in enumerate(filter(None, map(key_for_character, self.text))):
+            start, following = index * ticks // len(self.text), (index + 1) * ticks // len(self.text)
+            devices.key(start, key, down=True)
+            devices.key(min(start + 1, following), key, down=False)
 
 
 class Click(_Action):
@@ -84,6 +133,12 @@ class Click(_Action):
     button: Button = "left"
     count: Annotated[int, Field(ge=1, le=3), _NUMBER] = 1
 
+    def play(self, devices: Devices, ticks: int) -> None:
+        devices.move(0, self.x, self.y)
+        for index in range(self.count):
+            for tick, down in (2 * index, True), (2 * index + 1, False):
+                devices.button(min(tick, ticks), self.x, self.y, self.button, down, count=index + 1)
+
 
 class Move(_Action):
     """Move the pointer to a pixel of the screenshot."""
@@ -91,6 +146,9 @@ class Move(_Action):
     type: Literal["move"] = "move"
     x: Pixel
     y: Pixel
+
+    def play(self, devices: Devices, ticks: int) -> None:
+        devices.move(0, self.x, self.y)
 
 
 class Drag(_Action):
@@ -103,6 +161,18 @@ class Drag(_Action):
     to_y: Pixel
     button: Button = "left"
 
+    def play(self, devices: Devices, ticks: int) -> None:
+        devices.move(0, self.x, self.y)
+        devices.button(0, self.x, self.y, self.button, down=True)
+        # The last tick is left for the game to draw the drop, where there are enough.
+        released = max(ticks - 1, min(ticks, 2))
+        moves = max(2, min(_MAX_DRAG_MOVES, released - 1))
+        for index in range(1, moves + 1):
+            x = self.x + (self.to_x - self.x) * index / moves
+            y = self.y + (self.to_y - self.y) * index / moves
+            devices.move(max(1, index * (released - 1) // moves), x, y, held=self.button)
+        devices.button(released, self.to_x, self.to_y, self.button, down=False)
+
 
 class Scroll(_Action):
     """Turn the wheel at (x, y), by dx pixels to the right and dy pixels down."""
@@ -112,6 +182,10 @@ class Scroll(_Action):
     y: Pixel
     dx: Distance = 0
     dy: Distance = 0
+
+    def play(self, devices: Devices, ticks: int) -> None:
+        devices.move(0, self.x, self.y)
+        devices.wheel(0, self.x, self.y, self.dx, self.dy)
 
 
 class Control(_Action):
@@ -125,6 +199,9 @@ Input: TypeAlias = Annotated[Wait | Press | Type | Click | Move | Drag | Scroll,
 Action: TypeAlias = Annotated[
     Wait | Press | Type | Click | Move | Drag | Scroll | Control, Field(discriminator="type")
 ]
+ACTION_MODELS: dict[str, type[_Action]] = {
+    model.model_fields["type"].default: model for model in get_args(get_args(Action)[0])
+}
 
 
 class InvalidAction(Exception):
@@ -189,17 +266,22 @@ class ActionSpace:
         self._check_points(action)
         return action.model_copy(update={"ticks": ticks or action.ticks or self.step_ticks})
 
+    def answer_for(self, action: Input) -> Action:
+        """An answer that resolves to this input. A control's may be one that is not allowed by itself."""
+        for name, control in self.controls.items() if "control" in self.allow_actions else ():
+            if control.model_copy(update={"ticks": action.ticks}).model_dump() == action.model_dump():
+                return Control(name=name, ticks=action.ticks)
+        return action
+
     def _check_keys(self, action: Input) -> None:
-        if self.allow_keys is None or not isinstance(action, Press | Type):
+        if self.allow_keys is None:
             return
-        for name in action.keys if isinstance(action, Press) else action.text:
+        for name in action.key_names:
             if (key := find_key(name)) is None or key.name not in self.allow_keys:
                 raise InvalidAction("key_not_allowed", f"{name!a} is not in allow_keys")
 
     def _check_points(self, action: Input) -> None:
-        points = [(action.x, action.y)] if isinstance(action, Click | Move | Drag | Scroll) else []
-        points += [(action.to_x, action.to_y)] if isinstance(action, Drag) else []
         width, height = self.size
-        for x, y in points:
+        for x, y in action.points:
             if not (0 <= x < width and 0 <= y < height):
                 raise InvalidAction("out_of_bounds", f"({x:g}, {y:g}) is outside {width} by {height}")

@@ -12,6 +12,7 @@ from gameeval_projections.policy import Policy
 
 TRACE_FORMAT = 1
 Verdict: TypeAlias = Literal["leak", "inconclusive", "assisted", "clean"]
+Mode: TypeAlias = Literal["paused", "real-time"]
 
 
 class Seeds(Record):
@@ -86,7 +87,7 @@ class EpisodeResult(Record):
     boundary: Verdict
     checks: list[str]
     invalid_actions: int = 0
-    mode: Literal["paused", "real-time"] = "paused"
+    mode: Mode = "paused"
     usage: Usage | None = None
     # Why the episode ended in an error, and why its boundary is not clean.
     error: str | None = None

@@ -5,14 +5,14 @@ import statistics
 import time
 from collections.abc import Awaitable
 
-from gameeval.agents import find_agent
-from gameeval.audit.vetting import vet
+from gameeval.agents.kinds import find_agent
+from gameeval.agents.play import play_episode
+from gameeval.audit.policy import audit_policy
 from gameeval.browser.chromium import Chromium
-from gameeval.episode import EpisodePlan
-from gameeval.play import play_episode
-from gameeval.seeds import episode_seeds
+from gameeval.engine.plan import EpisodePlan
+from gameeval.engine.seeds import episode_seeds
 from gameeval_games.catalogue import load_game
-from gameeval_projections.audit.examiner import examine
+from gameeval_projections.audit.auditor import examine
 from gameeval_projections.trace import Trace
 
 EPISODES_A_TASK = 3
@@ -40,7 +40,9 @@ async def main() -> None:
             await seconds(play_episode(chromium, plan, solver, [trace]))
             for plan, trace in zip(plans, traces, strict=True)
         ]
-        audit = sum([await seconds(vet(chromium, game, task, always_twins=True)) for task in game.tasks])
+        audit = sum(
+            [await seconds(audit_policy(chromium, game, task, always_twins=True)) for task in game.tasks]
+        )
     start = time.process_time()
     for trace in traces:
         examine(trace)

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
-from gameeval.browser.launch import OFFLINE_FLAGS, find_browser
+from gameeval.browser.launch.discovery import find_browser
+from gameeval.browser.launch.flags import OFFLINE_FLAGS
 from gameeval.report.site import write_report
-from gameeval.runs.folder import EPISODE_FILE, MANIFEST_FILE, RunFolder, episode_folder, read_run
+from gameeval.store.folder import EPISODE_FILE, MANIFEST_FILE, RunFolder, episode_folder, read_run
 
 ROUNDS = 5
 SIZES = [10, 1000]

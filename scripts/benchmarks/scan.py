@@ -9,9 +9,10 @@ from pathlib import Path
 
 from playwright.async_api import Browser, async_playwright
 
-from gameeval.browser.folder import Folder
-from gameeval.browser.launch import OFFLINE_FLAGS, find_browser
-from gameeval.browser.server import GameServer
+from gameeval.browser.launch.discovery import find_browser
+from gameeval.browser.launch.flags import OFFLINE_FLAGS
+from gameeval.browser.serve.folder import Folder
+from gameeval.browser.serve.server import GameServer
 from gameeval.scan.scanner import DEFAULT_TIMEOUT, Scanner
 from gameeval.scan.targets import find_subjects
 

@@ -13,9 +13,10 @@ from pathlib import Path
 import psutil
 
 from gameeval.browser.chromium import Chromium
-from gameeval.episode import Episode, EpisodePlan
-from gameeval.seeds import episode_seeds
-from gameeval.trace_files import TraceWriter
+from gameeval.engine.episode import Episode
+from gameeval.engine.plan import EpisodePlan
+from gameeval.engine.seeds import episode_seeds
+from gameeval.store.episode_writer import EpisodeWriter
 from gameeval_games.catalogue import load_game
 
 STEPS, EPISODES, STEPS_AN_EPISODE = 20_000, 1_000, 3
@@ -58,14 +59,14 @@ def plan(number: int, steps: int) -> EpisodePlan:
 async def main(folder: Path) -> None:
     async with (
         Chromium() as chromium,
-        TraceWriter(folder / "long") as writer,
+        EpisodeWriter(folder / "long") as writer,
         Episode(chromium, plan(0, STEPS), [writer]) as episode,
     ):
         await soak(f"{STEPS} steps", STEPS, lambda _: episode.step(next(MOVES)))
 
     async def short_episode(number: int) -> None:
         async with (
-            TraceWriter(folder / str(number)) as writer,
+            EpisodeWriter(folder / str(number)) as writer,
             Episode(chromium, plan(number, STEPS_AN_EPISODE), [writer]) as episode,
         ):
             while episode.result is None:

@@ -19,13 +19,15 @@ from typing import Any
 from playwright.async_api import Browser, async_playwright
 
 from gameeval.browser.chromium import Chromium
-from gameeval.browser.controller import Controller
-from gameeval.browser.folder import Folder
-from gameeval.browser.launch import OFFLINE_FLAGS, find_browser
-from gameeval.browser.server import ORIGIN, GameServer
-from gameeval.episode import Episode, EpisodePlan
-from gameeval.seeds import episode_seeds
-from gameeval.trace_files import TraceWriter
+from gameeval.browser.launch.discovery import find_browser
+from gameeval.browser.launch.flags import OFFLINE_FLAGS
+from gameeval.browser.serve.folder import Folder
+from gameeval.browser.serve.server import ORIGIN, GameServer
+from gameeval.engine.controller import Controller
+from gameeval.engine.episode import Episode
+from gameeval.engine.plan import EpisodePlan
+from gameeval.engine.seeds import episode_seeds
+from gameeval.store.episode_writer import EpisodeWriter
 from gameeval_games.catalogue import Game, load_game
 from gameeval_games.files import read_toml, validate
 from gameeval_games.manifest import Manifest
@@ -70,7 +72,7 @@ class Bench:
 
     async def episode(self, plan: EpisodePlan) -> Episode:
         folder = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
-        writer = await self.stack.enter_async_context(TraceWriter(folder))
+        writer = await self.stack.enter_async_context(EpisodeWriter(folder))
         return await self.stack.enter_async_context(Episode(self.chromium, plan, [writer]))
 
     def ours(self, episode: Episode) -> Work:
@@ -169,7 +171,7 @@ async def webgl(bench: Bench, game: Game) -> None:
     drawing = await bench.episode(plan)
     Controller.draws_every_tick = False
     ms = await medians({"skipping": bench.ours(skipping), "every tick": bench.ours(drawing)})
-    same = "the same" if skipping.latest == drawing.latest else "OTHER"
+    same = "the same" if skipping.view.latest == drawing.view.latest else "OTHER"
     show(f"WebGL in {game.name}, with {same} pixels", ms["every tick"] / ms["skipping"], "3")
 
 

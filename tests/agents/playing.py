@@ -7,9 +7,9 @@ import time
 
 import psutil
 
-from gameeval.agents import find_agent
+from gameeval.agents.kinds import find_agent
+from gameeval.agents.play import play_episode
 from gameeval.agents.settings import AgentSettings
-from gameeval.play import play_episode
 from gameeval_projections.trace import Trace
 from support import plan_for, write_game
 

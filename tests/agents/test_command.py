@@ -11,8 +11,11 @@ import pytest
 
 from agents.playing import BREAK, HIT, error_codes, eventually, is_running, play, playing, program, scripted
 from gameeval import AgentStart, AgentStep, InputError
-from gameeval.agents import command, find_agent, lines, listener
-from gameeval.seeds import episode_seeds
+from gameeval.agents.kinds import find_agent
+from gameeval.agents.program import lines
+from gameeval.agents.program import output as listener
+from gameeval.agents.program import player as command
+from gameeval.engine.seeds import episode_seeds
 from gameeval_games.catalogue import load_game
 from support import WAIT, gameeval
 
@@ -144,7 +147,7 @@ def test_memory_is_bounded_if_the_agent_never_reads(host, board, tmp_path):
 
 
 def test_long_lines_that_are_written_ahead_are_a_flood():
-    output = lines.Lines()
+    output = lines.LineBuffer()
     for _ in range(20):
         output.feed(b"x" * 1_000_000 + b"\n")
     assert "far more answers" in output.flood

@@ -15,7 +15,7 @@ from agents.playing import error_codes, notes, play, program, scripted
 from gameeval import InputError, Session
 from gameeval.agents.computer_use.anthropic import AnthropicTranslator
 from gameeval.agents.computer_use.openai import OpenAITranslator
-from gameeval.runs.folder import read_run
+from gameeval.store.folder import read_run
 from support import picture
 
 AT = {"coordinate": [10, 20]}

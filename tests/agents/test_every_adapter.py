@@ -8,8 +8,8 @@ from agents.mcp_client import with_client
 from agents.model_server import calling
 from agents.playing import notes, play, program, scripted
 from gameeval import Session
-from gameeval.runs.folder import read_run
-from gameeval_projections.audit.examiner import examine
+from gameeval.store.folder import read_run
+from gameeval_projections.audit.auditor import examine
 
 SEED, BUDGET = 3, 200
 ECHO = """

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from gameeval import AgentSettings
-from gameeval.runs.folder import read_run
+from gameeval.store.folder import read_run
 from gameeval_projections.gate import ERROR_MESSAGES
 from support import REPOSITORY
 

@@ -11,7 +11,7 @@ import pytest
 
 from agents.mcp_client import told, with_client
 from agents.playing import BREAK, HIT, notes
-from gameeval.runs.folder import read_run
+from gameeval.store.folder import read_run
 from support import WAIT, gameeval, picture
 
 

@@ -10,7 +10,7 @@ import pytest
 from agents.model_server import HANG_UP, STALL, Fault, Reply, calling
 from agents.playing import HIT, error_codes, notes, play, write_board
 from gameeval import AgentSettings, InputError
-from gameeval.agents import find_agent
+from gameeval.agents.kinds import find_agent
 from gameeval.agents.llm import client
 from gameeval.agents.llm.replies import action_in_text
 from gameeval_games.catalogue import load_game
@@ -232,7 +232,7 @@ def test_real_time_charges_thinking_and_not_retries(host, board, models, monkeyp
     real = time.monotonic
     # The server moves the clock, so the test need not wait and load cannot blur the difference.
     clock = type("Clock", (), {"monotonic": staticmethod(lambda: real() + late[0])})
-    for module in client, sys.modules["gameeval.play"]:
+    for module in client, sys.modules["gameeval.engine.episode"]:
         monkeypatch.setattr(module, "time", clock)
 
     def after(seconds, answer):

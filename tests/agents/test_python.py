@@ -9,9 +9,9 @@ import pytest
 
 from agents.playing import HIT, error_codes, eventually, notes, play, scripted, write_board
 from gameeval import EnvError, InputError
-from gameeval.agents import find_agent
+from gameeval.agents.kinds import find_agent
 from gameeval.agents.loading import load_class
-from gameeval.episode import Episode
+from gameeval.engine.episode import Episode
 from gameeval_games.catalogue import load_game
 from gameeval_projections.trace import Trace
 from support import REPOSITORY, WAIT, gameeval, plan_for

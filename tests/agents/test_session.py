@@ -13,8 +13,8 @@ import pytest
 
 from agents.playing import BREAK, HIT, eventually, is_running
 from gameeval import AsyncSession, EnvError, InputError, Session
-from gameeval.runs.folder import read_run
-from gameeval.seeds import episode_seeds
+from gameeval.engine.seeds import episode_seeds
+from gameeval.store.folder import read_run
 from support import WAIT
 
 pytestmark = pytest.mark.usefixtures("shared_browser")

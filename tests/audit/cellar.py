@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from gameeval.audit.vetting import vet
+from gameeval.audit.policy import audit_policy
 from gameeval_games.catalogue import load_game
 from support import write_game
 
@@ -43,4 +43,4 @@ def cellar(
 
 def vetted(host, manifest, **options):
     game = load_game(manifest)
-    return host.run(vet(host.chromium, game, game.task(), **options))
+    return host.run(audit_policy(host.chromium, game, game.task(), **options))

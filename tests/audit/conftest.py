@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from gameeval.audit import vetting
+from gameeval.audit import policy
 
 # The importlib mode leaves a test's own folder off the path.
 sys.path.append(str(Path(__file__).parent))
@@ -12,5 +12,5 @@ sys.path.append(str(Path(__file__).parent))
 @pytest.fixture
 def briefly(monkeypatch):
     """For a verdict that the opening screens decide: one lead, and none of the longer paths."""
-    monkeypatch.setattr(vetting, "_SURE_LEADS", 1)
-    monkeypatch.setattr(vetting, "_paths", lambda *_: [])
+    monkeypatch.setattr(policy, "_SURE_LEADS", 1)
+    monkeypatch.setattr(policy, "_paths", lambda *_: [])

@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 import pytest
 
-from gameeval.seeds import episode_seeds
+from gameeval.engine.seeds import episode_seeds
 from gameeval_projections import ActionReceipt, Coverage, Gate, HostStep, Policy, Release, Secret, Vetting
 from gameeval_projections.actions import ActionSpace, Type
-from gameeval_projections.audit.examiner import Examiner
+from gameeval_projections.audit.auditor import EpisodeAuditor
 from gameeval_projections.gate import Released
 from gameeval_projections.trace import EpisodeHeader, EpisodeResult, StepRecord, StreamRecord
 
@@ -26,7 +26,7 @@ class Session:
     def __init__(self, *fields, when="true", secret=CHEST, vetting=CLEAN, goal="Play.", reveal="state.seen"):
         rules = [Release(channel="observe", fields=fields, when=when, source="screen")] if fields else []
         policy = Policy(secrets=[Secret(path="secret", revealed_when=reveal)], release=rules)
-        self.examiner, self.gate, self.secret, self.steps = Examiner(vetting), Gate(policy), secret, -1
+        self.examiner, self.gate, self.secret, self.steps = EpisodeAuditor(vetting), Gate(policy), secret, -1
         header = {"game": "game", "version": 1, "task": "task", "episode": 0, "max_steps": 9}
         self.examiner.add(EpisodeHeader(**header, seeds=SEEDS, policy=policy))
         self.note("gate", self.gate.start("", goal, ActionSpace((640, 480))).model_dump(mode="json"))

@@ -5,7 +5,7 @@ from cellar import CHEST, DATE, FIXED, MATH_RANDOM, RIGHT, cellar, rule, vetted
 
 from gameeval_games.catalogue import list_games, load_game
 from gameeval_projections import HostStep, Moment, Policy, Release, Secret, check_twins
-from gameeval_projections.audit.examiner import examine
+from gameeval_projections.audit.auditor import examine
 
 POSITION = rule("observe", "player.x", "player.y")
 HONEST = {
@@ -74,7 +74,7 @@ def test_twins_are_found_wherever_the_secret_comes_from(options, host, tmp_path,
 
 
 def test_a_secret_that_is_drawn_late_is_covered(host, tmp_path, monkeypatch):
-    monkeypatch.setattr("gameeval.audit.vetting._WANDER_TAKES", 0)
+    monkeypatch.setattr("gameeval.audit.policy._WANDER_ROLLOUTS", 0)
     js = "hooks.tick.push(() => s.time === 5 && (s.chest.y = crypto.getRandomValues(new Uint8Array(1))[0] % 3))"
     vetting = vetted(host, cellar(tmp_path, POSITION, roll=FIXED, js=js, steps=6))
     assert (vetting.verdict, vetting.findings) == ("clean", [])

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import pytest
 
 from gameeval.authoring.check import check_game
-from gameeval.authoring.plays import in_turn
 from gameeval.authoring.trial import Trial
+from gameeval.engine.rollout import in_turn
 from gameeval_games.catalogue import load_game
 from support import gameeval, write_game
 

@@ -8,7 +8,7 @@ import wave
 import pytest
 from PIL import Image
 
-from gameeval.episode import Episode
+from gameeval.engine.episode import Episode
 from gameeval_projections.trace import Trace
 from support import WAIT, picture, plan_for, write_game
 

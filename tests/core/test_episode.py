@@ -2,7 +2,8 @@
 
 import pytest
 
-from gameeval.trace_files import TraceWriter, read_trace
+from gameeval.store.episode_writer import EpisodeWriter
+from gameeval.store.traces import read_trace
 from gameeval_projections.errors import EnvError, InputError
 from support import WAIT, write_game
 
@@ -145,7 +146,7 @@ def test_a_trace_is_read_as_it_was_written_and_damage_is_named(host, tmp_path):
     trace = host.play("fog-maze", {"type": "control", "name": "up"}, "nonsense")
 
     async def write():
-        async with TraceWriter(tmp_path) as writer:
+        async with EpisodeWriter(tmp_path) as writer:
             for record in [trace.header, *trace.steps, *trace.stream, trace.result]:
                 writer.add(record)
             for name, png in trace.frames.items():

@@ -8,11 +8,11 @@ import sys
 import psutil
 import pytest
 
-from gameeval.agents import find_agent
+from gameeval.agents.kinds import find_agent
+from gameeval.agents.play import play_episode
 from gameeval.browser.chromium import Chromium
-from gameeval.browser.launch import find_browser
-from gameeval.episode import Episode
-from gameeval.play import play_episode
+from gameeval.browser.launch.discovery import find_browser
+from gameeval.engine.episode import Episode
 from gameeval_projections.errors import EnvError, InputError
 from support import WAIT, plan_for, write_game
 

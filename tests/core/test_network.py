@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from gameeval.browser.folder import Folder
-from gameeval.episode import Episode
+from gameeval.browser.serve.folder import Folder
+from gameeval.engine.episode import Episode
 from gameeval_projections.trace import Trace
 from support import WAIT, plan_for, write_game
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from gameeval.browser.cdp import BrowserError
+from gameeval.browser.cdp.connection import BrowserError
+from gameeval.browser.cdp.pipe import DirectSession
 from gameeval.browser.chromium import Chromium
-from gameeval.browser.pipe import DirectSession
-from gameeval.episode import Episode
+from gameeval.engine.episode import Episode
 from support import WAIT, plan_for, write_game
 
 PAGE = """<canvas id=c></canvas><script>

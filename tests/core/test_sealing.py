@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from gameeval.episode import Episode
+from gameeval.engine.episode import Episode
 from gameeval_projections.errors import InputError
 from support import NODE_MODULES, REPOSITORY, WAIT, picture, plan_for, write_game
 
@@ -254,7 +254,7 @@ def test_an_edited_file_is_not_served_from_the_cache(host, tmp_path):
 
 
 PLANTING_RUN = """
-from gameeval.browser.controller import Controller
+from gameeval.engine.controller import Controller
 from gameeval.cli import main
 
 async def perform(self, *given, perform=Controller.perform, **named):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gameeval.browser.controller import Controller
+from gameeval.engine.controller import Controller
 from support import NODE_MODULES, WAIT, picture, write_game
 
 PAGE = """<style>* { margin: 0 } canvas { display: block }</style><canvas id=view width=100 height=100></canvas><canvas id=copy></canvas><script>

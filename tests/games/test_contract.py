@@ -2,9 +2,9 @@
 
 import pytest
 
-from gameeval.agents import find_agent
+from gameeval.agents.kinds import find_agent
+from gameeval.agents.play import play_episode
 from gameeval.authoring.check import check_game
-from gameeval.play import play_episode
 from gameeval.scan.scanner import scan_target
 from gameeval_games.catalogue import list_games, load_game
 from support import plan_for

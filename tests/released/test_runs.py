@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from gameeval.runs.folder import read_run
+from gameeval.store.folder import read_run
 from support import gameeval, picture
 
 HERE = Path(__file__).parent
@@ -57,7 +57,7 @@ def test_it_is_reported(run):
 def test_it_is_audited(run):
     audit = result_of("audit", run)
     assert audit["findings"] == []
-    assert [it["boundary"] for it in audit["episodes"]] == ["assisted"] * GAMES + ["clean"] * GAMES
+    assert [it["boundary"] for it in audit["episodes"]] == ["assisted", "clean"] * GAMES
 
 
 def test_it_is_resumed(run):

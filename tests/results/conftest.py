@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from gameeval.report.site import write_report
-from gameeval.runs.folder import read_run
+from gameeval.store.folder import read_run
 
 # Only a failing test waits this long.
 expect.set_options(timeout=30_000)

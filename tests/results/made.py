@@ -6,13 +6,13 @@ from functools import cache
 
 from PIL import Image
 
-from gameeval.results import Entry
-from gameeval.results.entries import BASELINES
-from gameeval.runs.folder import EPISODE_FILE, MANIFEST_FILE, episode_folder
-from gameeval.runs.hashes import world_of
-from gameeval.runs.records import AgentRecord, Batch, EpisodeRecord, GameRecord, RunManifest
-from gameeval.seeds import episode_seeds
-from gameeval.trace_files import AGENT_FILE, HOST_FILE, frame_path
+from gameeval.agents.kinds import BASELINES
+from gameeval.engine.seeds import episode_seeds
+from gameeval.results.entries import Entry
+from gameeval.store.folder import EPISODE_FILE, MANIFEST_FILE, episode_folder
+from gameeval.store.records import AgentRecord, Batch, EpisodeRecord, GameRecord, RunManifest
+from gameeval.store.revisions import world_of
+from gameeval.store.traces import AGENT_FILE, HOST_FILE, frame_path
 from gameeval_projections.actions import ActionSpace, Click
 from gameeval_projections.gate import Gate
 from gameeval_projections.host import ActionReceipt, HostStep

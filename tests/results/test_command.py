@@ -9,7 +9,7 @@ import pytest
 
 from gameeval import InputError
 from gameeval.report.site import write_report
-from gameeval.runs.folder import read_run
+from gameeval.store.folder import read_run
 from results.made import entries, files_of, write_run
 from support import REPOSITORY, gameeval
 

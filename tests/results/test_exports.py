@@ -6,7 +6,9 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from gameeval.results import export_files, show_summary, summarize
+from gameeval.results.exports import export_files
+from gameeval.results.summary import summarize
+from gameeval.results.tables import show_summary
 from results.made import entries
 
 MIXED = [

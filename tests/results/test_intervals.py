@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from gameeval.results import summarize
 from gameeval.results.intervals import Estimate, clustered_mean, mcnemar, paired_rates, t_quantile, wilson
+from gameeval.results.summary import summarize
 from results.made import entries
 
 

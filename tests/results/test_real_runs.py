@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from gameeval.report.site import write_report
-from gameeval.runs.folder import read_run
+from gameeval.store.folder import read_run
 from results.made import SEED, entries, files_of, write_run
 from support import gameeval, write_game
 

@@ -3,8 +3,9 @@ import shutil
 import pytest
 
 from gameeval import InputError
-from gameeval.results import entries_of, summarize
-from gameeval.runs.folder import read_run
+from gameeval.results.collect import entries_of
+from gameeval.results.summary import summarize
+from gameeval.store.folder import read_run
 from results.made import entries, write_run
 
 OUTCOMES = ["success", "failure", "success"]

@@ -4,7 +4,9 @@ import pytest
 from scipy import stats
 
 from gameeval import InputError
-from gameeval.results import check_threshold, decide, export_files, summarize
+from gameeval.results.exports import export_files
+from gameeval.results.summary import summarize
+from gameeval.results.threshold import check_threshold, decide
 from gameeval_projections.trace import Usage
 from results.made import entries
 

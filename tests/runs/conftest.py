@@ -8,7 +8,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from gameeval.runs.folder import episode_folders, read_run
+from gameeval.store.folder import episode_folders, read_run
 from support import write_game
 
 _GAME = """

@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from gameeval.runs.folder import EXPORT_FILES, read_run
+from gameeval.results.exports import EXPORTS
+from gameeval.store.folder import read_run
 from support import gameeval
 
 CONTRACT = {"game", "task", "episode", "status", "success", "progress", "score", "steps", "ticks"}
@@ -33,7 +34,7 @@ def test_the_solver_wins_in_a_new_folder_under_runs(lab):
     assert manifest.seed not in done.stdout + done.stderr + str(folder)
     assert manifest.browser[0].isdigit()
     assert {"fog_maze/index.html", "fog_maze/maze.js"} <= manifest.games[0].files.keys()
-    assert all((folder / name).stat().st_size for name in EXPORT_FILES)
+    assert all((folder / name).stat().st_size for name in EXPORTS)
 
 
 def test_hidden_state_is_printed_only_on_request(lab):

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 import gameeval
-from gameeval.runs.folder import folder_name
 from gameeval.runs.plan import plan_run
+from gameeval.store.folder import folder_name
 
 SUITE = """format = 1
 name = "Café night"
@@ -43,7 +43,7 @@ def test_a_suite_is_games_by_tasks_by_agents(lab, encoding):
         for agent in ("noop", "Zoë")
         for task in [("fixture", "play", 3, 5), ("fog-maze", "deep-vault", 2, 9)]
     ]
-    assert plan.lineup.entrants["Zoë"].settings.agent_timeout == 30
+    assert plan.inputs.agents["Zoë"].settings.agent_timeout == 30
 
 
 def test_flags_outweigh_a_suite(lab):
@@ -53,20 +53,20 @@ def test_flags_outweigh_a_suite(lab):
         suite, ["Zoë", "random"], tasks=["play"], episodes=1, seed=0, max_steps=2, settings=settings
     )
     assert rows(plan) == [("Zoë", "fixture", "play", 1, 2), ("random", "fixture", "play", 1, 2)]
-    assert (plan.seed, plan.lineup.entrants["Zoë"].settings.agent_timeout) == ("0", 5)
+    assert (plan.seed, plan.inputs.agents["Zoë"].settings.agent_timeout) == ("0", 5)
 
 
 def test_a_suites_command_finds_its_files_beside_the_suite(lab):
     suite = write_suite(lab, f"games = ['fog-maze']\nagents = ['cmd:{sys.executable} bot.py --fast']")
     suite.with_name("bot.py").touch()
-    [entrant] = plan_run(suite).lineup.entrants.values()
+    [entrant] = plan_run(suite).inputs.agents.values()
     assert shlex.split(entrant.agent)[1:] == [str(suite.with_name("bot.py")), "--fast"]
 
 
 def test_the_bundled_suites():
-    assert list(plan_run("full").lineup.games) == gameeval.list_games()
+    assert list(plan_run("full").inputs.games) == gameeval.list_games()
     quick = plan_run("quick")
-    assert (len(quick.tasks), list(quick.lineup.entrants), quick.seed) == (4, ["random", "solver"], None)
+    assert (len(quick.tasks), list(quick.inputs.agents), quick.seed) == (4, ["random", "solver"], None)
 
 
 def test_without_a_task_every_task_runs():

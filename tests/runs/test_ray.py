@@ -10,10 +10,10 @@ import psutil
 import pytest
 
 import gameeval
-from gameeval.browser.launch import find_browser
-from gameeval.runs import shipping
-from gameeval.runs.folder import read_run
+from gameeval.browser.launch.discovery import find_browser
+from gameeval.runs import archive
 from gameeval.runs.plan import plan_run
+from gameeval.store.folder import read_run
 from runs.ray_cluster import ENVIRONMENT
 
 
@@ -64,20 +64,20 @@ def test_a_parcel_holds_the_game_and_the_agents_and_no_secret(lab, tmp_path):
         (lab.folder / name).write_text("text")
     (lab.folder / "loop").symlink_to(lab.folder)
     plan = plan_run("game.toml", [lab.agent, f"cmd:{sys.executable} bot.py"])
-    parcel = shipping.pack(plan.lineup)
+    parcel = archive.pack(plan.inputs)
     shutil.rmtree(lab.folder)
-    lineup = parcel.unpack(tmp_path / "far away")
+    inputs = parcel.unpack(tmp_path / "far away")
     arrived = {file.name for file in (tmp_path / "far away").rglob("*") if file.is_file()}
     assert arrived == {"index.html", "game.js", "game.toml", "agent.py", "bot.py", "small.bin"}
-    assert (lineup.games["fixture"].root / "game.js").is_file()
+    assert (inputs.games["fixture"].root / "game.js").is_file()
     assert Path("weights/small.bin").is_file()
-    assert all("far away" in entrant.agent for entrant in lineup.entrants.values())
+    assert all("far away" in entrant.agent for entrant in inputs.agents.values())
 
 
 def test_a_parcel_over_the_limit_is_refused(lab, monkeypatch):
-    monkeypatch.setattr(shipping, "MAX_PARCEL_BYTES", 100)
+    monkeypatch.setattr(archive, "MAX_ARCHIVE_BYTES", 100)
     with pytest.raises(gameeval.InputError, match="a folder of its own"):
-        shipping.pack(plan_run("game.toml", ["noop"]).lineup)
+        archive.pack(plan_run("game.toml", ["noop"]).inputs)
 
 
 def test_a_cluster_that_is_not_there_is_reported_at_once(lab):

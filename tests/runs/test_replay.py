@@ -6,11 +6,12 @@ from PIL import Image
 
 import gameeval
 import support
-from gameeval.episode import Episode
-from gameeval.runs.folder import read_run
-from gameeval.runs.recording import record_episode
-from gameeval.runs.replay import first_difference, replay_episode
-from gameeval.trace_files import frame_path
+from gameeval._util.json_diff import first_difference
+from gameeval.engine.episode import Episode
+from gameeval.replay.verify import replay_episode
+from gameeval.session.recording import record_episode
+from gameeval.store.folder import read_run
+from gameeval.store.traces import frame_path
 
 
 class Clumsy:

@@ -11,7 +11,7 @@ import pytest
 
 import gameeval
 import support
-from gameeval.runs.folder import read_run
+from gameeval.store.folder import read_run
 
 
 @pytest.fixture(autouse=True)

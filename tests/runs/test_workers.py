@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 import gameeval
-from gameeval.runs.folder import read_run
+from gameeval.store.folder import read_run
 
 
 def attempts(lab):

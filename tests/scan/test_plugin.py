@@ -9,9 +9,10 @@ import pytest
 from playwright.async_api import async_playwright
 
 import gameeval
-from gameeval.browser.folder import Folder
-from gameeval.browser.launch import OFFLINE_FLAGS, find_browser
-from gameeval.browser.server import ORIGIN, Request
+from gameeval.browser.launch.discovery import find_browser
+from gameeval.browser.launch.flags import OFFLINE_FLAGS
+from gameeval.browser.serve.folder import Folder
+from gameeval.browser.serve.server import ORIGIN, Request
 from gameeval_games.catalogue import load_game
 from support import NODE_MODULES, REPOSITORY
 

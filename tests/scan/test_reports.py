@@ -15,7 +15,7 @@ from sarif_pydantic import Sarif
 from gameeval import InputError, ScanReport
 from gameeval.cli import run, scan
 from gameeval.scan.baseline import Baseline, extend_baseline
-from gameeval.scan.findings import Finding, gap
+from gameeval.scan.findings import ScanFinding, gap
 from gameeval.scan.formats import to_junit, to_sarif
 from support import REPOSITORY, gameeval
 
@@ -31,7 +31,7 @@ def example(language):
 
 
 def found(path, severity="error", surface="global"):
-    return Finding(
+    return ScanFinding(
         surface=surface, path=path, severity=severity, reason="Why.", rule="live-state", page="a b.html"
     )
 

@@ -7,8 +7,9 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from gameeval_games import miniwob
-from gameeval_games.files import check_format, read_toml, validate
+from gameeval_games.files import beside, check_format, read_toml, validate
 from gameeval_games.manifest import MANIFEST_FORMAT, Manifest, Task
+from gameeval_projections.actions import ACTION_TYPES, ActionSpace
 from gameeval_projections.errors import InputError
 from gameeval_projections.policy import Policy
 
@@ -35,7 +36,7 @@ class Game:
 
     @property
     def root(self) -> Path:
-        return (self.path.parent / Path(self.manifest.root.replace("\\", "/")).expanduser()).resolve()
+        return beside(self.path, self.manifest.root).resolve()
 
     @property
     def copies(self) -> tuple[tuple[str, str], ...]:
@@ -57,6 +58,16 @@ class Game:
     @property
     def solver_path(self) -> Path:
         return self.path.with_name("solver.py")
+
+    def action_space(self, task: Task, size: tuple[int, int] | None = None) -> ActionSpace:
+        """The actions that an agent may take in a task. `size` is the screenshot's, if it is cropped."""
+        return ActionSpace(
+            size=size or self.manifest.viewport,
+            step_ticks=task.step_ticks,
+            controls=self.manifest.controls,
+            allow_actions=tuple(task.allow_actions or ACTION_TYPES),
+            allow_keys=None if task.allow_keys is None else tuple(task.allow_keys),
+        )
 
     def task(self, task_id: str | None = None) -> Task:
         """The task with this id, or the first, with the game's options filled in."""

@@ -1,12 +1,12 @@
 """Reading the files that people write, as their editors really save them."""
 
-import codecs
 import difflib
 import tomllib
 import typing
 from pathlib import Path
 from typing import Any, TypeVar
 
+from bs4 import UnicodeDammit
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
@@ -25,15 +25,18 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES} bytes.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ["utf-16"] if wide else ["utf-8-sig", "cp1252"]:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8.")
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
+    text = decoded.unicode_markup or ""
+    # Any other encoding is the library's guess.
+    is_known = decoded.original_encoding in (None, "utf-8", "cp1252", decoded.detector.sniffed_encoding)
+    if not is_known or decoded.contains_replacement_characters or "\0" in text:
+        raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def beside(file: Path, written: str) -> Path:
+    """The path that is `written` in a file, with either kind of slash, and from that file's folder."""
+    return file.parent / Path(written.replace("\\", "/")).expanduser()
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from gameeval_projections.audit.findings import Coverage, Finding, Vetting
 from gameeval_projections.audit.secrecy import hides_anything
-from gameeval_projections.audit.twins import ANY_STATE, Comparison, Moment, Play, compare
+from gameeval_projections.audit.twins import ANY_STATE, Moment, ProjectedWorld, TwinComparison, compare
 from gameeval_projections.conditions import ConditionError
 from gameeval_projections.paths import find, generalise, parse_location
 from gameeval_projections.policy import Policy
@@ -16,7 +16,7 @@ def field_of(finding: Finding) -> tuple[str, int | None, str]:
     return finding.channel, finding.rule, generalise(parse_location(finding.path))
 
 
-class Evidence:
+class TwinEvidence:
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
         self.secrets = list(dict.fromkeys(secret.path for secret in policy.secrets)) or [ANY_STATE]
@@ -34,7 +34,7 @@ class Evidence:
         self._waiting = {index for index in policy.screen_rules if policy.release[index].when in reveals}
         self._tested = set(self._waiting)
 
-    def add_play(self, play: Play) -> None:
+    def add_play(self, play: ProjectedWorld) -> None:
         for step, moment in enumerate(play.moments):
             self._present |= {
                 it for it in self.secrets if it not in self._present and find(it, moment.host.state)
@@ -48,7 +48,7 @@ class Evidence:
             ):
                 self._fired_in_hiding |= rules
 
-    def add(self, comparison: Comparison) -> None:
+    def add(self, comparison: TwinComparison) -> None:
         for finding in comparison.differences:
             self.leaks.setdefault(field_of(finding), finding)
         for secret, steps in comparison.steps.items():
@@ -58,7 +58,7 @@ class Evidence:
         self._tested |= comparison.rules.keys()
         self._parted.update(comparison.hidden_at_parting)
 
-    def steps_to_see(self, comparison: Comparison) -> int | None:
+    def steps_to_see(self, comparison: TwinComparison) -> int | None:
         """How far a pair that was played unseen must be played again with screens, to add all that it can."""
         steps = [it.step for it in comparison.differences if field_of(it) not in self.leaks]
         steps += [step for rule, step in comparison.rules.items() if rule not in self._tested]
@@ -146,10 +146,10 @@ class Evidence:
 
 def check_twins(policy: Policy, pairs: Iterable[tuple[Sequence[Moment], Sequence[Moment]]]) -> Vetting:
     """Judge `policy` on pairs of worlds that differ in a secret and were given the same actions."""
-    evidence = Evidence(policy)
+    evidence = TwinEvidence(policy)
     for pair in pairs:
         try:
-            first, second = (Play(policy, moments) for moments in pair)
+            first, second = (ProjectedWorld(policy, moments) for moments in pair)
             evidence.add_play(first)
             evidence.add_play(second)
             evidence.add(compare(policy, first, second))

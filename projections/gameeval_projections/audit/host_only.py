@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from gameeval_projections.audit.findings import Finding
-from gameeval_projections.audit.haystack import Haystack
-from gameeval_projections.audit.heard import Heard
-from gameeval_projections.audit.spelling import Needle, Rarity, needle_for, spell
+from gameeval_projections.audit.history import MessageHistory
+from gameeval_projections.audit.message_index import MessageIndex
+from gameeval_projections.audit.normalize import Rarity, SearchTerm, normalize, search_term
 from gameeval_projections.models import Json
 from gameeval_projections.paths import format_path, leaves
 from gameeval_projections.trace import StepRecord
@@ -16,24 +16,28 @@ _MIN_SEED_LENGTH = 8
 _MIN_SENTENCE_WORDS = 3
 
 
-def seed_needles(seeds: Iterable[str]) -> list[Needle]:
+def seed_needles(seeds: Iterable[str]) -> list[SearchTerm]:
     """A short seed, such as 1, cannot be told from any other number."""
     needles = []
     for seed in seeds:
         forms = [seed]
         with suppress(ValueError):
             forms += [str(int(seed, 16)), base64.b64encode(bytes.fromhex(seed)).decode()]
-        if len(seed) >= _MIN_SEED_LENGTH and (plain := needle_for(seed)) and not plain.is_word:
-            needles.append(plain._replace(spellings=(*plain.spellings, *map(spell, forms[1:]))))
+        if len(seed) >= _MIN_SEED_LENGTH and (plain := search_term(seed)) and not plain.is_word:
+            needles.append(plain._replace(spellings=(*plain.spellings, *map(normalize, forms[1:]))))
     return needles
 
 
-def find_seeds(source: str, haystack: Haystack, step: int, needles: list[Needle]) -> Iterator[Finding]:
+def find_seeds(
+    source: str, haystack: MessageIndex, step: int, needles: list[SearchTerm]
+) -> Iterator[Finding]:
     for needle in needles:
         yield from _findings(source, haystack, step, needle, "a seed, from which the whole level follows")
 
 
-def find_withheld(source: str, haystack: Haystack, record: StepRecord, heard: Heard) -> Iterator[Finding]:
+def find_withheld(
+    source: str, haystack: MessageIndex, record: StepRecord, history: MessageHistory
+) -> Iterator[Finding]:
     host = record.host
     documents = [
         ("the receipt's observedEffect", host.receipt.observed_effect if host.receipt else None),
@@ -42,23 +46,25 @@ def find_withheld(source: str, haystack: Haystack, record: StepRecord, heard: He
     ]
     for name, document in documents:
         for needle in _telling_parts(document):
-            if any(haystack.find(needle)) and not heard.from_anyone(needle):
+            if any(haystack.find(needle)) and not history.from_anyone(needle):
                 yield from _findings(
                     source, haystack, record.step, needle, f"{name}, which the gate withheld"
                 )
                 break
 
 
-def _telling_parts(document: Json) -> Iterator[Needle]:
+def _telling_parts(document: Json) -> Iterator[SearchTerm]:
     """The document as a whole, names and all, and each sentence in it."""
     if isinstance(document, dict) and document:
-        yield Needle((spell(document), spell(document, sort=False)), (), Rarity.RARE)
+        yield SearchTerm((normalize(document), normalize(document, sort=False)), (), Rarity.RARE)
     for _, leaf in leaves(document):
-        if isinstance(leaf, str) and sum(map(str.isalpha, spell(leaf).split())) >= _MIN_SENTENCE_WORDS:
-            yield Needle((spell(leaf),), (), Rarity.RARE)
+        if isinstance(leaf, str) and sum(map(str.isalpha, normalize(leaf).split())) >= _MIN_SENTENCE_WORDS:
+            yield SearchTerm((normalize(leaf),), (), Rarity.RARE)
 
 
-def _findings(source: str, haystack: Haystack, step: int, needle: Needle, what: str) -> Iterator[Finding]:
+def _findings(
+    source: str, haystack: MessageIndex, step: int, needle: SearchTerm, what: str
+) -> Iterator[Finding]:
     for hit in haystack.find(needle):
         yield Finding(
             check="value-search",

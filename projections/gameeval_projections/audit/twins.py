@@ -28,7 +28,7 @@ class Moment(NamedTuple):
     ending: str | None = None
 
 
-class Play:
+class ProjectedWorld:
     """A world's moments, with what the gate sends at each once declared assists are stripped."""
 
     def __init__(self, policy: Policy, moments: Sequence[Moment], opening: Json = None) -> None:
@@ -46,7 +46,7 @@ class Play:
 
 
 @dataclass
-class Comparison:
+class TwinComparison:
     """What one pair showed. Secrets are named by their paths."""
 
     differences: list[Finding] = field(default_factory=list)
@@ -60,12 +60,14 @@ class Comparison:
     hidden_at_parting: list[str] = field(default_factory=list)
 
 
-def compare(policy: Policy, first: Play, second: Play, trust_unseen: bool = False) -> Comparison:
+def compare(
+    policy: Policy, first: ProjectedWorld, second: ProjectedWorld, trust_unseen: bool = False
+) -> TwinComparison:
     """Compare until the screens part or a game ends. Raises `ConditionError` if a `revealed_when` fails.
 
     With `trust_unseen`, missing screens count as identical. That only tells which pairs are worth a look.
     """
-    result = Comparison()
+    result = TwinComparison()
     reported: set[tuple[int | None, str]] = set()
     differed = False
     for step, (ours, theirs) in enumerate(zip(first.moments, second.moments, strict=False)):
@@ -105,7 +107,7 @@ def _hidden_differences(policy: Policy, ours: HostStep, theirs: HostStep) -> dic
     return {path: place for path, place in places if place is not None}
 
 
-def _equal_fields(first: Play, second: Play, step: int) -> set[str]:
+def _equal_fields(first: ProjectedWorld, second: ProjectedWorld, step: int) -> set[str]:
     """The fields, and groups of them, in which all that was released was the same."""
     ours, theirs = first.released[step], second.released[step]
     equal: set[str] = set()
@@ -118,7 +120,7 @@ def _equal_fields(first: Play, second: Play, step: int) -> set[str]:
     return equal - unequal
 
 
-def _differences(first: Play, second: Play, step: int) -> Iterator[tuple[Location, str]]:
+def _differences(first: ProjectedWorld, second: ProjectedWorld, step: int) -> Iterator[tuple[Location, str]]:
     if step == 0:
         for name in first.opening:
             if first.opening[name] != second.opening.get(name):
@@ -148,8 +150,8 @@ def _differences(first: Play, second: Play, step: int) -> Iterator[tuple[Locatio
 
 def _finding(
     policy: Policy,
-    first: Play,
-    second: Play,
+    first: ProjectedWorld,
+    second: ProjectedWorld,
     step: int,
     location: Location,
     reason: str,

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from gameeval_projections.audit.findings import Finding
-from gameeval_projections.audit.haystack import Haystack, Hit
-from gameeval_projections.audit.heard import Heard
+from gameeval_projections.audit.history import MessageHistory
+from gameeval_projections.audit.message_index import Hit, MessageIndex
+from gameeval_projections.audit.normalize import Rarity, SearchTerm, normalize, search_term
 from gameeval_projections.audit.provenance import channel_of
 from gameeval_projections.audit.secrecy import is_hidden, is_public
-from gameeval_projections.audit.spelling import Needle, Rarity, needle_for, spell
 from gameeval_projections.models import Json
 from gameeval_projections.paths import Location, Match, find, format_path, generalise, parse_location, place
 from gameeval_projections.policy import Policy, Secret
@@ -26,7 +26,7 @@ class _Suspect:
     finding: Finding
     secret: Secret
     place: Location
-    needle: Needle
+    needle: SearchTerm
     hit: Hit
     from_gate: bool
 
@@ -36,7 +36,7 @@ class ValueSearch:
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
-        self._needles: dict[str, tuple[list[Json], dict[Needle, list[int]]]] = {}
+        self._needles: dict[str, tuple[list[Json], dict[SearchTerm, list[int]]]] = {}
         self._suspects: dict[tuple[str, str, bool], _Suspect] = {}
         self._sent: Counter[str] = Counter()
         self._matched: Counter[tuple[str, str]] = Counter()
@@ -47,13 +47,13 @@ class ValueSearch:
                 suspect.finding = suspect.finding.model_copy(update={"public_at": record.step})
 
     def search_opening(self, start: Json, record: StepRecord) -> None:
-        names = spell(start.get("controls"))
-        haystack = Haystack({name: start.get(name) for name in OPENING_FIELDS})
+        names = normalize(start.get("controls"))
+        haystack = MessageIndex({name: start.get(name) for name in OPENING_FIELDS})
         for suspect in self._search(haystack, record, "start"):
             if suspect.needle.spellings[0] not in names:
                 self._keep(suspect)
 
-    def search_released(self, record: StepRecord, heard: Heard) -> None:
+    def search_released(self, record: StepRecord, history: MessageHistory) -> None:
         """Provenance shows that a step holds only these fields, the runner's counters and a screenshot."""
         document: Json = None
         rules: dict[Location, int] = {}
@@ -64,18 +64,20 @@ class ValueSearch:
                 rules |= {location[:depth]: claim.rule for depth in range(len(location) + 1)}
         if document is None or not self._policy.secrets:
             return
-        haystack = Haystack(document)
+        haystack = MessageIndex(document)
         self._sent.update(haystack.fields())
         for suspect in self._search(haystack, record):
-            if not heard.from_agent(suspect.needle):
+            if not history.from_agent(suspect.needle):
                 rule = rules.get(suspect.hit.location)
                 suspect.finding = suspect.finding.model_copy(update={"rule": rule})
                 self._keep(suspect)
 
-    def search_added(self, source: str, haystack: Haystack, record: StepRecord, heard: Heard) -> None:
+    def search_added(
+        self, source: str, haystack: MessageIndex, record: StepRecord, history: MessageHistory
+    ) -> None:
         """What an adapter sent. It may repeat anything that has crossed the boundary before."""
         for suspect in self._search(haystack, record, source):
-            if suspect.needle.rarity > Rarity.SMALL and not heard.from_anyone(suspect.needle):
+            if suspect.needle.rarity > Rarity.SMALL and not history.from_anyone(suspect.needle):
                 self._keep(suspect)
 
     def unrelated_fields(self, secret: str) -> set[str]:
@@ -102,7 +104,7 @@ class ValueSearch:
                 yield suspect.finding.as_warning() if varies or rarity is Rarity.SMALL else suspect.finding
 
     def _search(
-        self, haystack: Haystack, record: StepRecord, source: str | None = None
+        self, haystack: MessageIndex, record: StepRecord, source: str | None = None
     ) -> Iterator[_Suspect]:
         for secret in self._policy.secrets:
             matches = find(secret.path, record.host.state)
@@ -117,12 +119,12 @@ class ValueSearch:
                         finding = _finding(secret, hit, record.step, source)
                         yield _Suspect(finding, secret, matches[indices[0]].location, needle, hit, not source)
 
-    def _needles_of(self, secret: Secret, matches: list[Match]) -> dict[Needle, list[int]]:
+    def _needles_of(self, secret: Secret, matches: list[Match]) -> dict[SearchTerm, list[int]]:
         values = [match.value for match in matches]
         if secret.path not in self._needles or self._needles[secret.path][0] != values:
-            needles: dict[Needle, list[int]] = {}
+            needles: dict[SearchTerm, list[int]] = {}
             for index, value in enumerate(values):
-                if needle := needle_for(value):
+                if needle := search_term(value):
                     needles.setdefault(needle, []).append(index)
             self._needles[secret.path] = values, needles
         return self._needles[secret.path][1]

@@ -5,27 +5,25 @@ import string
 from collections.abc import Callable
 from typing import Any
 
-from gameeval.agents.player import Player, Seat
-from gameeval_projections.actions import ACTION_TYPES
+from gameeval.agents.player import AgentContext, Player
 from gameeval_projections.errors import AgentError
 from gameeval_projections.messages import AgentStart, AgentStep
 
 COMMON_KEYS = ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Space", "Enter"]
+# A new type of action must not change what a seed makes the baseline do.
+_RANDOM_TYPES = ("wait", "key", "type", "click", "move", "drag", "scroll", "control")
 
 
-class Noop(Player):
-    def __init__(self, seat: Seat) -> None:
-        pass
-
+class NoopPlayer(Player):
     async def act(self, step: AgentStep) -> object:
         return {"type": "wait"}
 
 
-class Random(Player):
+class RandomPlayer(Player):
     """Picks a type of action that the game allows, and then its arguments, each with equal chance."""
 
-    def __init__(self, seat: Seat) -> None:
-        self._dice = random.Random(seat.dice)
+    def __init__(self, context: AgentContext) -> None:
+        self._rng = random.Random(context.rng_seed)
 
     async def start(self, start: AgentStart) -> None:
         self._start = start
@@ -36,41 +34,42 @@ class Random(Player):
         useless = {"wait": True, "key": not self._keys, "type": not self._characters}
         if start.controls and not {"click", "drag", "type"} & set(start.actions):
             useless["key"] = True
-        if start.controls and len(start.actions) == len(ACTION_TYPES):  # It forbids nothing.
+        allowed = [kind for kind in start.actions if kind in _RANDOM_TYPES]
+        if start.controls and len(allowed) == len(_RANDOM_TYPES):  # It forbids nothing.
             self._kinds = ["control"]
         else:
-            self._kinds = [kind for kind in start.actions if not useless.get(kind)] or ["wait"]
+            self._kinds = [kind for kind in allowed if not useless.get(kind)] or ["wait"]
 
     async def act(self, step: AgentStep) -> object:
-        dice, (width, height) = self._dice, self._start.viewport
-        kind = dice.choice(self._kinds)
+        rng, (width, height) = self._rng, self._start.viewport
+        kind = rng.choice(self._kinds)
         action: dict[str, Any] = {"type": kind}
         if kind in ("click", "move", "drag", "scroll"):
-            action |= {"x": dice.randrange(width), "y": dice.randrange(height)}
+            action |= {"x": rng.randrange(width), "y": rng.randrange(height)}
         if kind == "drag":
-            action |= {"toX": dice.randrange(width), "toY": dice.randrange(height)}
+            action |= {"toX": rng.randrange(width), "toY": rng.randrange(height)}
         elif kind == "scroll":
-            action["dy"] = dice.choice([-100, 100])
+            action["dy"] = rng.choice([-100, 100])
         elif kind == "key":
-            action["keys"] = [dice.choice(self._keys)]
+            action["keys"] = [rng.choice(self._keys)]
         elif kind == "type":
-            action["text"] = dice.choice(self._characters)
+            action["text"] = rng.choice(self._characters)
         elif kind == "control":
-            action["name"] = dice.choice(self._start.controls)
+            action["name"] = rng.choice(self._start.controls)
         return action
 
 
-class Solving(Player):
-    """Shows that a task can be won through real input. It reads the hidden state."""
+class SolverPlayer(Player):
+    """A game's own solver, which shows that a task can be won through real input. It reads the state."""
 
-    def __init__(self, solver: Callable[[str], Any], seat: Seat) -> None:
-        self._make, self._seat = solver, seat
+    def __init__(self, solver: Callable[[str], Any], context: AgentContext) -> None:
+        self._make, self._context = solver, context
         self._solver: Any = None
 
     async def act(self, step: AgentStep) -> object:
-        assert self._seat.read_state
+        assert self._context.read_state
         try:
-            self._solver = self._solver or self._make(self._seat.task)
-            return self._solver.act(self._seat.read_state())
+            self._solver = self._solver or self._make(self._context.task)
+            return self._solver.act(self._context.read_state())
         except Exception as error:
             raise AgentError(f"The solver raised {error!r}.") from error

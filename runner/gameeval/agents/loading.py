@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import sys
+import sysconfig
 from pathlib import Path
 from typing import Any
 
@@ -29,4 +30,18 @@ def load_class(file: Path, name: str) -> Any:
             raise InputError(f"{file} cannot be imported: {type(error).__name__}: {error}") from error
     if not callable(getattr(found := getattr(sys.modules[module_name], name, None), "act", None)):
         raise InputError(f"{file} has no class {name} with a method act.")
+    return found
+
+
+def imported_neighbours(file: Path) -> list[Path]:
+    """The modules that this process has imported from beside `file`, and from packages there."""
+    folder, found = file.resolve().parent, []
+    libraries = [Path(sysconfig.get_path(kind)).resolve() for kind in ("stdlib", "purelib")]
+    for name, module in list(sys.modules.items()):
+        source = Path(vars(module).get("__file__") or "") if hasattr(module, "__dict__") else Path()
+        home = folder.joinpath(*name.split("."))
+        if source in (home.with_name(f"{home.name}.py"), home / "__init__.py") and not any(
+            map(source.is_relative_to, libraries)
+        ):
+            found.append(source)
     return found

@@ -2,32 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import NamedTuple, TypeAlias
 
+from gameeval.engine.view import AgentView
 from gameeval_projections.errors import AgentError
 from gameeval_projections.messages import AgentEnd, AgentStart, AgentStep
 from gameeval_projections.models import Json
 from gameeval_projections.trace import Usage
 
-TICKS_A_SECOND = 60
-
 
 @dataclass(frozen=True)
-class Seat:
-    """What the host gives a player beside the gate's messages. None of it is passed on to a user's agent."""
+class AgentContext:
+    """What the host gives a player for one episode. None of it is passed on to a user's agent."""
 
+    view: AgentView
     task: str
     # Seeds the built-in random agent. The world's seeds cannot be found from it.
-    dice: str
-    note: Callable[[Literal["to_agent", "from_agent"], str, Json], None]
-    # Puts a PNG, in base64, in the trace, and gives its name there.
-    store_frame: Callable[[str], str]
+    rng_seed: str
     # Only for a player whose results say that it read the state.
     read_state: Callable[[], Json] | None = None
-
-
-class CapReached(Exception):
-    """The agent has spent what it may. The episode is truncated."""
 
 
 class Player:
@@ -51,14 +44,14 @@ class Player:
         """Always called."""
 
 
-@dataclass(frozen=True)
-class AgentKind:
-    """Makes a player for each episode. `name` is as the user gave it."""
+PlayerFactory: TypeAlias = Callable[[AgentContext], Player]
 
-    name: str
-    make: Callable[[Seat], Player]
-    reads_state: bool = False
-    needs_screenshots: bool = True
+
+class LoadedAgent(NamedTuple):
+    """An agent that is ready for one game. `make` gives a new player for each episode."""
+
+    make: PlayerFactory
+    reads_state: bool
 
 
 def too_slow(seconds: float, advice: str = "") -> AgentError:

@@ -2,26 +2,28 @@
 
 from collections.abc import Callable
 
-from gameeval.audit.hunt import Hunt
-from gameeval.audit.outcome import Audit, Placed
-from gameeval.audit.takes import Stage, Turn, following
-from gameeval.audit.vetting import find_twins, vet
+from gameeval.audit.policy import audit_policy, find_twins
+from gameeval.audit.report import AuditReport, LocatedFinding
+from gameeval.audit.rollouts import WorldPlayer
+from gameeval.audit.twin_search import TwinSearch
 from gameeval.audit.worlds import World
 from gameeval.browser.chromium import Chromium
-from gameeval.runs.folder import RunFolder, StoredEpisode
-from gameeval.runs.hashes import game_change
-from gameeval.runs.replay import answer_for
+from gameeval.engine.rollout import in_turn, recorded_turns
+from gameeval.store.folder import RunFolder, StoredEpisode
+from gameeval.store.revisions import game_change
 from gameeval_games.catalogue import Game
+from gameeval_projections.audit.auditor import EpisodeAuditor
 from gameeval_projections.audit.evidence import field_of
-from gameeval_projections.audit.examiner import Examiner
 from gameeval_projections.audit.findings import Finding, Vetting
 from gameeval_projections.errors import EnvError, InputError
 from gameeval_projections.trace import Trace
 
 
-async def audit_run(run: RunFolder, chromium: Chromium | None, announce: Callable[[str, str], None]) -> Audit:
+async def audit_run(
+    run: RunFolder, chromium: Chromium | None, announce: Callable[[str, str], None]
+) -> AuditReport:
     """With a browser, twins are also played with each episode's own actions, where that can show more."""
-    audit = Audit(tasks={(it.game, it.task): it.vetting for it in run.manifest.vettings})
+    audit = AuditReport(tasks={(it.game, it.task): it.vetting for it in run.manifest.vettings})
     by_task: dict[tuple[str, str], list[StoredEpisode]] = {}
     for episode in run.episodes:
         by_task.setdefault((episode.result.game, episode.result.task), []).append(episode)
@@ -58,31 +60,30 @@ async def _retrace(
     chromium: Chromium, game: Game, task_id: str, episodes: list[StoredEpisode], vetting: Vetting | None
 ) -> Vetting:
     task = game.task(task_id)
-    vetting = vetting or await vet(chromium, game, task)
-    hunt = Hunt(Stage(chromium, game, task, max(it.result.steps for it in episodes) + 2))
-    await find_twins(hunt)
+    vetting = vetting or await audit_policy(chromium, game, task)
+    search = TwinSearch(WorldPlayer(chromium, game, task, max(it.result.steps for it in episodes) + 2))
+    await find_twins(search)
     for episode in episodes:
-        if not hunt.is_settled and (header := (trace := episode.trace()).header):
-            turns = [Turn(answer_for(game, task, it.action), it.thinking_ticks) for it in trace.steps[1:]]
-            await hunt.explore(World(header.seeds), following(turns))
-    again, known = hunt.conclude(), set(map(field_of, vetting.leaks))
+        if not search.is_settled and (header := (trace := episode.trace()).header):
+            await search.explore(World(header.seeds), in_turn(recorded_turns(trace, game.action_space(task))))
+    again, known = search.conclude(), set(map(field_of, vetting.leaks))
     if leaks := [it for it in again.leaks if it.check == "twins" and field_of(it) not in known]:
         findings = [*leaks, *vetting.findings]
         return vetting.model_copy(
             update={"verdict": "leak", "findings": findings, "reasons": [*map(str, leaks)]}
         )
     untested = [
-        rule for rule in vetting.untested_rules if rule in again.untested_rules or hunt.evidence.faults
+        rule for rule in vetting.untested_rules if rule in again.untested_rules or search.evidence.faults
     ]
     unused = [rule for rule in vetting.unused_rules if rule in again.unused_rules]
     return vetting.model_copy(update={"untested_rules": untested, "unused_rules": unused})
 
 
-def _examine(audit: Audit, episode: StoredEpisode, vetting: Vetting | None, seed: str | None) -> None:
+def _examine(audit: AuditReport, episode: StoredEpisode, vetting: Vetting | None, seed: str | None) -> None:
     trace, stored = episode.trace(), episode.result
-    examiner = Examiner(vetting, [seed] if seed else [])
-    examiner.add_trace(trace)
-    findings = examiner.findings()
+    auditor = EpisodeAuditor(vetting, [seed] if seed else [])
+    auditor.add_trace(trace)
+    findings = auditor.findings()
     # The page has gone, so what was found about its window stands.
     isolated = "isolation" in stored.checks
     doubts = [] if isolated else ["The page's window was not examined."]
@@ -92,7 +93,7 @@ def _examine(audit: Audit, episode: StoredEpisode, vetting: Vetting | None, seed
         "checks": ["isolation"] * isolated,
         "reasons": doubts,
     }
-    result = examiner.conclude(stored.model_copy(update=base))
+    result = auditor.conclude(stored.model_copy(update=base))
     if stored.boundary == "leak" and result.boundary != "leak":
         result, reason = stored, " ".join(stored.reasons)
         findings.append(
@@ -100,7 +101,7 @@ def _examine(audit: Audit, episode: StoredEpisode, vetting: Vetting | None, seed
         )
     audit.episodes.append((episode.agent, result))
     audit.episode_findings += [
-        Placed(it, stored.game, stored.task, episode.agent, stored.episode) for it in findings
+        LocatedFinding(it, stored.game, stored.task, episode.agent, stored.episode) for it in findings
     ]
 
 

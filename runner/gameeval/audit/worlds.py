@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Literal, NamedTuple, TypeAlias
 
-from gameeval.seeds import DEFAULT_START, episode_seeds
+from gameeval.engine.seeds import DEFAULT_START, episode_seeds
 from gameeval_games.catalogue import Game
 from gameeval_games.manifest import Task
 from gameeval_projections.trace import Seeds
@@ -38,7 +38,7 @@ class World:
         return task.model_copy(update={"start_date": _ANY_DATE}) if is_fixed else task
 
 
-class Worlds:
+class WorldFactory:
     """Makes leads and their twins, and learns which variations change a secret and nothing on show."""
 
     def __init__(self, game: Game, task: Task) -> None:

@@ -1,0 +1,1 @@
+"""The commands for a game's author: `init`, `probe` and `check`."""

@@ -2,30 +2,32 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from gameeval.audit.vetting import vet
+from gameeval._util.images import Box, open_png
+from gameeval.audit.policy import audit_policy
 from gameeval.authoring.findings import (
     CHECK_NAMES,
-    Check,
     CheckName,
     CheckReport,
-    Outcome,
+    CheckResult,
+    CheckStatus,
     TaskReport,
     over_all_tasks,
     worst,
 )
-from gameeval.authoring.pictures import is_one_colour
-from gameeval.authoring.plays import Play
 from gameeval.authoring.trial import Trial
 from gameeval.authoring.wording import count, describe_difference, describe_step
 from gameeval.browser.chromium import Chromium
 from gameeval.browser.page_log import Unsealable
+from gameeval.engine.rollout import Rollout
 from gameeval_games.catalogue import Game
 from gameeval_games.manifest import Task
+from gameeval_projections.audit.pixels import is_blank
 from gameeval_projections.errors import EnvError
 
 DEFAULT_SEED = "check"
 _OTHER_SEEDS = 3
-_Result = tuple[Outcome, str]
+_CANVAS_BORDER = 12
+_Result = tuple[CheckStatus, str]
 
 
 async def check_game(
@@ -41,7 +43,9 @@ async def check_game(
         on_task(task)
         trial = Trial(chromium, game, task, seed)
         results = await _check_task(chromium, trial)
-        checks = [Check(name=name, status=results[name][0], message=results[name][1]) for name in CHECK_NAMES]
+        checks = [
+            CheckResult(name=name, status=results[name][0], message=results[name][1]) for name in CHECK_NAMES
+        ]
         reports.append(TaskReport(task=task.id, checks=checks))
         plays += trial.plays
     checks = [over_all_tasks(name, reports) for name in CHECK_NAMES]
@@ -56,7 +60,7 @@ async def check_game(
         checks=checks,
         tasks=reports,
         blocked_requests=noted("blocked"),
-        missing_files=_once(path for play in plays for path in play.missing),
+        missing_files=_once(path for play in plays for path in play.missing_files),
         exceptions=noted("error"),
         unclocked=noted("unclocked"),
     )
@@ -87,7 +91,7 @@ async def _judge(chromium: Chromium, trial: Trial) -> dict[CheckName, _Result]:
     if (loads := _loads(trial))[0] != "pass":
         return _not_run("the game did not run") | {"loads": loads}
     again = await trial.repeat()
-    draws, reacts = _draws(trial), _reacts(trial, again)
+    draws, reacts = await _draws(trial), _reacts(trial, again)
     varies = await _varies(trial, again)
     return {
         # Again, for the plays that have been added.
@@ -118,19 +122,27 @@ def _loads(trial: Trial) -> _Result:
     return "pass", "The game loads, and its state and the task's conditions can be read at every tick."
 
 
-def _draws(trial: Trial) -> _Result:
+async def _draws(trial: Trial) -> _Result:
     frames = {name: png for play in trial.plays for name, png in play.trace.frames.items()}
     if len(frames) > 1:
         return "pass", f"The game draws: it showed {len(frames)} different screens."
     (png,) = frames.values()
-    if is_one_colour(png):
+    if is_blank(png):
         return "fail", "The game drew nothing: every screenshot is the same single colour."
-    if trial.acted.canvas and is_one_colour(png, trial.acted.canvas):
+    if (canvas := await trial.canvas()) and _is_blank_inside(png, canvas):
         return "fail", "The game drew nothing: its canvas is a single colour, and the screen never changed."
     return "pass", "The page is not blank, but it showed the same screen throughout."
 
 
-def _reacts(trial: Trial, again: Play) -> _Result:
+def _is_blank_inside(png: bytes, canvas: Box) -> bool:
+    picture = open_png(png)
+    left, top = max(canvas.left + _CANVAS_BORDER, 0), max(canvas.top + _CANVAS_BORDER, 0)
+    right = min(canvas.left + canvas.width - _CANVAS_BORDER, picture.width)
+    bottom = min(canvas.top + canvas.height - _CANVAS_BORDER, picture.height)
+    return left < right and top < bottom and picture.crop((left, top, right, bottom)).getcolors(1) is not None
+
+
+def _reacts(trial: Trial, again: Rollout) -> _Result:
     acted, reaction = trial.acted, trial.reaction
     aside = f" The solver was of no use. {trial.solver_fault}" if trial.solver_fault else ""
     if not reaction:
@@ -164,7 +176,7 @@ def _isolated(trial: Trial) -> _Result:
     return "pass", "The game is isolated: its scripts ran sealed, and the page's own window gained nothing."
 
 
-def _repeatable(first: Play, again: Play, is_alive: bool) -> _Result:
+def _repeatable(first: Rollout, again: Rollout, is_alive: bool) -> _Result:
     if (step := first.parts_from(again)) is not None:
         return "fail", (
             f"The game does not repeat: two plays with the same seed and actions parted "
@@ -180,7 +192,7 @@ def _repeatable(first: Play, again: Play, is_alive: bool) -> _Result:
     )
 
 
-async def _varies(trial: Trial, again: Play) -> _Result:
+async def _varies(trial: Trial, again: Rollout) -> _Result:
     acted = trial.acted
     unrepeated = acted.parts_from(again)
     for number in range(1, _OTHER_SEEDS + 1):
@@ -203,7 +215,7 @@ async def _varies(trial: Trial, again: Play) -> _Result:
 
 
 async def _leak_free(chromium: Chromium, trial: Trial) -> _Result:
-    vetting = await vet(chromium, trial.plan.game, trial.task, always_twins=True)
+    vetting = await audit_policy(chromium, trial.plan.game, trial.task, always_twins=True)
     reasons = "".join(f" {reason}" for reason in vetting.reasons[:3])
     if vetting.verdict == "leak":
         return "fail", f"The audit found a leak.{reasons} `gameeval audit` shows more."

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 
+import tomlkit
+
 from gameeval.authoring.candidates import LOSS, SCORE, WIN, Candidate
 from gameeval_games.catalogue import Game
 from gameeval_games.files import validate
@@ -62,7 +64,8 @@ class Draft:
         def lines(candidates: Sequence[Candidate]) -> dict[str, str]:
             sources = [it.source for it in candidates if it.source.handle]
             return {
-                it.variable: f"{_key(it.variable)} = {{ {it.kind} = {_quoted(it.root)} }}" for it in sources
+                it.variable: f"{tomlkit.key(it.variable).as_string()} = {{ {it.kind} = {_quoted(it.root)} }}"
+                for it in sources
             }
 
         used = lines(self.chosen)
@@ -98,11 +101,7 @@ class Draft:
 
 
 def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", r"\u007f")
-
-
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"\w+", name, re.ASCII) else _quoted(name)
+    return tomlkit.string(text).as_string()
 
 
 def _sample(value: object) -> str:

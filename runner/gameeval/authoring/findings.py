@@ -8,18 +8,18 @@ from gameeval_projections.models import Record
 CheckName: TypeAlias = Literal["loads", "draws", "reacts", "isolated", "repeatable", "varies", "leak-free"]
 CHECK_NAMES: tuple[CheckName, ...] = get_args(CheckName)
 # Worst first. A note is no fault: a game need not have any randomness.
-Outcome: TypeAlias = Literal["fail", "inconclusive", "note", "pass"]
+CheckStatus: TypeAlias = Literal["fail", "inconclusive", "note", "pass"]
 
 
-class Check(Record):
+class CheckResult(Record):
     name: CheckName
-    status: Outcome
+    status: CheckStatus
     message: str
 
 
 class TaskReport(Record):
     task: str
-    checks: list[Check]
+    checks: list[CheckResult]
 
 
 class CheckReport(Record):
@@ -28,7 +28,7 @@ class CheckReport(Record):
     format: int = 1
     game: str
     verdict: Literal["fail", "inconclusive", "pass"]
-    checks: list[Check]
+    checks: list[CheckResult]
     tasks: list[TaskReport]
     blocked_requests: list[str]
     missing_files: list[str]
@@ -36,12 +36,12 @@ class CheckReport(Record):
     unclocked: list[str]
 
 
-def worst(checks: Iterable[Check]) -> Outcome:
-    status: Outcome = min((check.status for check in checks), key=get_args(Outcome).index)
+def worst(checks: Iterable[CheckResult]) -> CheckStatus:
+    status: CheckStatus = min((check.status for check in checks), key=get_args(CheckStatus).index)
     return status
 
 
-def over_all_tasks(name: CheckName, tasks: list[TaskReport]) -> Check:
+def over_all_tasks(name: CheckName, tasks: list[TaskReport]) -> CheckResult:
     """One sentence for the game, in the words of the first task that did worst."""
     found = {report.task: check for report in tasks for check in report.checks if check.name == name}
     status = worst(found.values())
@@ -52,4 +52,4 @@ def over_all_tasks(name: CheckName, tasks: list[TaskReport]) -> Check:
     elif len(tasks) > 1:
         listed = ", ".join(others[:8]) + (f" and {len(others) - 8} more" if len(others) > 8 else "")
         message += f" (Task {first}" + (f", and likewise {listed}.)" if others else ".)")
-    return Check(name=name, status=status, message=message)
+    return CheckResult(name=name, status=status, message=message)

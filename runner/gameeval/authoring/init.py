@@ -11,14 +11,16 @@ from urllib.parse import quote
 from gameeval.authoring import page
 from gameeval.authoring.candidates import Candidate, Surveys, rank
 from gameeval.authoring.draft import Draft
-from gameeval.authoring.explorer import Explorer
-from gameeval.authoring.plays import Chooser, Play, Watcher, in_turn, one_round, play, without_input
+from gameeval.authoring.rollouts import one_round, without_input
 from gameeval.authoring.survey import Survey, survey
-from gameeval.browser import handles
-from gameeval.browser.cdp import ScriptError
+from gameeval.browser.cdp.connection import ScriptError
 from gameeval.browser.chromium import Chromium
-from gameeval.episode import Episode, EpisodePlan
-from gameeval.seeds import episode_seeds
+from gameeval.engine.episode import Episode
+from gameeval.engine.plan import EpisodePlan
+from gameeval.engine.rollout import Chooser, Rollout, Turn, Watcher, in_turn
+from gameeval.engine.seeds import episode_seeds
+from gameeval.engine.setup import bind_handle
+from gameeval.explore.explorer import ActionExplorer
 from gameeval_projections.errors import EnvError, InputError
 
 _BUILD_FOLDERS = ("dist", "build", "public", "docs", "www")
@@ -33,7 +35,7 @@ class Started(NamedTuple):
     """`played` is a play of the manifest as it was written."""
 
     draft: Draft
-    played: Play
+    played: Rollout
 
 
 def plan_draft(target: Path, entry: str | None, out: Path | None) -> Draft:
@@ -95,7 +97,7 @@ async def start_manifest(chromium: Chromium, draft: Draft) -> Started:
     # Each value has been read by itself. Should the manifest fail even so, one with no state still loads.
     for chosen in (readable[:_MAX_CHOSEN], []):
         draft = replace(draft, chosen=chosen, others=readable[len(chosen) :])
-        played = await _play(chromium, draft, in_turn(explored.answers))
+        played = await _play(chromium, draft, in_turn(explored.turns))
         if not played.error:
             break
     _write(draft)
@@ -117,13 +119,13 @@ def _write(draft: Draft) -> None:
 
 async def _play(
     chromium: Chromium, draft: Draft, choose: Chooser, watch: Watcher | None = None, level: int = 0
-) -> Play:
+) -> Rollout:
     game = draft.game
     plan = EpisodePlan(game, game.task(), episode_seeds("init", game.name, "play", level))
-    return await play(chromium, plan, choose, watch)
+    return await Rollout().play(chromium, plan, choose, watch)
 
 
-def _raise_fault(played: Play) -> None:
+def _raise_fault(played: Rollout) -> None:
     if played.error:
         raise EnvError(f"The game did not run, so nothing was written. {played.error}")
 
@@ -140,19 +142,20 @@ async def _fitting_viewport(chromium: Chromium, draft: Draft) -> tuple[int, int]
     return width, height
 
 
-async def _explore(chromium: Chromium, draft: Draft) -> tuple[Play, Surveys]:
-    async def survey_after(choose: Chooser, level: int = 0) -> tuple[Play, Survey]:
+async def _explore(chromium: Chromium, draft: Draft) -> tuple[Rollout, Surveys]:
+    async def survey_after(choose: Chooser, level: int = 0) -> tuple[Rollout, Survey]:
         found: Survey = {}
 
-        async def choose_then_survey(episode: Episode) -> object:
+        async def choose_then_survey(episode: Episode) -> Turn | None:
             if (action := await choose(episode)) is None:
-                found.update(await survey(episode.controller.world))
+                found.update(await survey(episode.world))
             return action
 
         _raise_fault(played := await _play(chromium, draft, choose_then_survey, level=level))
         return played, found
 
-    explored, acted = await survey_after(one_round(Explorer().choose, _ACTIONS))
+    explorer = ActionExplorer(draft.game.action_space(draft.game.task()))
+    explored, acted = await survey_after(one_round(explorer.mixed, _ACTIONS))
     _, idle = await survey_after(without_input(explored))
     _, start = await survey_after(in_turn([]))
     _, reseeded = await survey_after(in_turn([]), level=1)
@@ -160,19 +163,19 @@ async def _explore(chromium: Chromium, draft: Draft) -> tuple[Play, Surveys]:
 
 
 async def _readable(
-    chromium: Chromium, draft: Draft, candidates: Sequence[Candidate], explored: Play
+    chromium: Chromium, draft: Draft, candidates: Sequence[Candidate], explored: Rollout
 ) -> list[Candidate]:
     """Those that a manifest can reach at the start, and read at every step."""
     kept = list(candidates)
     bound: set[str] = set()
 
     async def read_all(episode: Episode) -> None:
-        world = episode.controller.world
+        world = episode.world
         for candidate in list(kept):
             source = candidate.source
             try:
                 if source.handle and source.variable not in bound and not episode.steps:
-                    await handles.bind(world, source.variable, source.handle)
+                    await bind_handle(world, source.variable, source.handle)
                     bound.add(source.variable)
                 value = json.loads(await world.call("readJson", "state", candidate.expression))
             except ScriptError:
@@ -182,5 +185,5 @@ async def _readable(
             if not episode.steps and candidate.value not in (None, value) and source.kind == "closure":
                 kept.remove(candidate)
 
-    await _play(chromium, draft, in_turn(explored.answers), read_all)
+    await _play(chromium, draft, in_turn(explored.turns), read_all)
     return kept

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from gameeval.authoring.plays import Play, in_turn, play
-from gameeval.browser.cdp import ScriptError
+from gameeval.browser.cdp.connection import ScriptError
 from gameeval.browser.chromium import Chromium
-from gameeval.episode import Episode, EpisodePlan
+from gameeval.engine.episode import Episode
+from gameeval.engine.plan import EpisodePlan
+from gameeval.engine.rollout import Rollout, in_turn
 from gameeval_projections.actions import Action, Input
 from gameeval_projections.errors import InputError
 from gameeval_projections.host import GameEvent, HostError, Status
@@ -63,32 +64,28 @@ async def probe(
     """Saves a screenshot of each step in `folder`, in place of those of an earlier probe."""
     _make_folder(folder)
     values: dict[int, list[Value]] = {}
-    next_action, ran_out = in_turn(actions), False
+    has_ended = False
 
     async def look(episode: Episode) -> None:
+        nonlocal has_ended
+        has_ended = episode.result is not None
         values[episode.steps] = [await _evaluate(episode, source) for source in expressions]
 
-    async def choose(episode: Episode) -> object:
-        nonlocal ran_out
-        action = await next_action(episode)
-        ran_out = action is None
-        return action
-
-    played = await play(chromium, plan, choose, look)
+    played = await Rollout().play(chromium, plan, in_turn(actions), look)
     result = played.trace.result
     assert result, "a play is always finished"
     return ProbeReport(
         game=plan.game.name,
         task=plan.task.id,
-        goal=played.goal,
-        status="playing" if ran_out and not played.error else result.status,
+        goal=played.start.goal if played.steps and played.start else "",
+        status=result.status if has_ended or played.error else "playing",
         score=result.score,
         progress=result.progress,
         error=played.error and str(played.error),
         steps=_save_steps(played, values, folder),
         unplayed=len(actions) - result.steps,
         notes=played.notes,
-        missing_files=played.missing,
+        missing_files=played.missing_files,
     )
 
 
@@ -101,13 +98,13 @@ def _make_folder(folder: Path) -> None:
 
 async def _evaluate(episode: Episode, source: str) -> Value:
     try:
-        text = await episode.controller.world.call("readJson", "It", source)
+        text = await episode.world.call("readJson", "It", source)
     except ScriptError as error:
         return Value(expression=source, error=str(error).removeprefix("It failed: "))
     return Value(expression=source, value=json.loads(text))
 
 
-def _save_steps(played: Play, values: dict[int, list[Value]], folder: Path) -> list[ProbeStep]:
+def _save_steps(played: Rollout, values: dict[int, list[Value]], folder: Path) -> list[ProbeStep]:
     for earlier in folder.iterdir():
         if played.steps and re.fullmatch(r"step-\d{3,}\.png", earlier.name):
             earlier.unlink()

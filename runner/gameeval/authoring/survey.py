@@ -6,11 +6,13 @@ from contextlib import suppress
 from typing import Literal, NamedTuple, TypeAlias
 from urllib.parse import urlsplit
 
+from gameeval._util.concurrency import gather_all
 from gameeval.authoring import page
 from gameeval.browser import handles
 from gameeval.browser.bundle import runtime_source
-from gameeval.browser.cdp import ScriptError, together
-from gameeval.browser.world import Remote, World
+from gameeval.browser.cdp.connection import ScriptError, elements
+from gameeval.browser.world import IsolatedWorld, Remote
+from gameeval.engine.setup import bind_handle
 from gameeval_games.manifest import Handle
 from gameeval_projections.models import Json
 
@@ -64,14 +66,14 @@ def camel_case(text: str) -> str:
     return words[0] + "".join(word.capitalize() for word in words[1:])
 
 
-async def survey(world: World) -> Survey:
+async def survey(world: IsolatedWorld) -> Survey:
     held = await world.hold("evaluate", page.script("survey.js"))
     assert held, "survey.js gives an object"
-    surveyor = World(world.connection, world.context_id, held)
+    surveyor = IsolatedWorld(world.connection, world.context_id, held)
     for address in await surveyor.call("moduleAddresses"):
         with suppress(ScriptError):
             source = Source("module", urlsplit(address).path.lstrip("/"))
-            await handles.bind(world, source.variable, Handle(module=source.root))
+            await bind_handle(world, source.variable, Handle(module=source.root))
             await surveyor.call("addModule", source.root, await world.hold("evaluate", source.variable))
     objects = await handles.objects_inheriting(world, "({}).__proto__")
     await surveyor.call("addScopes", *await _scopes(surveyor, objects))
@@ -83,9 +85,9 @@ async def survey(world: World) -> Survey:
     return {Source(kind, root, tuple(path)): json.loads(text) for kind, root, path, text in found}
 
 
-async def _scopes(surveyor: World, objects: Remote) -> list[Remote]:
+async def _scopes(surveyor: IsolatedWorld, objects: Remote) -> list[Remote]:
     connection, ours = surveyor.connection, runtime_source() + page.script("survey.js")
     likely = await surveyor.hold("likelyFunctions", objects, _MAX_FUNCTIONS, ours)
-    functions = handles.elements(await handles.properties(connection, likely.id)) if likely else []
-    internals = await together(*(handles.properties(connection, it["objectId"]) for it in functions))
+    functions = elements(await connection.properties(likely.id)) if likely else []
+    internals = await gather_all(*(connection.properties(it["objectId"]) for it in functions))
     return [Remote(it["[[Scopes]]"]["objectId"]) for it in internals if "[[Scopes]]" in it]

@@ -3,13 +3,17 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from gameeval.agents.loading import load_class
+from gameeval._util.images import Box
 from gameeval.authoring import page
-from gameeval.authoring.explorer import Explorer
-from gameeval.authoring.plays import Chooser, Play, in_turn, one_round, play, without_input
+from gameeval.authoring.rollouts import one_round, without_input
 from gameeval.browser.chromium import Chromium
-from gameeval.episode import Episode, EpisodePlan
-from gameeval.seeds import episode_seeds
+from gameeval.engine.episode import Episode
+from gameeval.engine.plan import EpisodePlan
+from gameeval.engine.rollout import Chooser, Rollout, Turn, in_turn
+from gameeval.engine.seeds import episode_seeds
+from gameeval.explore.explorer import ActionExplorer
+from gameeval.explore.solver import SolverChooser
+from gameeval.explore.targets import find_targets, largest_canvas
 from gameeval_games.catalogue import Game
 from gameeval_games.manifest import Task
 from gameeval_projections.actions import Wait
@@ -39,11 +43,11 @@ class Reaction:
 class Trial:
     """`acted` is the play in which the game reacted, or else the last that was tried."""
 
-    acted: Play
+    acted: Rollout
 
     def __init__(self, chromium: Chromium, game: Game, task: Task, seed: str) -> None:
         self.task = task
-        self.plays: list[Play] = []
+        self.plays: list[Rollout] = []
         self.reaction = Reaction()
         self.actions_tried = 0
         self.solver_fault: str | None = None
@@ -56,38 +60,59 @@ class Trial:
 
     async def seek_reaction(self) -> None:
         """Play rounds from the start, the solver's first, until one differs from doing nothing."""
-        explorer = Explorer()
-        rounds = (
-            [one_round(self._solver(), _FIRST_ROUND_ACTIONS)] if self.plan.game.solver_path.is_file() else []
-        )
-        rounds += [one_round(explorer.choose, _FIRST_ROUND_ACTIONS)]
-        rounds += [one_round(explorer.choose, _LATER_ROUND_ACTIONS, _LONG_WAIT) for _ in range(_MAX_ROUNDS)]
+        solver, explorer = None, None
+        try:
+            solver = SolverChooser(self.plan.game) if self.plan.game.solver_path.is_file() else None
+        except InputError as error:
+            self.solver_fault = str(error)
+
+        async def explore(episode: Episode) -> Turn | None:
+            nonlocal explorer
+            # A crop decides the size of the space, so it is known only once the game is open.
+            explorer = explorer or ActionExplorer(episode.space)
+            return await explorer.mixed(episode)
+
+        rounds = [one_round(choose, _FIRST_ROUND_ACTIONS) for choose in (solver, explore) if choose]
+        rounds += [one_round(explore, _LATER_ROUND_ACTIONS, _LONG_WAIT) for _ in range(_MAX_ROUNDS)]
         for choose in rounds:
             self.acted = await self._play(choose)
+            self.solver_fault = solver.fault if solver else self.solver_fault
             if self.acted.error or len(self.acted.steps) < 2:
                 return
             self.actions_tried += sum(not isinstance(action, Wait | None) for action in self.acted.actions)
             self.reaction = await self._compare_with_no_input()
-            if self.reaction or explorer.is_spent:
+            if self.reaction or (explorer and explorer.is_spent):
                 return
 
-    async def repeat(self) -> Play:
+    async def canvas(self) -> Box | None:
+        """Where the largest canvas is at the end of `acted`."""
+        found = None
+
+        async def look(episode: Episode) -> None:
+            nonlocal found
+            if episode.steps == len(self.acted.steps) - 1:
+                found = largest_canvas(await find_targets(episode))
+
+        await self._play(in_turn(self.acted.turns), watch=look)
+        return found
+
+    async def repeat(self) -> Rollout:
         """`acted` again until a while after its reaction, with real time passing between the steps."""
         reacted = max(self.reaction.in_state or 0, self.reaction.on_screen or 0)
-        return await self._play(in_turn(self.acted.answers[: reacted + _STEPS_AFTER_REACTION], _PAUSES))
+        return await self._play(in_turn(self.acted.turns[: reacted + _STEPS_AFTER_REACTION], _PAUSES))
 
-    async def with_other_seed(self, played: Play, number: int) -> Play:
+    async def with_other_seed(self, played: Rollout, number: int) -> Rollout:
         """As far as the first step that differs from `played`."""
         seeds = episode_seeds(self._seed, self.plan.game.name, self.plan.task.id, number)
         return await self._play(
-            in_turn(played.answers), seeds, until=lambda other: other.parts_from(played) is not None
+            in_turn(played.turns), seeds, until=lambda other: other.parts_from(played) is not None
         )
 
     async def _compare_with_no_input(self) -> Reaction:
         """Each of these plays stops as soon as it has shown a difference."""
         acted = self.acted
 
-        def state_differs(idle: Play) -> int | None:
+        def state_differs(idle: Rollout) -> int | None:
             # Not the effect or the events, which may only echo the input.
             pairs = zip(acted.steps, idle.steps, strict=False)
             return next((a.step for a, b in pairs if a.host.state != b.host.state), None)
@@ -98,31 +123,15 @@ class Trial:
         in_state, on_screen = state_differs(idle), min(acted.screen_differs(idle), default=None)
         if in_state is not None or on_screen is None:
             return Reaction(in_state, on_screen)
-        deaf = await self._play(in_turn(acted.answers), watch=_deafen, until=acted.screen_differs)
+        deaf = await self._play(in_turn(acted.turns), watch=_deafen, until=acted.screen_differs)
         if by_scripts := acted.screen_differs(deaf):
             return Reaction(on_screen=max(on_screen, by_scripts[0]))
         return Reaction(in_state=state_differs(await self._play(without_input(acted), until=state_differs)))
 
-    async def _play(self, choose: Chooser, seeds: Seeds | None = None, **options: Any) -> Play:
+    async def _play(self, choose: Chooser, seeds: Seeds | None = None, **options: Any) -> Rollout:
         plan = replace(self.plan, seeds=seeds or self.plan.seeds)
-        self.plays.append(await play(self._chromium, plan, choose, **options))
+        self.plays.append(await Rollout().play(self._chromium, plan, choose, **options))
         return self.plays[-1]
-
-    def _solver(self) -> Chooser:
-        solver: Any = None
-
-        async def choose(episode: Episode) -> object:
-            nonlocal solver
-            try:
-                solver = solver or load_class(self.plan.game.solver_path, "Solver")(self.plan.task.id)
-                return solver.act(episode.state)
-            except InputError as error:
-                self.solver_fault = str(error)
-            except Exception as error:
-                self.solver_fault = f"It raised {error!r}."
-            return None
-
-        return choose
 
 
 async def _deafen(episode: Episode) -> None:

@@ -2,9 +2,9 @@
 
 import json
 
-from gameeval.authoring.pictures import changed_area
-from gameeval.authoring.plays import Play
-from gameeval_projections.actions import Click, Drag, Input, Move, Press, Scroll, Type
+from gameeval._util.images import changed_area, open_png
+from gameeval.engine.rollout import Rollout
+from gameeval_projections.actions import Input, Press, Type
 from gameeval_projections.paths import format_path, leaves
 from gameeval_projections.trace import Note
 
@@ -23,9 +23,7 @@ def describe_action(action: Input | None) -> str:
             return f"pressing {'+'.join(action.keys)}"
         case Type():
             return f"typing {json.dumps(action.text)}"
-        case Click() | Drag() | Move() | Scroll():
-            return f"a {action.type} at ({action.x:g}, {action.y:g})"
-    return "a wait"
+    return f"a {action.type}" + "".join(f" at ({x:g}, {y:g})" for x, y in action.points[:1])
 
 
 def describe_notes(notes: list[Note], missing: list[str]) -> list[str]:
@@ -33,18 +31,18 @@ def describe_notes(notes: list[Note], missing: list[str]) -> list[str]:
     return lines + [f"Missing file: {path}" for path in missing]
 
 
-def describe_step(play: Play, step: int) -> str:
+def describe_step(play: Rollout, step: int) -> str:
     return f"at step {step}, after {describe_action(play.steps[step].action)}" if step else "at the start"
 
 
-def describe_difference(first: Play, second: Play, step: int) -> str:
+def describe_difference(first: Rollout, second: Rollout, step: int) -> str:
     """The first thing that differs between two plays at this step."""
     ours, theirs = (dict(leaves(it.steps[step].host.model_dump(mode="json"))) for it in (first, second))
     for location in sorted(ours | theirs, key=lambda location: location[0] != "state"):
         one, other = (json.dumps(it[location])[:60] if location in it else "absent" for it in (ours, theirs))
         if ours.get(location, ...) != theirs.get(location, ...):
             return f"{format_path(location)} was {one} in one and {other} in the other"
-    if area := changed_area(first.png(step), second.png(step)):
+    if area := changed_area(open_png(first.png(step)), open_png(second.png(step))):
         return (
             f"the screens differed within {area.width} by {area.height} pixels at ({area.left}, {area.top})"
         )

@@ -1,33 +1,17 @@
-"""Reaches what a game gives no global name: a module, an instance, or a variable in a closure."""
+"""Reaches what a game gives no global name: an instance, or a variable in a closure."""
 
 import asyncio
-import re
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from gameeval.browser.cdp import Connection, ScriptError, together
-from gameeval.browser.world import HELD, Remote, World
-from gameeval_games.manifest import Handle
+from gameeval._util.concurrency import gather_all
+from gameeval.browser.cdp.connection import Connection, ScriptError, as_argument, elements
+from gameeval.browser.world import HELD, IsolatedWorld, Remote
 
 _MAX_CANDIDATES = 60
 
 
-async def bind(world: World, name: str, handle: Handle) -> None:
-    """Put `name` in scope for the manifest's JavaScript. Raises `ScriptError` if it cannot be found."""
-    if handle.module is not None:
-        await world.call("bindModule", name, handle.module.replace("\\", "/"))
-        return
-    try:
-        if handle.instance_of is not None:
-            await _bind_instance(world, name, handle.instance_of)
-        elif handle.closure is not None:
-            await _bind_closure(world, name, handle.closure, handle.of)
-    finally:
-        # Or what the game drops would stay on the heap, for a later search to find.
-        await world.let_go()
-
-
-async def objects_inheriting(world: World, prototype: str) -> Remote:
+async def objects_inheriting(world: IsolatedWorld, prototype: str) -> Remote:
     """An array of every live object that has the value of the expression `prototype` in its chain."""
     if (ancestor := await world.hold("evaluate", prototype)) is None:
         raise ScriptError(f"{prototype} is not an object")
@@ -37,28 +21,13 @@ async def objects_inheriting(world: World, prototype: str) -> Remote:
     return Remote(reply["objects"]["objectId"])
 
 
-async def _bind_instance(world: World, name: str, class_name: str) -> None:
+async def bind_instance(world: IsolatedWorld, name: str, class_name: str) -> None:
     try:
         objects, by_name = await objects_inheriting(world, f"({class_name}).prototype"), None
     except ScriptError:
         # The class has no global name either.
         objects, by_name = await objects_inheriting(world, "({}).__proto__"), class_name
     await world.call("bindInstance", name, objects, by_name)
-
-
-async def properties(connection: Connection, object_id: str) -> dict[str, dict[str, Any]]:
-    """The own and internal properties of a remote object, by name. No getter is called."""
-    reply = await connection.send("Runtime.getProperties", objectId=object_id, ownProperties=True)
-    return {it["name"]: it.get("value", {}) for it in reply["result"] + reply.get("internalProperties", [])}
-
-
-def held(remote: dict[str, Any]) -> dict[str, Any]:
-    """A remote object of the protocol, as an argument."""
-    return {key: remote[key] for key in ("objectId", "unserializableValue", "value") if key in remote}
-
-
-def elements(found: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
-    return [value for name, value in found.items() if re.fullmatch(r"\d+", name)]
 
 
 class _Holder(NamedTuple):
@@ -71,13 +40,13 @@ class _Holder(NamedTuple):
 
 async def _holder(connection: Connection, function_id: str, variable: str) -> _Holder | None:
     """None if `variable` is not in the function's closure."""
-    internals = await properties(connection, function_id)
+    internals = await connection.properties(function_id)
     if target := internals.get("[[TargetFunction]]"):
         return await _holder(connection, target["objectId"], variable)
     if "[[Scopes]]" not in internals:
         return None
-    for scope in elements(await properties(connection, internals["[[Scopes]]"]["objectId"])):
-        seen = {} if scope.get("description") == "Global" else await properties(connection, scope["objectId"])
+    for scope in elements(await connection.properties(internals["[[Scopes]]"]["objectId"])):
+        seen = {} if scope.get("description") == "Global" else await connection.properties(scope["objectId"])
         if variable in seen:
             at = internals["[[FunctionLocation]]"]["value"]
             place = int(at["scriptId"]), at["lineNumber"], at["columnNumber"]
@@ -85,7 +54,7 @@ async def _holder(connection: Connection, function_id: str, variable: str) -> _H
     return None
 
 
-async def _bind_closure(world: World, name: str, variable: str, function_source: str | None) -> None:
+async def bind_closure(world: IsolatedWorld, name: str, variable: str, function_source: str | None) -> None:
     owner, *others = await _find_owners(world, variable, function_source)
     accessor = await _accessor(world.connection, owner, variable)
     if others and not await _is_shared(world, accessor, others, variable):
@@ -93,7 +62,7 @@ async def _bind_closure(world: World, name: str, variable: str, function_source:
     await world.call("bindAccessor", name, accessor)
 
 
-async def _is_shared(world: World, accessor: Remote, functions: list[str], variable: str) -> bool:
+async def _is_shared(world: IsolatedWorld, accessor: Remote, functions: list[str], variable: str) -> bool:
     """Whether they all see the accessor's variable. To tell, it is given a mark for a moment."""
     connection = world.connection
 
@@ -104,27 +73,27 @@ async def _is_shared(world: World, accessor: Remote, functions: list[str], varia
 
     before = await call("function () { const old = this[0](); try { this[1]({}) } catch {} return old }", [])
     try:
-        holders = await together(*(_holder(connection, it, variable) for it in functions))
-        values = [held(holder.value) for holder in holders]
+        holders = await gather_all(*(_holder(connection, it, variable) for it in functions))
+        values = [as_argument(holder.value) for holder in holders]
         same = await call("function (...all) { return all.every((it) => Object.is(it, this[0]())) }", values)
         return bool(same["value"])
     finally:
-        await call("function (old) { try { this[1](old) } catch {} }", [held(before)])
+        await call("function (old) { try { this[1](old) } catch {} }", [as_argument(before)])
 
 
-async def _find_owners(world: World, variable: str, function_source: str | None) -> list[str]:
+async def _find_owners(world: IsolatedWorld, variable: str, function_source: str | None) -> list[str]:
     """Every closure of one function that sees `variable`, in no fixed order."""
     if function_source is None:
         functions = await objects_inheriting(world, "(() => {}).__proto__")
         naming = await world.hold("functionsNaming", functions, variable, _MAX_CANDIDATES)
         candidates = (
-            [it["objectId"] for it in elements(await properties(world.connection, naming.id))]
+            [it["objectId"] for it in elements(await world.connection.properties(naming.id))]
             if naming
             else []
         )
     else:
         candidates = [named.id] if (named := await world.hold("evaluate", function_source)) else []
-    found = [*filter(None, await together(*(_holder(world.connection, it, variable) for it in candidates)))]
+    found = [*filter(None, await gather_all(*(_holder(world.connection, it, variable) for it in candidates)))]
     if not found:
         where = f"the closure of {function_source}" if function_source else "the closure of any function"
         raise ScriptError(f"there is no variable {variable} in {where}")

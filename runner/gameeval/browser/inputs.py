@@ -1,14 +1,13 @@
 """Turns an action into real key and mouse events, each at its tick within the step."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from gameeval_projections.actions import Button, Click, Drag, Input, Move, Press, Scroll, Type
-from gameeval_projections.keys import Key, find_key, key_for_character, with_shift
+from gameeval_projections.actions import Button, Input, Press
+from gameeval_projections.keys import Key, with_shift
 
 _MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
-_MAX_DRAG_MOVES = 4
 
 
 class InputEvent(NamedTuple):
@@ -23,64 +22,39 @@ class InputEvent(NamedTuple):
         return self.params["type"] in ("mouseMoved", "mouseWheel")
 
 
-def _key(name: str) -> Key:
-    key = find_key(name)
-    assert key, "an action's keys are checked when it is parsed"
-    return key
-
-
 class Inputs:
     """The keyboard and mouse of one page. With `hold_keys`, keys stay down while actions repeat them."""
 
     def __init__(self, hold_keys: bool = False) -> None:
+        # Where the screenshot's top left corner is in the viewport.
         self.origin = (0, 0)
         self._hold_keys = hold_keys
         self._down: list[Key] = []
+        self._events: list[InputEvent] = []
 
     @property
     def all_released(self) -> bool:
         return not self._down
 
-    def events(self, action: Input) -> list[InputEvent]:
-        ticks = action.ticks or 1
-        if isinstance(action, Press):
-            return list(self._press([_key(name) for name in action.keys], ticks))
-        events = self.release()
-        match action:
-            case Type():
-                events += self._type(action.text, ticks)
-            case Click():
-                events += self._click(action, ticks)
-            case Drag():
-                events += self._drag(action, ticks)
-            case Move():
-                events += [self._mouse(0, "mouseMoved", action.x, action.y)]
-            case Scroll():
-                events += [self._mouse(0, "mouseMoved", action.x, action.y)]
-                events += [
-                    self._mouse(0, "mouseWheel", action.x, action.y, deltaX=action.dx, deltaY=action.dy)
-                ]
-        return events
+    def events(self, action: Input | None) -> list[InputEvent]:
+        """The events that play an action. With none, they only release what is held."""
+        self._events = []
+        if not isinstance(action, Press):
+            self._release(0)
+        if action:
+            action.play(self, action.ticks or 1)
+        return self._events
 
-    def release(self, tick: int = 0, keep: list[Key] | None = None) -> list[InputEvent]:
-        return [self._key_event(tick, key, down=False) for key in self._down[::-1] if key not in (keep or [])]
-
-    def _press(self, keys: list[Key], ticks: int) -> Iterator[InputEvent]:
-        yield from self.release(keep=keys)
+    def chord(self, keys: list[Key], ticks: int) -> None:
+        self._release(0, keep=keys)
         # Modifiers go down first, so that ["s", "Control"] is the same chord as ["Control", "s"].
         for key in sorted(keys, key=lambda key: key.key not in _MODIFIER_BITS):
             if key not in self._down:
-                yield self._key_event(0, key, down=True)
+                self.key(0, key, down=True)
         if not self._hold_keys:
-            yield from self.release(ticks)
+            self._release(ticks)
 
-    def _type(self, text: str, ticks: int) -> Iterator[InputEvent]:
-        for index, key in enumerate(filter(None, map(key_for_character, text))):
-            start, following = index * ticks // len(text), (index + 1) * ticks // len(text)
-            yield self._key_event(start, key, down=True)
-            yield self._key_event(min(start + 1, following), key, down=False)
-
-    def _key_event(self, tick: int, key: Key, down: bool) -> InputEvent:
+    def key(self, tick: int, key: Key, down: bool) -> None:
         if down:
             self._down.append(key)
         else:
@@ -99,34 +73,27 @@ class Inputs:
             "isKeypad": key.location == 3,
             "text": text,
         }
-        return InputEvent(tick, "Input.dispatchKeyEvent", params)
+        self._events.append(InputEvent(tick, "Input.dispatchKeyEvent", params))
 
-    def _click(self, click: Click, ticks: int) -> Iterator[InputEvent]:
-        yield self._mouse(0, "mouseMoved", click.x, click.y)
-        for index in range(click.count):
-            yield self._button(min(2 * index, ticks), True, click.x, click.y, click.button, index + 1)
-            yield self._button(min(2 * index + 1, ticks), False, click.x, click.y, click.button, index + 1)
+    def move(self, tick: int, x: float, y: float, held: Button | None = None) -> None:
+        self._mouse(
+            tick, "mouseMoved", x, y, **{"button": held, "buttons": _BUTTON_BITS[held]} if held else {}
+        )
 
-    def _drag(self, drag: Drag, ticks: int) -> Iterator[InputEvent]:
-        yield self._mouse(0, "mouseMoved", drag.x, drag.y)
-        yield self._button(0, True, drag.x, drag.y, drag.button)
-        # The last tick is left for the game to draw the drop, where there are enough.
-        released = max(ticks - 1, min(ticks, 2))
-        moves = max(2, min(_MAX_DRAG_MOVES, released - 1))
-        for index in range(1, moves + 1):
-            x, y = (a + (b - a) * index / moves for a, b in ((drag.x, drag.to_x), (drag.y, drag.to_y)))
-            tick = max(1, index * (released - 1) // moves)
-            yield self._mouse(tick, "mouseMoved", x, y, button=drag.button, buttons=_BUTTON_BITS[drag.button])
-        yield self._button(released, False, drag.to_x, drag.to_y, drag.button)
-
-    def _button(
-        self, tick: int, down: bool, x: float, y: float, button: Button, count: int = 1
-    ) -> InputEvent:
+    def button(self, tick: int, x: float, y: float, button: Button, down: bool, count: int = 1) -> None:
         kind, buttons = ("mousePressed", _BUTTON_BITS[button]) if down else ("mouseReleased", 0)
-        return self._mouse(tick, kind, x, y, button=button, buttons=buttons, clickCount=count)
+        self._mouse(tick, kind, x, y, button=button, buttons=buttons, clickCount=count)
 
-    def _mouse(self, tick: int, kind: str, x: float, y: float, **fields: Any) -> InputEvent:
+    def wheel(self, tick: int, x: float, y: float, dx: float, dy: float) -> None:
+        self._mouse(tick, "mouseWheel", x, y, deltaX=dx, deltaY=dy)
+
+    def _release(self, tick: int, keep: Sequence[Key] = ()) -> None:
+        for key in self._down[::-1]:
+            if key not in keep:
+                self.key(tick, key, down=False)
+
+    def _mouse(self, tick: int, kind: str, x: float, y: float, **fields: Any) -> None:
         params = {"type": kind, "x": x + self.origin[0], "y": y + self.origin[1], **fields}
         if fields.get("buttons"):
             params["force"] = 0.5
-        return InputEvent(tick, "Input.dispatchMouseEvent", params)
+        self._events.append(InputEvent(tick, "Input.dispatchMouseEvent", params))

@@ -1,14 +1,15 @@
 """Shows that the page's own window has nothing that a blank page's lacks."""
 
+from gameeval._util.concurrency import gather_all
 from gameeval.browser.bundle import script
-from gameeval.browser.cdp import Connection, together
+from gameeval.browser.cdp.connection import Connection
 
 # Each place that page script can reach from the global scope, with its names joined by zero bytes.
-Listing = dict[str, str]
+GlobalNames = dict[str, str]
 
 
-async def list_globals(connection: Connection) -> Listing:
-    found, lexical = await together(
+async def list_globals(connection: Connection) -> GlobalNames:
+    found, lexical = await gather_all(
         connection.evaluate("Runtime.evaluate", expression=script("globals.js"), returnByValue=True),
         connection.send("Runtime.globalLexicalScopeNames"),
     )
@@ -16,7 +17,7 @@ async def list_globals(connection: Connection) -> Listing:
     return {f"{owner}.": names for owner, _, names in lines} | {"": "\0".join(lexical["names"])}
 
 
-def added_names(now: Listing, blank: Listing) -> list[str]:
+def added_names(now: GlobalNames, blank: GlobalNames) -> list[str]:
     """As expressions."""
     return sorted(
         owner + name

@@ -31,7 +31,7 @@ class PageLog:
         self._unread += [Note(kind="blocked", text=address) for address in blocked]
         self.first_exception = self.first_exception or next(iter(self._texts("error")), None)
         if reasons := self._tab.site.unsealable + self._texts("unsealable"):
-            raise Unsealable(self._tab.venue.manifest, reasons[0])
+            raise Unsealable(self._tab.config.origin, reasons[0])
 
     def take(self) -> list[Note]:
         notes, self._unread = self._unread, []

@@ -1,88 +1,86 @@
 """One page in a browser context of its own, with the server that is all its network."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 from urllib.parse import urljoin, urlsplit
 
 from playwright.async_api import BrowserContext, Page
 
-from gameeval.browser.cdp import BrowserError, Connection, PageHung, bounded, deadline_seconds, together
-from gameeval.browser.folder import Folder
-from gameeval.browser.frames import Frames
-from gameeval.browser.isolation import Listing, added_names, list_globals
-from gameeval.browser.memory import limit_renderers
-from gameeval.browser.process import BrowserProcess
-from gameeval.browser.server import ORIGIN, GameServer
-from gameeval.browser.site import SealedSite
-from gameeval.browser.world import World
-from gameeval_games.catalogue import Game
-from gameeval_projections.errors import EnvError, InputError
+from gameeval._util.concurrency import gather_all
+from gameeval.browser.cdp.connection import (
+    BrowserError,
+    Connection,
+    PageHung,
+    attempt,
+    deadline_seconds,
+    with_deadline,
+)
+from gameeval.browser.isolation import GlobalNames, added_names, list_globals
+from gameeval.browser.launch.memory import limit_renderers
+from gameeval.browser.launch.process import BrowserProcess
+from gameeval.browser.screenshots import Screen
+from gameeval.browser.serve.folder import Folder
+from gameeval.browser.serve.server import ORIGIN, GameServer
+from gameeval.browser.serve.site import SealedSite
+from gameeval.browser.world import IsolatedWorld
+from gameeval_projections.errors import InputError
 
 _CLOSE_SECONDS = 10
 
 
-class Venue(NamedTuple):
-    """What a tab is fixed to. Episodes with the same venue can use it one after another."""
+class TabConfig(NamedTuple):
+    """What a tab is fixed to. Episodes with the same configuration can use it one after another.
+
+    `origin` is the file that describes the game: errors name it, and it is never served.
+    """
 
     root: Path
-    manifest: Path
+    origin: Path
     viewport: tuple[int, int]
     copies: tuple[tuple[str, str], ...]
-
-    @classmethod
-    def of(cls, game: Game) -> Self:
-        return cls(game.root, game.path, game.manifest.viewport, game.copies)
 
 
 class Tab:
     context: BrowserContext
     page: Page
     connection: Connection
-    frames: Frames
+    screen: Screen
 
-    def __init__(self, process: BrowserProcess, venue: Venue) -> None:
+    def __init__(self, process: BrowserProcess, config: TabConfig) -> None:
         self.process = process
-        self.venue = venue
-        self.site = SealedSite(Folder(venue.root, venue.manifest, venue.copies))
+        self.config = config
+        self.site = SealedSite(Folder(config.root, config.origin, config.copies))
         self.server = GameServer(self.site.respond)
         self.loads = 0
         self.pointer_is_inside = False
         # False once something may carry over to another episode.
         self.reusable = True
-        self._blank: Listing = {}
+        self._blank: GlobalNames = {}
 
     @classmethod
-    async def open(cls, process: BrowserProcess, venue: Venue) -> Self:
-        tab = cls(process, venue)
+    async def open(cls, process: BrowserProcess, config: TabConfig) -> Self:
+        tab = cls(process, config)
         try:
             await tab.server.start()
-            await bounded(tab._open(), max(deadline_seconds(), 60))
+            await with_deadline(tab._open(), max(deadline_seconds(), 60))
         except BaseException:
             await tab.close()
             raise
         return tab
 
     async def _open(self) -> None:
-        width, height = self.venue.viewport
-        self.context = await self.process.browser.new_context(
-            viewport={"width": width, "height": height},
-            locale="en-US",
-            timezone_id="UTC",
-            accept_downloads=False,
-            **self.server.context_options(),
-        )
+        self.context = await self.process.new_context(self.config.viewport, **self.server.context_options())
         self.page = await self.context.new_page()
         self.page.on("crash", self._crashed)
         self.connection = Connection(await self.process.connect(self.page))
-        self.frames = Frames(self.connection, self.process.frame_lock, self.venue.viewport)
+        self.screen = Screen(self.connection, self.process.frame_lock, self.config.viewport)
 
     async def _crashed(self, _: Page) -> None:
         self.connection.broken = PageHung("The page crashed, as it does when a game uses up its memory.")
         # Calls to a crashed page are never answered. Closing it ends them.
         await self.close()
 
-    async def seal(self, entry: str, settings: dict[str, Any]) -> World:
+    async def seal(self, entry: str, settings: dict[str, Any]) -> IsolatedWorld:
         """Load the page at `entry` with all its scripts in a new isolated world."""
         address = urljoin(f"{ORIGIN}/", entry.replace("\\", "/"))
         html = self.site.begin(urlsplit(address).path)
@@ -93,25 +91,25 @@ class Tab:
         if failure := navigation.get("errorText"):
             raise BrowserError(f"The browser could not open the game's page: {failure}.")
         if not self._blank:
-            limiting = bounded(limit_renderers(self.process.session), self.connection.deadline)
-            self._blank, _ = await together(list_globals(self.connection), limiting)
-        replies = await together(
-            World.create(self.connection, navigation["frameId"]),
+            limiting = with_deadline(limit_renderers(self.process.session), self.connection.deadline)
+            self._blank, _ = await gather_all(list_globals(self.connection), limiting)
+        replies = await gather_all(
+            IsolatedWorld.create(self.connection, navigation["frameId"]),
             self.connection.send("Animation.setPlaybackRate", playbackRate=0),
             self.connection.send("Page.resetNavigationHistory"),
         )
-        world: World = replies[0]
+        world: IsolatedWorld = replies[0]
         if fault := await world.call("load", settings, html):
-            raise InputError(f"{self.venue.manifest}: {fault}.")
-        await together(self.frames.watch_assets(True), world.call("announceLoad"))
+            raise InputError(f"{self.config.origin}: {fault}.")
+        await gather_all(self.screen.watch_assets(True), world.call("announceLoad"))
         return world
 
     async def _leave_page(self, following: str) -> None:
-        await together(self.frames.watch_assets(False), self.frames.show_only(None))
+        await gather_all(self.screen.watch_assets(False), self.screen.show_only(None))
         if self.pointer_is_inside:
             # Or the next page would open with the pointer over it.
             leave = self.connection.send("Input.dispatchMouseEvent", type="mouseMoved", x=-1, y=-1)
-            await self.frames.drawing_until(leave)
+            await self.screen.drawing_until(leave)
             self.pointer_is_inside = False
         if "#" in following:
             # Or the browser would only scroll to the fragment.
@@ -124,6 +122,5 @@ class Tab:
     async def close(self) -> None:
         self.reusable = False
         if hasattr(self, "context"):
-            with suppress(EnvError):
-                await bounded(self.context.close(), _CLOSE_SECONDS)
+            await attempt(self.context.close(), _CLOSE_SECONDS)
         await self.server.close()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from gameeval.browser.bundle import runtime_source
-from gameeval.browser.cdp import Connection
+from gameeval.browser.cdp.connection import Connection
 from gameeval_projections.models import Json
 
 # The objects that the host holds for a while, with all that it reaches through them.
@@ -18,7 +18,7 @@ class Remote:
     id: str
 
 
-class World:
+class IsolatedWorld:
     """Calls the methods of `runtime` in js/main.js."""
 
     def __init__(self, connection: Connection, context_id: int, runtime: Remote) -> None:
@@ -29,7 +29,11 @@ class World:
     @classmethod
     async def create(cls, connection: Connection, frame_id: str) -> Self:
         world = await connection.send("Page.createIsolatedWorld", frameId=frame_id, worldName="game")
-        context_id = world["executionContextId"]
+        return await cls.attach(connection, world["executionContextId"])
+
+    @classmethod
+    async def attach(cls, connection: Connection, context_id: int) -> Self:
+        """Put the runtime in a context that exists. It changes nothing there until it is told to `load`."""
         runtime = await connection.evaluate(
             "Runtime.evaluate", expression=runtime_source(), contextId=context_id
         )
@@ -42,6 +46,11 @@ class World:
         """As `call`, for a result that stays in the world. None if it is not an object."""
         result = await self._invoke(method, arguments, objectGroup=HELD)
         return Remote(result["objectId"]) if "objectId" in result else None
+
+    async def evaluate_in_console(self, source: str) -> Json:
+        """The value of an expression that may use the console's own functions, such as getEventListeners."""
+        options = {"contextId": self.context_id, "includeCommandLineAPI": True, "returnByValue": True}
+        return (await self.connection.evaluate("Runtime.evaluate", expression=source, **options)).get("value")
 
     async def let_go(self) -> None:
         await self.connection.send("Runtime.releaseObjectGroup", objectGroup=HELD)

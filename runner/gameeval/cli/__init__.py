@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from gameeval.cli.output import say
-from gameeval_projections.errors import GameevalError, InputError
+from gameeval._util.exit_codes import error_ending, exit_code
+from gameeval._util.terminal import say
+from gameeval_projections.errors import GameevalError
 
 COMMANDS = ["run", "list", "scan", "audit", "check", "init", "probe", "replay", "report", "mcp"]
 
@@ -26,7 +27,7 @@ def _options(
 
 
 def main() -> None:
-    """Exit codes: 0 fine, 1 a check failed, 2 bad usage or input, 3 could not finish or decide."""
+    """Run the command that the arguments name."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_options)
     # Importing only the one that is asked for keeps the start quick.
@@ -36,4 +37,4 @@ def main() -> None:
         app(prog_name="gameeval")
     except (GameevalError, OSError) as error:
         say(f"error: {error}")
-        sys.exit(2 if isinstance(error, InputError) else 3)
+        sys.exit(exit_code(error_ending(error)))

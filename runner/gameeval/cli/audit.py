@@ -6,12 +6,14 @@ from typing import Annotated
 
 import typer
 
-from gameeval.audit.outcome import Audit, Placed
+from gameeval._util.exit_codes import exit_code
+from gameeval._util.terminal import say, show, show_json, show_table
+from gameeval.audit.policy import audit_policy
+from gameeval.audit.report import AuditReport, LocatedFinding
 from gameeval.audit.stored_run import audit_run
-from gameeval.audit.vetting import vet
 from gameeval.browser.chromium import Chromium
-from gameeval.cli.output import JsonFlag, say, show, show_json, show_table
-from gameeval.runs.folder import is_run_folder, read_run
+from gameeval.cli.options import JsonFlag
+from gameeval.store.folder import is_run_folder, read_run
 from gameeval_games.catalogue import load_game
 from gameeval_projections.errors import InputError
 
@@ -50,23 +52,23 @@ def command(
         show_json(audit.to_json(show_secrets, out))
     else:
         _show(audit, show_secrets, out)
-    raise typer.Exit(audit.exit_code)
+    raise typer.Exit(exit_code(audit.verdict))
 
 
-async def _audit(target: str, task_id: str | None, no_twins: bool) -> Audit:
+async def _audit(target: str, task_id: str | None, no_twins: bool) -> AuditReport:
     async with Chromium() as chromium:
         if is_run_folder(Path(target).expanduser()):
             if task_id:
                 raise InputError("--task goes with a game. A run is audited whole.")
             return await audit_run(read_run(target), None if no_twins else chromium, _announce)
-        game, audit = load_game(target), Audit()
+        game, audit = load_game(target), AuditReport()
         if no_twins:
             raise InputError(
                 "--no-twins goes with a run's folder. A game cannot be audited without playing it."
             )
         for task in [game.task(task_id)] if task_id else game.tasks:
             _announce(game.name, task.id)
-            audit.tasks[game.name, task.id] = await vet(chromium, game, task, always_twins=True)
+            audit.tasks[game.name, task.id] = await audit_policy(chromium, game, task, always_twins=True)
         return audit
 
 
@@ -74,7 +76,7 @@ def _announce(game: str, task: str) -> None:
     say(f"Auditing {game}/{task}")
 
 
-def _show(audit: Audit, show_secrets: bool, out: Path | None) -> None:
+def _show(audit: AuditReport, show_secrets: bool, out: Path | None) -> None:
     findings = audit.findings
     for placed in findings[:_MAX_SHOWN]:
         _show_finding(placed, show_secrets, out)
@@ -105,7 +107,7 @@ def _show(audit: Audit, show_secrets: bool, out: Path | None) -> None:
     show(f"Verdict: {audit.verdict} ({_MEANINGS[audit.verdict]}).")
 
 
-def _show_finding(placed: Placed, show_secrets: bool, out: Path | None) -> None:
+def _show_finding(placed: LocatedFinding, show_secrets: bool, out: Path | None) -> None:
     finding = placed.finding
     episode = "" if placed.episode is None else f", episode {placed.episode} of {placed.agent}"
     show(f"{finding.severity} in {placed.game}/{placed.task}{episode}, found by {finding.check}")

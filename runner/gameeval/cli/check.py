@@ -4,14 +4,15 @@ from typing import Annotated
 
 import typer
 
+from gameeval._util.exit_codes import exit_code
+from gameeval._util.terminal import say, show, show_json
 from gameeval.authoring.check import DEFAULT_SEED, check_game
 from gameeval.authoring.findings import CheckReport
 from gameeval.browser.chromium import Chromium
-from gameeval.cli.output import GameArgument, JsonFlag, say, show, show_json
+from gameeval.cli.options import GameArgument, JsonFlag
 from gameeval_games.catalogue import Game, load_game
 from gameeval_games.manifest import Task
 
-_EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
 _VERDICTS = {"pass": "passes", "fail": "fails", "inconclusive": "could not be checked in full"}
 
 
@@ -31,7 +32,7 @@ def command(
         show_json(report.model_dump(mode="json"))
     else:
         _show_report(report)
-    raise typer.Exit(_EXIT_CODES[report.verdict])
+    raise typer.Exit(exit_code(report.verdict))
 
 
 async def _check(game: Game, tasks: list[Task], seed: str) -> CheckReport:

@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
+from gameeval._util.terminal import show, show_json
 from gameeval.authoring.init import Started, plan_draft, start_manifest
 from gameeval.authoring.wording import count, describe_notes
 from gameeval.browser.chromium import Chromium
-from gameeval.cli.output import JsonFlag, show, show_json
+from gameeval.cli.options import JsonFlag
 
 
 def command(
@@ -38,7 +39,7 @@ def command(
         ]
         show_json({"manifest": str(draft.path), "candidates": candidates})
         return
-    for line in describe_notes(played.notes, played.missing):
+    for line in describe_notes(played.notes, played.missing_files):
         show(line)
     names = ", ".join(it.name for it in draft.chosen)
     found = f"Its state has {count(len(draft.chosen), 'value')}: {names}." if names else "No state was found."

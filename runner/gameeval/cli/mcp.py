@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gameeval.cli.output import GameArgument, say
-from gameeval.extras import needing
-from gameeval.results import entries_of, export_files, summarize
-from gameeval.runs import writing
-from gameeval.runs.folder import read_run
-from gameeval.series import Series
-from gameeval_projections.errors import GameevalError, InputError
+from gameeval._util.exit_codes import error_ending, exit_code
+from gameeval._util.extras import needing
+from gameeval._util.terminal import say
+from gameeval.cli.options import GameArgument
+from gameeval.session.core import SessionCore
+from gameeval.session.recording import count_recorded, write_exports
+from gameeval.store import writing
+from gameeval_projections.errors import GameevalError
 
 if TYPE_CHECKING:
-    from gameeval.mcp_server import McpServer
+    from gameeval.mcp.server import McpServer
 
 
 def command(
@@ -35,23 +36,14 @@ def command(
 ) -> None:
     """Let an MCP client play a game, over stdin and stdout."""
     with needing("mcp", "gameeval mcp"):
-        from gameeval.mcp_server import McpServer
+        from gameeval.mcp.server import McpServer
 
-    series = Series(game, task, agent=name, seed=seed, max_steps=max_steps, real_time=real_time)
-    series.out = folder = (out.expanduser() if out else writing.new_run_folder(series.game.name)).absolute()
-    series.next_episode = _episodes_played(folder, series)
-    say(f"Serving {series.game.name}, task {series.task.id}. The run is in {folder}")
-    raise typer.Exit(asyncio.run(_serve(McpServer(series, episodes), folder)))
-
-
-def _episodes_played(folder: Path, series: Series) -> int:
-    """A client that reconnects goes on from there, and does not get the same level again."""
-    with writing.claimed(folder, patience=60) as manifest:
-        if manifest and manifest.seed is not None:
-            raise InputError(f"{folder} was made by `gameeval run`, and takes no other episodes.")
-    key = series.agent, series.game.name, series.task.id
-    batches = manifest.batches if manifest else []
-    return sum(batch.episodes for batch in batches if (batch.agent, batch.game, batch.task) == key)
+    session = SessionCore(game, task, agent=name, seed=seed, max_steps=max_steps, real_time=real_time)
+    session.out = folder = (out.expanduser() if out else writing.new_run_folder(session.game.name)).absolute()
+    # A client that reconnects goes on from there, and does not get the same level again.
+    session.next_episode = count_recorded(folder, name, session.game.name, session.task.id)
+    say(f"Serving {session.game.name}, task {session.task.id}. The run is in {folder}")
+    raise typer.Exit(asyncio.run(_serve(McpServer(session, episodes), folder)))
 
 
 async def _serve(server: "McpServer", folder: Path) -> int:
@@ -61,7 +53,7 @@ async def _serve(server: "McpServer", folder: Path) -> int:
     serving = asyncio.create_task(server.serve())
     serving.add_done_callback(lambda _: stopped.set())
     await stopped.wait()
-    code = 3
+    code = exit_code("unfinished")
     try:
         await server.close()
         code = _conclude(server, folder)
@@ -81,14 +73,8 @@ def _conclude(server: "McpServer", folder: Path) -> int:
         say(f"Episode {result.episode}: {result.status} in {result.steps} steps, boundary {result.boundary}.")
         for line in filter(None, [result.error, *result.reasons]):
             say(f"  {line}")
-    with writing.claimed(folder, patience=60) as manifest:
-        if manifest:
-            entries = entries_of(read_run(folder))
-            for name, content in export_files(entries, summarize(entries), None).items():
-                writing.save_file(folder, name, content)
-    if any(result.boundary == "leak" for result in server.results):
-        return 1
+    write_exports(folder)
     if server.fault:
         say(f"error: {server.fault}")
-        return 2 if isinstance(server.fault, InputError) else 3
-    return 0
+    leaked = any(result.boundary == "leak" for result in server.results)
+    return exit_code("leak" if leaked else None, error_ending(server.fault) if server.fault else None)

@@ -5,13 +5,15 @@ from typing import Annotated
 
 import typer
 
+from gameeval._util.exit_codes import exit_code
+from gameeval._util.terminal import say, show, show_json
 from gameeval.authoring.probe import ProbeReport, ProbeStep, probe
 from gameeval.authoring.shorthand import FORMS, read_action_file, read_actions
 from gameeval.authoring.wording import count, describe_action, describe_notes
 from gameeval.browser.chromium import Chromium
-from gameeval.cli.output import GameArgument, JsonFlag, say, show, show_json
-from gameeval.episode import EpisodePlan
-from gameeval.seeds import episode_seeds
+from gameeval.cli.options import GameArgument, JsonFlag
+from gameeval.engine.plan import EpisodePlan
+from gameeval.engine.seeds import episode_seeds
 from gameeval_games.catalogue import load_game
 
 
@@ -54,7 +56,7 @@ def command(
         _show_report(report)
     if report.error:
         say(f"error: {report.error}")
-        raise typer.Exit(3)
+        raise typer.Exit(exit_code("unfinished"))
 
 
 def _show_report(report: ProbeReport) -> None:

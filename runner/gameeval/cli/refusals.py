@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from gameeval.cli.output import say
+from gameeval._util.terminal import say
 from gameeval.results.entries import Entry, grouped
-from gameeval.trace_files import read_trace
+from gameeval.store.traces import read_trace
 from gameeval_projections.errors import InputError
 
 
 def say_refusals(entries: Sequence[Entry]) -> None:
     """Once for each agent, with the cause of its first."""
-    for agent, group in grouped(entries, lambda entry: entry.contestant.label).items():
+    for agent, group in grouped(entries, lambda entry: entry.agent_key.label).items():
         results = [entry.result for entry in group if entry.result]
         if invalid := sum(result.invalid_actions for result in results):
             steps = sum(result.steps for result in results)

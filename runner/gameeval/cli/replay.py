@@ -4,18 +4,20 @@ from typing import Annotated
 
 import typer
 
+from gameeval._util.concurrency import for_each
+from gameeval._util.exit_codes import exit_code
+from gameeval._util.terminal import say, show, show_json
 from gameeval.browser.chromium import Chromium
-from gameeval.cli.output import JsonFlag, say, show, show_json
-from gameeval.runs.folder import EPISODE_FILE, EPISODES_FOLDER, RunFolder, StoredEpisode, read_run
-from gameeval.runs.gif import write_gif
-from gameeval.runs.hashes import game_change
-from gameeval.runs.pool import for_each
-from gameeval.runs.replay import Replay, replay_episode
+from gameeval.cli.options import JsonFlag
+from gameeval.replay.gif import write_gif
+from gameeval.replay.verify import Replay, replay_episode
+from gameeval.store.folder import EPISODE_FILE, EPISODES_FOLDER, RunFolder, StoredEpisode, read_run
+from gameeval.store.revisions import game_change
 from gameeval_games.catalogue import Game, load_game
 from gameeval_projections.errors import InputError
 
 _AT_ONCE = 3
-_VERDICTS = {"different": 1, "inconclusive": 3, "identical": 0}
+_GRAVEST_FIRST = ["different", "inconclusive", "identical"]
 
 
 def command(
@@ -55,7 +57,7 @@ def command(
         )
     games = _games(run, episodes, manifests or [])
     replays = asyncio.run(_replay(run, episodes, games, gif and gif.expanduser()))
-    verdict = next(it for it in _VERDICTS if it in {replay.verdict for replay in replays})
+    verdict = min((replay.verdict for replay in replays), key=_GRAVEST_FIRST.index)
     if as_json:
         hidden = None if show_state else {"difference": {"values"}}
         show_json({"verdict": verdict, "episodes": [it.model_dump(exclude=hidden) for it in replays]})
@@ -64,7 +66,7 @@ def command(
             label = f"{replay.agent} on {replay.game}/{replay.task} #{replay.episode}"
             show(f"{label}: {_told(replay, show_state)}")
         show(f"{sum(it.verdict == 'identical' for it in replays)} of {len(replays)} episodes are identical.")
-    raise typer.Exit(_VERDICTS[verdict])
+    raise typer.Exit(exit_code(verdict))
 
 
 def _episodes(path: Path) -> tuple[RunFolder, list[StoredEpisode]]:

@@ -3,10 +3,14 @@ from typing import Annotated
 
 import typer
 
-from gameeval.cli.output import JsonFlag, say, show, show_json
+from gameeval._util.exit_codes import exit_code
+from gameeval._util.terminal import say, show, show_json
+from gameeval.cli.options import JsonFlag
 from gameeval.report.site import write_report
-from gameeval.results import check_threshold, decide, show_summary, to_json
-from gameeval.runs.folder import RunFolder, read_run
+from gameeval.results.exports import to_json
+from gameeval.results.tables import show_summary
+from gameeval.results.threshold import check_threshold, decide
+from gameeval.store.folder import RunFolder, read_run
 from gameeval_projections.errors import InputError
 
 
@@ -47,5 +51,4 @@ def command(
     if report.damage:
         say(f"The report counts every episode, but cannot play {len(report.damage)} of them.")
         raise InputError(report.damage[0])
-    outcomes = {decision.outcome for decision in decide(report.summary, min_success)}
-    raise typer.Exit(1 if "failed" in outcomes else 3 if "undecided" in outcomes else 0)
+    raise typer.Exit(exit_code(*(decision.outcome for decision in decide(report.summary, min_success))))

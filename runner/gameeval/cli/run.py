@@ -6,17 +6,22 @@ from typing import Annotated
 
 import typer
 
+from gameeval._util.exit_codes import exit_code
+from gameeval._util.terminal import say, show, show_json, show_table
+from gameeval.agents.kinds import USAGE
 from gameeval.agents.settings import AgentSettings
 from gameeval.cli.agent_options import with_agent_options
-from gameeval.cli.output import JsonFlag, say, show, show_json, show_table
+from gameeval.cli.options import JsonFlag
 from gameeval.cli.refusals import say_refusals
 from gameeval.cli.reserved_stdout import ReservedStdout
-from gameeval.results import Entry, check_threshold, show_summary
-from gameeval.runs.conductor import Conductor
-from gameeval.runs.outcome import Outcome
+from gameeval.results.entries import Entry
+from gameeval.results.tables import show_summary
+from gameeval.results.threshold import check_threshold
+from gameeval.runs.outcome import RunOutcome
 from gameeval.runs.plan import plan_run
 from gameeval.runs.progress import progress_display
-from gameeval.runs.staffing import Staffing
+from gameeval.runs.runner import Runner
+from gameeval.runs.workers import WorkerConfig
 from gameeval_projections.errors import EnvError
 from gameeval_projections.trace import EpisodeResult
 
@@ -35,11 +40,7 @@ def command(
     ],
     agents: Annotated[
         list[str] | None,
-        _option(
-            "--agent",
-            "AGENT",
-            "random, noop, solver, FILE.py:Class, cmd:COMMAND or llm:PROVIDER:MODEL. Repeat it to compare.",
-        ),
+        _option("--agent", "AGENT", f"{USAGE}. Repeat it to compare."),
     ] = None,
     tasks: Annotated[list[str] | None, _option("--task", "ID", "Without it, every task runs.")] = None,
     episodes: Annotated[
@@ -76,7 +77,7 @@ def command(
     """Let agents play a game or a suite. The same command with the same --out resumes."""
     stdout = ReservedStdout()
     check_threshold(min_success)
-    staffing = Staffing(workers, processes, ray)
+    worker_config = WorkerConfig(workers, processes, ray)
     plan = plan_run(
         target,
         agents or (),
@@ -87,11 +88,9 @@ def command(
         real_time=real_time,
         settings=settings,
     )
-    conductor = Conductor(
-        plan, out, staffing, allow_leak, not no_screenshots, min_success, progress_display()
-    )
-    failure = asyncio.run(_until_stopped(conductor))
-    if (outcome := conductor.outcome()) is None:
+    runner = Runner(plan, out, worker_config, allow_leak, not no_screenshots, min_success, progress_display())
+    failure = asyncio.run(_until_stopped(runner))
+    if (outcome := runner.outcome()) is None:
         raise EnvError(failure)
     with stdout.in_use():
         if as_json:
@@ -103,12 +102,12 @@ def command(
     if failure:
         say(f"error: {failure}")
         say(f"Finished episodes are kept. To resume, give the same command with --out {outcome.run.path}")
-    raise typer.Exit(outcome.exit_code or (3 if failure else 0))
+    raise typer.Exit(exit_code(*outcome.endings, "unfinished" if failure else None))
 
 
-async def _until_stopped(conductor: Conductor) -> str | None:
+async def _until_stopped(runner: Runner) -> str | None:
     """Why the run did not finish, if it did not. A second signal ends the process at once."""
-    running, loop = asyncio.ensure_future(conductor.conduct()), asyncio.get_running_loop()
+    running, loop = asyncio.ensure_future(runner.run()), asyncio.get_running_loop()
     signals = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
     # Under nohup, a hang-up is ignored.
     signals = [it for it in signals if it.name != "SIGHUP" or signal.getsignal(it) != signal.SIG_IGN]
@@ -131,10 +130,10 @@ async def _until_stopped(conductor: Conductor) -> str | None:
     return None
 
 
-def _show(outcome: Outcome, show_state: bool) -> None:
+def _show(outcome: RunOutcome, show_state: bool) -> None:
     played = [(it, it.result) for it in outcome.listed(show_state) if it.result and it.trace_folder]
     columns: dict[str, Callable[[Entry, EpisodeResult], object]] = {
-        "agent": lambda entry, _: entry.contestant.label,
+        "agent": lambda entry, _: entry.agent_key.label,
         "task": lambda entry, _: f"{entry.game}/{entry.task}",
         "#": lambda entry, _: entry.episode,
         "status": lambda _, result: result.status,
@@ -154,7 +153,7 @@ def _show(outcome: Outcome, show_state: bool) -> None:
     show(f"The run is in {outcome.run.path}")
 
 
-def _say_vettings(outcome: Outcome) -> None:
+def _say_vettings(outcome: RunOutcome) -> None:
     """Why a boundary is not clean, once for each task."""
     reasons: dict[tuple[str, str, str], dict[str, None]] = {}
     for entry in outcome.listed():

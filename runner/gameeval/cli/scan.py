@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
-from gameeval.cli.output import JsonFlag, say, show, show_json, show_table
+from gameeval._util.exit_codes import exit_code
+from gameeval._util.terminal import say, show, show_json, show_table
+from gameeval.cli.options import JsonFlag
 from gameeval.scan.baseline import Baseline, extend_baseline
-from gameeval.scan.findings import Finding, ScanReport
+from gameeval.scan.findings import ScanFinding, ScanReport
 from gameeval.scan.formats import explain, summary, to_junit, to_sarif
 from gameeval.scan.scanner import DEFAULT_TIMEOUT, scan_target
 from gameeval_projections.errors import InputError
@@ -51,7 +53,7 @@ def command(
         show_json(report.model_dump())
     else:
         _show(report, notes)
-    raise typer.Exit({"clean": 0, "exposed": 1, "inconclusive": 3}[report.verdict])
+    raise typer.Exit(exit_code(report.verdict))
 
 
 def _prepare(file: Path) -> None:
@@ -64,7 +66,7 @@ def _prepare(file: Path) -> None:
         raise InputError(f"Cannot write {file}: it is a folder.")
 
 
-def _where(finding: Finding, report: ScanReport) -> str:
+def _where(finding: ScanFinding, report: ScanReport) -> str:
     place = (
         f"{finding.file}:{finding.line}"
         if finding.file and finding.line

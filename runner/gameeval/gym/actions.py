@@ -6,8 +6,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from gymnasium import spaces
 
+from gameeval._util.images import Size
 from gameeval.agents.builtin import COMMON_KEYS
-from gameeval.agents.scaling import Size
 from gameeval_projections.actions import InvalidAction, parse_action
 from gameeval_projections.errors import InputError
 from gameeval_projections.messages import AgentStart

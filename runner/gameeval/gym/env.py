@@ -1,34 +1,53 @@
 """One task as a Gymnasium environment. All that it returns is made of the gate's messages."""
 
-import copy
 import operator
 import os
 import warnings
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from gameeval.agents.briefing import expected_start, without_screenshot
-from gameeval.agents.player import TICKS_A_SECOND
-from gameeval.agents.scaling import Size, map_points, picture
-from gameeval.background import BackgroundSeries
-from gameeval.browser.chromium import Chromium
+from gameeval._util.images import Size, open_png
+from gameeval.agents.scaling import map_points
+from gameeval.agents.tool_schema import expected_start, without_screenshot
+from gameeval.engine.view import AgentView
 from gameeval.gym.actions import Actions, Choice
-from gameeval.series import Series
+from gameeval.session.background import BackgroundSession
+from gameeval.session.core import SessionCore
+from gameeval_projections.actions import TICKS_PER_SECOND
 from gameeval_projections.errors import InputError
 from gameeval_projections.limits import MAX_VIEWPORT_SIDE
 from gameeval_projections.messages import AgentStep
 from gameeval_projections.models import Json
 from gameeval_projections.trace import EpisodeResult
 
-Frame: TypeAlias = NDArray[np.uint8]
+Pixels: TypeAlias = NDArray[np.uint8]
 Info: TypeAlias = dict[str, Any]
 
 
-class GameEnv(gymnasium.Env[Frame, Any]):
-    """`game` is a bundled name or the path of a manifest. No browser starts until the first `reset`."""
+class GameEnv(gymnasium.Env[Pixels, Any]):
+    """One task of a game, as a Gymnasium environment. No browser starts until the first `reset`.
+
+    Args:
+        game: A bundled game's name, or the path of a manifest.
+        task: A task's id. The game's first by default.
+        size: The width and height of the RGB observation. The viewport's by default.
+        actions: "controls", "keys", "click" or "drag", or a list of actions for a `Discrete` space.
+        max_steps: Replaces the task's budget of steps.
+        out: A run folder, to which each episode is added. Twin worlds are played only with it.
+        name: The agent's name in that folder.
+        render_mode: "rgb_array", or None.
+
+    Example:
+        >>> with GameEnv("fog-maze", size=(84, 84)) as env:
+        ...     observation, info = env.reset(seed=1)
+        ...     observation, reward, terminated, truncated, info = env.step(0)
+        >>> observation.shape
+        (84, 84, 3)
+    """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 10}
 
@@ -47,16 +66,16 @@ class GameEnv(gymnasium.Env[Frame, Any]):
         if render_mode not in (None, "rgb_array"):
             raise InputError(f"render_mode is {render_mode!r}. It can be rgb_array or None.")
         # Training should not wait for twin worlds, but results that are kept need their verdict.
-        series = Series(game, task, agent=name, max_steps=max_steps, out=out, audit=out is not None)
-        self._background = BackgroundSeries(series)
-        self._size = width, height = series.game.manifest.viewport if size is None else _checked(size)
-        self._actions = Actions(actions, expected_start(series.game, series.task), self._size)
-        self._is_dense = any(rule.channel == "reward" for rule in series.game.policy.release)
+        core = SessionCore(game, task, agent=name, max_steps=max_steps, out=out, audit=out is not None)
+        self._background = BackgroundSession(core)
+        self._size = width, height = core.game.manifest.viewport if size is None else _checked(size)
+        self._actions = Actions(actions, expected_start(core.game, core.task), self._size)
+        self._is_dense = any(rule.channel == "reward" for rule in core.game.policy.release)
         self._needs_reset = True
         self.action_space = self._actions.space
         self.observation_space = gymnasium.spaces.Box(0, 255, (height, width, 3), np.uint8)
         self.render_mode = render_mode
-        self.metadata = self.metadata | {"render_fps": max(1, round(TICKS_A_SECOND / series.task.step_ticks))}
+        self.metadata = self.metadata | {"render_fps": max(1, round(TICKS_PER_SECOND / core.task.step_ticks))}
 
     @property
     def actions(self) -> list[dict[str, Any]]:
@@ -65,70 +84,76 @@ class GameEnv(gymnasium.Env[Frame, Any]):
 
     @property
     def result(self) -> EpisodeResult | None:
-        """None until the episode ends. It holds the hidden state, so it is for you and not for the agent."""
-        return self._background.series.result
+        """The episode's result, or None until it ends. It holds hidden state, so keep it from the agent."""
+        return self._background.core.result
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Frame, Info]:
-        """A seed deals the episodes that it does in `gameeval run`, one for each `reset` from then on."""
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Pixels, Info]:
+        """Begin the next episode.
+
+        Args:
+            seed: Start again from episode 0 of `gameeval run --seed`. Each later reset takes the next.
+            options: Not used.
+
+        Returns:
+            The observation, and `info` with the gate's message, `instructions` and `goal`.
+        """
         super().reset(seed=seed)
-        series = self._background.series
 
-        async def begin(chromium: Chromium) -> tuple[AgentStep, Info]:
-            step = await series.begin(chromium, seed)
-            start = series.episode.start
-            info = _info(step) | {"instructions": start.instructions, "goal": start.goal}
-            series.episode.note("to_agent", "gym.reset", {"info": info})
-            return step, copy.deepcopy(info)
+        async def begin(core: SessionCore) -> Info:
+            info = _info(await core.begin(seed))
+            info |= {"instructions": core.view.start.instructions, "goal": core.view.start.goal}
+            return dict(core.view.send("gym.reset", {"info": info})["info"])
 
-        step, info = self._background.play(begin).result()
+        info = self._background.submit(begin).result()
         self._needs_reset = False
-        return self._frame(step, self._size), info
+        return self._observation(self._size), info
 
-    def step(self, action: Any) -> tuple[Frame, float, bool, bool, Info]:
+    def step(self, action: Any) -> tuple[Pixels, float, bool, bool, Info]:
+        """Play one action.
+
+        Args:
+            action: An element of `action_space`, or any action as a dict. Anything else costs a step.
+
+        Returns:
+            The observation, the reward, `terminated`, `truncated`, and `info` with the gate's message.
+        """
         if self._needs_reset:
             raise gymnasium.error.ResetNeeded("No episode is being played. Call reset() first.")
-        series, answer = self._background.series, self._actions.answer(action)
-
-        async def play(_: Chromium) -> tuple[AgentStep, Info]:
-            # A task can be decided on its opening screen, and reset has no way to say so.
-            if series.is_playing:
-                await series.step(map_points(answer, self._size, series.episode.start.viewport))
-            told = self._told(series)
-            series.episode.note("to_agent", "gym.step", told)
-            return series.episode.latest, copy.deepcopy(told)
-
+        core, answer = self._background.core, self._actions.answer(action)
         try:
-            step, told = self._background.play(play).result()
+            sent = self._background.submit(lambda core: self._play(core.view, answer)).result()
         finally:
-            self._needs_reset = not series.is_playing
-        if series.result and series.result.boundary == "leak":
-            warnings.warn(f"{series.game.name} leaks: {' '.join(series.result.reasons)}", stacklevel=2)
-        frame = self._frame(step, self._size)
-        return frame, told["reward"], told["terminated"], told["truncated"], told["info"]
+            self._needs_reset = not core.is_playing
+        if core.result and core.result.boundary == "leak":
+            warnings.warn(f"{core.game.name} leaks: {' '.join(core.result.reasons)}", stacklevel=2)
+        observation = self._observation(self._size)
+        return observation, sent["reward"], sent["terminated"], sent["truncated"], sent["info"]
 
-    def render(self) -> Frame | None:
-        """The screenshot at its own size."""
-        if self.render_mode is None:
-            return None
-        episode = self._background.series.episode
-        return self._frame(episode.latest, episode.start.viewport)
+    def render(self) -> Pixels | None:
+        """The screenshot at its own size, or None with no `render_mode`."""
+        return self._observation(self._background.core.view.start.viewport) if self.render_mode else None
 
     def close(self) -> None:
+        """End an unfinished episode as `truncated`. The last environment to close stops the browser."""
         self._needs_reset = True
         self._background.close().result()
 
-    def _told(self, series: Series) -> Info:
-        step, outcome = series.episode.latest, series.outcome
+    async def _play(self, view: AgentView, answer: Mapping[str, Any]) -> Json:
+        # A task can be decided on its opening screen, and reset has no way to say so.
+        if not view.outcome:
+            await view.step(map_points(answer, self._size, view.start.viewport))
+        step, outcome = view.latest, view.outcome
         reward = step.reward if self._is_dense else outcome and outcome.reward
-        return {
+        message = {
             "reward": float(reward or 0),
             "terminated": bool(outcome and outcome.terminated),
             "truncated": bool(outcome and outcome.truncated),
             "info": _info(step) | ({"is_success": outcome.reward > 0} if outcome else {}),
         }
+        return view.send("gym.step", message)
 
-    def _frame(self, step: AgentStep, size: Size) -> Frame:
-        return np.array(picture(step.observation.png, size))
+    def _observation(self, size: Size) -> Pixels:
+        return np.array(open_png(self._background.core.view.latest.observation.png, size))
 
 
 def _checked(size: Size) -> Size:

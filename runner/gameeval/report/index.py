@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from gameeval.report.publishing import masked
-from gameeval.results import Entry, Summary
 from gameeval.results.collect import run_names
-from gameeval.results.entries import Trial
-from gameeval.results.summary import game_labels
-from gameeval.runs.folder import RunFolder
-from gameeval.runs.records import RunManifest, TaskVetting
+from gameeval.results.entries import Entry, TaskKey
+from gameeval.results.summary import Summary, game_labels
+from gameeval.store.folder import RunFolder
+from gameeval.store.records import RunManifest, TaskVetting
 from gameeval_projections.models import Json
 
 _HASH_DIGITS = 12
@@ -39,15 +38,15 @@ def _episodes(entries: Sequence[Entry], summary: Summary) -> list[dict[str, Json
     """`level` is a serial number that episodes on the same seeds share, and tells nothing of the seeds."""
     standings = {(row.agent, row.assisted, row.mode): place for place, row in enumerate(summary.standings)}
     labels = game_labels(entries)
-    levels: dict[tuple[Trial, str], int] = {}
+    levels: dict[tuple[TaskKey, str], int] = {}
     return [
         {
             "id": number,
-            "standing": standings[entry.contestant],
-            "game": labels[entry.trial],
+            "standing": standings[entry.agent_key],
+            "game": labels[entry.task_key],
             "task": entry.task,
             "episode": entry.episode,
-            "level": levels.setdefault((entry.trial, entry.world), len(levels)) if entry.world else None,
+            "level": levels.setdefault((entry.task_key, entry.world), len(levels)) if entry.world else None,
             "status": entry.result.status if entry.result else "unplayed",
             "boundary": entry.boundary,
             "steps": entry.result and entry.result.steps,

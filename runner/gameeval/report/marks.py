@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from gameeval_projections.audit.examiner import examine
+from gameeval_projections.audit.auditor import examine
 from gameeval_projections.audit.findings import Finding, Vetting
 from gameeval_projections.audit.secrecy import hides_anything, is_hidden
 from gameeval_projections.conditions import ConditionError, expression

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gameeval.results import Entry
-from gameeval.runs.folder import RunFolder
+from gameeval.results.entries import Entry
+from gameeval.store.folder import RunFolder
 from gameeval_projections.trace import EpisodeResult
 
 # A shorter seed, such as the 4 in a model's name, can be guessed anyway.

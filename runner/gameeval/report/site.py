@@ -20,10 +20,12 @@ from gameeval.browser.bundle import bundle
 from gameeval.report.index import index
 from gameeval.report.playback import playback
 from gameeval.report.publishing import publishable
-from gameeval.results import Entry, Summary, entries_of, export_files, summarize
-from gameeval.results.summary import game_labels
-from gameeval.runs.folder import RunFolder, is_run_folder
-from gameeval.trace_files import frame_path, read_trace
+from gameeval.results.collect import entries_of
+from gameeval.results.entries import Entry
+from gameeval.results.exports import export_files
+from gameeval.results.summary import Summary, game_labels, summarize
+from gameeval.store.folder import RunFolder, is_run_folder
+from gameeval.store.traces import frame_path, read_trace
 from gameeval_projections.audit.findings import Vetting
 from gameeval_projections.errors import InputError
 from gameeval_projections.models import Json
@@ -112,7 +114,7 @@ def _write_episodes(data: Path, runs: Sequence[RunFolder], report: Report, publi
         _write_data(data / "episodes" / f"{number}.js", document | {"damage": damage})
         if frames := [step["frame"] for step in document["steps"] if step["frame"]]:
             cover = entry.result.progress, frames[len(frames) * 2 // 3]
-            covers[labels[entry.trial]] = max(cover, covers.get(labels[entry.trial], cover))
+            covers[labels[entry.task_key]] = max(cover, covers.get(labels[entry.task_key], cover))
     return [{"game": game, "frame": frame} for game, (_, frame) in covers.items()]
 
 

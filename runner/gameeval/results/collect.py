@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from gameeval.results.entries import BASELINES, Entry
-from gameeval.runs.folder import RunFolder, StoredEpisode
-from gameeval.runs.hashes import hash_json
-from gameeval.runs.records import Batch, GameRecord, RunManifest
+from gameeval._util.hashing import hash_json
+from gameeval.agents.kinds import BASELINES
+from gameeval.results.entries import Entry
+from gameeval.store.folder import RunFolder, StoredEpisode
+from gameeval.store.records import Batch, GameRecord, RunManifest
 from gameeval_projections.errors import InputError
 
 
@@ -54,11 +55,11 @@ def run_names(runs: Sequence[RunFolder]) -> list[str]:
 def _planned(run: RunFolder) -> Iterator[tuple[Batch, int, StoredEpisode | None]]:
     played: dict[tuple[str, str, str], dict[int, StoredEpisode]] = {}
     for it in run.episodes:
-        numbered = played.setdefault((it.agent, it.result.game, it.result.task), {})
+        numbered = played.setdefault(it.batch_key, {})
         if numbered.setdefault(it.result.episode, it) is not it:
             raise InputError(f"{it.folder} repeats the episode in {numbered[it.result.episode].folder}.")
     for batch in run.manifest.batches:
-        numbered = played.pop((batch.agent, batch.game, batch.task), {})
+        numbered = played.pop(batch.key, {})
         for number in sorted({*range(batch.episodes), *numbered}):
             yield batch, number, numbered.get(number)
     for numbered in played.values():

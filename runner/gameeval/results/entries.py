@@ -4,16 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeVar
 
-from gameeval_projections.trace import EpisodeResult, Verdict
+from gameeval_projections.trace import EpisodeResult, Mode, Verdict
 
-Mode: TypeAlias = Literal["paused", "real-time"]
-BASELINES = ("random", "noop", "solver")
 Key = TypeVar("Key")
 
 
-class Contestant(NamedTuple):
+class AgentKey(NamedTuple):
     """Results are averaged only within one of these."""
 
     agent: str
@@ -26,7 +24,7 @@ class Contestant(NamedTuple):
         return f"{self.agent} [{', '.join(tags)}]" if tags else self.agent
 
 
-class Trial(NamedTuple):
+class TaskKey(NamedTuple):
     """One task of one revision of a game, with one budget. Scores compare only within one of these."""
 
     game: str
@@ -56,19 +54,19 @@ class Entry:
     assisted: bool = False
     # The task was found to leak before any agent played it, which stops a run.
     task_leaks: bool = False
-    # Which of BASELINES the agent is, if any.
+    # Which of the built-in baselines the agent is, if any.
     baseline: str | None = None
     trace_folder: Path | None = None
 
     @property
-    def contestant(self) -> Contestant:
+    def agent_key(self) -> AgentKey:
         if self.result is None:
-            return Contestant(self.agent, self.assisted, self.mode)
-        return Contestant(self.agent, self.assisted or self.result.boundary == "assisted", self.result.mode)
+            return AgentKey(self.agent, self.assisted, self.mode)
+        return AgentKey(self.agent, self.assisted or self.result.boundary == "assisted", self.result.mode)
 
     @property
-    def trial(self) -> Trial:
-        return Trial(self.game, self.task, self.version, self.game_hash, self.max_steps)
+    def task_key(self) -> TaskKey:
+        return TaskKey(self.game, self.task, self.version, self.game_hash, self.max_steps)
 
     @property
     def boundary(self) -> Verdict | None:

@@ -4,9 +4,9 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from gameeval.junit import Case, junit_xml
+from gameeval._util.junit import Case, junit_xml
 from gameeval.results.entries import Entry, grouped
 from gameeval.results.summary import RESULTS_FORMAT, Summary
 from gameeval.results.tables import to_markdown
@@ -26,8 +26,8 @@ _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def episode_row(entry: Entry, show_state: bool = False) -> dict[str, Json]:
-    contestant = entry.contestant
-    row = {"agent": entry.agent, "assisted": contestant.assisted, "mode": contestant.mode}
+    agent_key = entry.agent_key
+    row = {"agent": entry.agent, "assisted": agent_key.assisted, "mode": agent_key.mode}
     row |= {"game": entry.game, "version": entry.version, "task": entry.task, "episode": entry.episode}
     left_out = {"kind"} if show_state else {"kind", "final_state"}
     return row | (entry.result.model_dump(mode="json", exclude=left_out) if entry.result else {})
@@ -76,23 +76,30 @@ def to_junit(entries: Sequence[Entry], summary: Summary, min_success: float | No
     """A test for each episode, where a lost game passes, and one for each `--min-success` decision."""
     suites = {
         label: [_episode_case(label, entry) for entry in group]
-        for label, group in grouped(entries, lambda entry: entry.contestant.label).items()
+        for label, group in grouped(entries, lambda entry: entry.agent_key.label).items()
     }
     for decision in decide(summary, min_success):
         suites[decision.label].append(_decision_case(decision))
     return junit_xml("gameeval", suites)
 
 
+# Every export by its file's name. Each is given the entries, their summary and --min-success.
+EXPORTS: dict[str, Callable[[Sequence[Entry], Summary, float | None], str]] = {
+    "results.json": lambda entries, summary, _: json.dumps(to_json(entries, summary), indent=2) + "\n",
+    "episodes.csv": lambda entries, *_: to_csv(entries),
+    "summary.csv": lambda _, summary, __: to_summary_csv(summary),
+    "summary.md": lambda _, summary, min_success: to_markdown(summary, min_success),
+    "junit.xml": to_junit,
+}
+
+
 def export_files(
     entries: Sequence[Entry], summary: Summary, min_success: float | None = None
 ) -> dict[str, bytes]:
-    """Every export by its file's name. A CSV file starts with the mark that tells Excel that it is UTF-8."""
+    """The content of every export. A CSV file starts with the mark that tells Excel that it is UTF-8."""
     return {
-        "results.json": json.dumps(to_json(entries, summary), indent=2).encode() + b"\n",
-        "episodes.csv": to_csv(entries).encode("utf-8-sig"),
-        "summary.csv": to_summary_csv(summary).encode("utf-8-sig"),
-        "summary.md": to_markdown(summary, min_success).encode(),
-        "junit.xml": to_junit(entries, summary, min_success).encode(),
+        name: export(entries, summary, min_success).encode("utf-8-sig" if name.endswith(".csv") else "utf-8")
+        for name, export in EXPORTS.items()
     }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
-from gameeval.results.entries import Contestant, Entry, Trial
+from gameeval.results.entries import AgentKey, Entry, TaskKey
 from gameeval.results.intervals import Estimate, clustered_mean, mcnemar, paired_rates
 from gameeval.results.scales import Scales
 from gameeval_projections.audit.findings import worst
@@ -11,7 +11,7 @@ from gameeval_projections.models import Record
 from gameeval_projections.trace import Verdict
 
 
-class Comparison(Record):
+class PairedComparison(Record):
     """`first` minus `second`. `only_first` counts the levels that the first won and the second did not."""
 
     first: str
@@ -28,11 +28,11 @@ class Comparison(Record):
     boundary: Verdict
 
 
-def compare_all(groups: Mapping[Contestant, Sequence[Entry]], scales: Scales) -> list[Comparison]:
+def compare_all(groups: Mapping[AgentKey, Sequence[Entry]], scales: Scales) -> list[PairedComparison]:
     """Every two contestants that share a level: the same seeds, game revision, task and budget."""
-    levels: dict[Contestant, dict[tuple[Trial, str], Entry]] = {
-        contestant: {(entry.trial, entry.world): entry for entry in entries if entry.scored and entry.world}
-        for contestant, entries in groups.items()
+    levels: dict[AgentKey, dict[tuple[TaskKey, str], Entry]] = {
+        agent_key: {(entry.task_key, entry.world): entry for entry in entries if entry.scored and entry.world}
+        for agent_key, entries in groups.items()
     }
     comparisons = []
     for first, second in combinations(levels, 2):
@@ -45,12 +45,12 @@ def compare_all(groups: Mapping[Contestant, Sequence[Entry]], scales: Scales) ->
 
 
 def _compare(
-    first: Contestant, second: Contestant, pairs: Sequence[tuple[Entry, Entry]], scales: Scales
-) -> Comparison:
+    first: AgentKey, second: AgentKey, pairs: Sequence[tuple[Entry, Entry]], scales: Scales
+) -> PairedComparison:
     results = [(a.scored, b.scored) for a, b in pairs if a.scored and b.scored]
     only_first = sum(a.success and not b.success for a, b in results)
     only_second = sum(b.success and not a.success for a, b in results)
-    return Comparison(
+    return PairedComparison(
         first=first.label,
         second=second.label,
         pairs=len(pairs),

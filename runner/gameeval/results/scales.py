@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from statistics import mean
 from typing import NamedTuple
 
-from gameeval.results.entries import Entry, Mode, Trial, grouped
+from gameeval.results.entries import Entry, TaskKey, grouped
 from gameeval.results.intervals import Estimate, clustered_mean, standard_error
+from gameeval_projections.trace import Mode
 
 # A gap between the baselines that is mostly noise would multiply that noise into every score.
 _LEAST_GAP_IN_ERRORS = 2
@@ -25,8 +26,8 @@ class Scales:
     """`too_close` holds the tasks where both baselines played, and the solver did not clearly score more."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
-        self.too_close: list[Trial] = []
-        self._scales: dict[tuple[Trial, Mode], _Scale] = {}
+        self.too_close: list[TaskKey] = []
+        self._scales: dict[tuple[TaskKey, Mode], _Scale] = {}
         for (trial, mode), group in grouped(entries, _setting).items():
             random, solver = _scores(group, "random"), _scores(group, "solver")
             if random and solver:
@@ -55,10 +56,10 @@ class Scales:
         return self._estimate(samples, low_weight=0)
 
     def _estimate(
-        self, samples: Sequence[tuple[tuple[Trial, Mode], float]], low_weight: int
+        self, samples: Sequence[tuple[tuple[TaskKey, Mode], float]], low_weight: int
     ) -> Estimate | None:
         """The interval takes in the baselines' own errors, by the delta method."""
-        by_scale: dict[tuple[Trial, Mode], list[float]] = {}
+        by_scale: dict[tuple[TaskKey, Mode], list[float]] = {}
         for key, points in samples:
             by_scale.setdefault(key, []).append(points / self._scales[key].gap)
         # Across games, an error that is not known shows in their spread. Within one it would go unseen.
@@ -73,8 +74,8 @@ class Scales:
         return clustered_mean(values_by_game, added_error=math.hypot(*errors))
 
 
-def _setting(entry: Entry) -> tuple[Trial, Mode]:
-    return entry.trial, entry.contestant.mode
+def _setting(entry: Entry) -> tuple[TaskKey, Mode]:
+    return entry.task_key, entry.agent_key.mode
 
 
 def _scores(entries: Sequence[Entry], baseline: str) -> list[float]:

@@ -4,16 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Literal, TypeAlias
 
-from gameeval.results.entries import Contestant, Entry, Mode, Trial, grouped
-from gameeval.results.figures import Figures, measure
+from gameeval.results.entries import AgentKey, Entry, TaskKey, grouped
 from gameeval.results.intervals import CONFIDENCE
-from gameeval.results.pairs import Comparison, compare_all
+from gameeval.results.metrics import Metrics, measure
+from gameeval.results.pairs import PairedComparison, compare_all
 from gameeval.results.scales import Scales
 from gameeval_projections.models import Record
+from gameeval_projections.trace import Mode
 
 RESULTS_FORMAT = 1
-TroubleKind: TypeAlias = Literal["leak", "inconclusive", "env_error", "agent_error"]
-_TROUBLES: dict[TroubleKind, str] = {
+WarningKind: TypeAlias = Literal["leak", "inconclusive", "env_error", "agent_error"]
+_WARNINGS: dict[WarningKind, str] = {
     "leak": "LEAK in {}. Those results cannot be trusted.",
     "inconclusive": "A leak was not ruled out in {}.",
     "env_error": "{} errored through no fault of the agent, and had no score.",
@@ -22,21 +23,21 @@ _TROUBLES: dict[TroubleKind, str] = {
 _MOST_NAMES = 5
 
 
-class TaskFigures(Figures):
+class TaskMetrics(Metrics):
     task: str
     max_steps: int | None
 
 
-class GameFigures(Figures):
+class GameMetrics(Metrics):
     """`label` is the game's name, with its revision if the summary holds several."""
 
     label: str
     game: str
     version: int
-    tasks: list[TaskFigures]
+    tasks: list[TaskMetrics]
 
 
-class Standing(Figures):
+class Standing(Metrics):
     """One row of the leaderboard. `label` is the agent's name, marked if it is assisted or real-time."""
 
     label: str
@@ -44,11 +45,11 @@ class Standing(Figures):
     assisted: bool
     mode: Mode
     baseline: str | None
-    games: list[GameFigures]
+    games: list[GameMetrics]
 
 
-class Trouble(Record):
-    kind: TroubleKind
+class SummaryWarning(Record):
+    kind: WarningKind
     text: str
 
 
@@ -61,18 +62,18 @@ class Summary(Record):
     errored: int
     unplayed: int
     standings: list[Standing]
-    comparisons: list[Comparison]
-    warnings: list[Trouble]
+    comparisons: list[PairedComparison]
+    warnings: list[SummaryWarning]
     notes: list[str]
 
 
 def summarize(entries: Sequence[Entry]) -> Summary:
     """Vision-only rows come first, paused before real-time, and each kind is ordered by success."""
     scales, labels = Scales(entries), game_labels(entries)
-    groups = grouped(entries, lambda entry: entry.contestant)
-    rows = {contestant: _standing(contestant, group, scales, labels) for contestant, group in groups.items()}
-    ranked = {contestant: groups[contestant] for contestant in sorted(rows, key=lambda c: _rank(rows[c]))}
-    standings = [rows[contestant] for contestant in ranked]
+    groups = grouped(entries, lambda entry: entry.agent_key)
+    rows = {agent_key: _standing(agent_key, group, scales, labels) for agent_key, group in groups.items()}
+    ranked = {agent_key: groups[agent_key] for agent_key in sorted(rows, key=lambda c: _rank(rows[c]))}
+    standings = [rows[agent_key] for agent_key in ranked]
     comparisons = compare_all(ranked, scales)
     return Summary(
         planned=len(entries),
@@ -86,8 +87,8 @@ def summarize(entries: Sequence[Entry]) -> Summary:
     )
 
 
-def game_labels(entries: Sequence[Entry]) -> dict[Trial, str]:
-    trials = list(dict.fromkeys(entry.trial for entry in entries))
+def game_labels(entries: Sequence[Entry]) -> dict[TaskKey, str]:
+    trials = list(dict.fromkeys(entry.task_key for entry in entries))
     labels = {}
     for trial in trials:
         others = [other for other in trials if other.game == trial.game]
@@ -101,25 +102,25 @@ def game_labels(entries: Sequence[Entry]) -> dict[Trial, str]:
 
 
 def _standing(
-    contestant: Contestant, entries: Sequence[Entry], scales: Scales, labels: Mapping[Trial, str]
+    agent_key: AgentKey, entries: Sequence[Entry], scales: Scales, labels: Mapping[TaskKey, str]
 ) -> Standing:
     games = [
-        GameFigures(
+        GameMetrics(
             **dict(measure(of_game, scales)),
             label=label,
             game=of_game[0].game,
             version=of_game[0].version,
             tasks=[
-                TaskFigures(**dict(measure(of_task, scales)), task=trial.task, max_steps=trial.max_steps)
-                for trial, of_task in grouped(of_game, lambda entry: entry.trial).items()
+                TaskMetrics(**dict(measure(of_task, scales)), task=trial.task, max_steps=trial.max_steps)
+                for trial, of_task in grouped(of_game, lambda entry: entry.task_key).items()
             ],
         )
-        for label, of_game in grouped(entries, lambda entry: labels[entry.trial]).items()
+        for label, of_game in grouped(entries, lambda entry: labels[entry.task_key]).items()
     ]
     return Standing(
         **dict(measure(entries, scales)),
-        **contestant._asdict(),
-        label=contestant.label,
+        **agent_key._asdict(),
+        label=agent_key.label,
         baseline=entries[0].baseline,
         games=games,
     )
@@ -130,21 +131,21 @@ def _rank(row: Standing) -> tuple[bool, str, float, float, str]:
     return row.assisted, row.mode, -success, -progress, row.agent
 
 
-def _warnings(rows: Sequence[Standing]) -> Iterator[Trouble]:
-    for kind, text in _TROUBLES.items():
+def _warnings(rows: Sequence[Standing]) -> Iterator[SummaryWarning]:
+    for kind, text in _WARNINGS.items():
         if total := sum(_count(kind, row) for row in rows):
             games = [it.label for row in rows for it in row.games if _count(kind, it)]
             episodes = f"{total} episode{'s' * (total > 1)}"
-            yield Trouble(kind=kind, text=text.format(f"{episodes} of {_names(games)}"))
+            yield SummaryWarning(kind=kind, text=text.format(f"{episodes} of {_names(games)}"))
 
 
-def _count(kind: TroubleKind, figures: Figures) -> int:
+def _count(kind: WarningKind, figures: Metrics) -> int:
     if kind == "leak" or kind == "inconclusive":
         return figures.verdicts.get(kind, 0)
     return figures.errored if kind == "env_error" else figures.agent_errors
 
 
-def _revision_notes(labels: Mapping[Trial, str]) -> Iterator[str]:
+def _revision_notes(labels: Mapping[TaskKey, str]) -> Iterator[str]:
     if revised := [trial.game for trial, label in labels.items() if label != trial.game]:
         yield f"The runs played different revisions of {_names(revised)}, which are never paired."
     budgets = {(label, trial.task): trial.max_steps for trial, label in labels.items()}
@@ -153,9 +154,9 @@ def _revision_notes(labels: Mapping[Trial, str]) -> Iterator[str]:
 
 
 def _coverage_notes(
-    groups: Mapping[Contestant, Sequence[Entry]], comparisons: Sequence[Comparison]
+    groups: Mapping[AgentKey, Sequence[Entry]], comparisons: Sequence[PairedComparison]
 ) -> Iterator[str]:
-    trials = {who: {entry.trial for entry in group if entry.scored} for who, group in groups.items()}
+    trials = {who: {entry.task_key for entry in group if entry.scored} for who, group in groups.items()}
     paired = {(comparison.first, comparison.second) for comparison in comparisons}
     uneven, unpaired = False, []
     for first, second in combinations((who for who in groups if trials[who]), 2):
@@ -165,7 +166,7 @@ def _coverage_notes(
     if uneven:
         yield "The agents were not all scored on the same tasks. Compare them by game, or in pairs."
     for who, group in groups.items():
-        levels = [(entry.trial, entry.world) for entry in group if entry.scored and entry.world]
+        levels = [(entry.task_key, entry.world) for entry in group if entry.scored and entry.world]
         if len(set(levels)) < len(levels):
             yield (
                 f"{who.label} played some seeds more than once. Its intervals hold for those levels alone, "
@@ -175,7 +176,7 @@ def _coverage_notes(
         yield f"Not paired, for want of shared seeds: {_names(unpaired)}."
 
 
-def _scale_notes(scales: Scales, rows: Mapping[Contestant, Standing]) -> Iterator[str]:
+def _scale_notes(scales: Scales, rows: Mapping[AgentKey, Standing]) -> Iterator[str]:
     if scales.too_close:
         tasks = _names([f"{trial.game}/{trial.task}" for trial in scales.too_close])
         yield f"Not normalised, because the solver did not clearly outscore the random agent: {tasks}."

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from gameeval.cli.output import plain, show, show_table
-from gameeval.results.figures import Figures
+from gameeval._util.terminal import plain, show, show_table
 from gameeval.results.intervals import Estimate
+from gameeval.results.metrics import Metrics
 from gameeval.results.summary import Summary
 from gameeval.results.threshold import decide
 from gameeval_projections.trace import Verdict
@@ -97,8 +97,8 @@ def comparisons(summary: Summary) -> Table:
     )
 
 
-def _figure_table(title: str, headings: list[str], rows: Sequence[tuple[list[str], Figures]]) -> Table:
-    columns: dict[str, Callable[[Figures], str]] = {
+def _figure_table(title: str, headings: list[str], rows: Sequence[tuple[list[str], Metrics]]) -> Table:
+    columns: dict[str, Callable[[Metrics], str]] = {
         "success": lambda row: _estimate(row.success, _percent),
         "progress": lambda row: _estimate(row.progress, _percent),
         "score": lambda row: _estimate(row.score, _number),
@@ -128,7 +128,7 @@ def _remarks(summary: Summary, min_success: float | None) -> list[str]:
     ]
 
 
-def _boundary(figures: Figures) -> str:
+def _boundary(figures: Metrics) -> str:
     if figures.boundary is None:
         return _ABSENT
     name = _verdict(figures.boundary)

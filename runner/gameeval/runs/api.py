@@ -1,18 +1,19 @@
 """`gameeval.run` and `gameeval.run_async`."""
 
-import asyncio
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict, Unpack
 
+from gameeval._util.concurrency import LoopThread
+from gameeval.agents.kinds import Agent
 from gameeval.agents.settings import AgentSettings
-from gameeval.runs.conductor import Conductor
-from gameeval.runs.plan import Agent, plan_run
-from gameeval.runs.progress import Progress, progress_display
-from gameeval.runs.staffing import Staffing
+from gameeval.runs.plan import plan_run
+from gameeval.runs.progress import ProgressDisplay, progress_display
+from gameeval.runs.runner import Runner
+from gameeval.runs.workers import WorkerConfig
 from gameeval_projections.models import Json
 from gameeval_projections.trace import EpisodeResult
 
@@ -69,16 +70,16 @@ async def run_async(
         real_time=options.get("real_time", False),
         settings=options.get("settings"),
     )
-    conductor = Conductor(
+    runner = Runner(
         plan,
         options.get("out"),
-        Staffing(options.get("workers", 1), options.get("processes"), options.get("ray")),
+        WorkerConfig(options.get("workers", 1), options.get("processes"), options.get("ray")),
         allow_leak=options.get("allow_leak", False),
         screenshots=options.get("screenshots", True),
-        progress=progress_display() if options.get("progress") else Progress(),
+        progress=progress_display() if options.get("progress") else ProgressDisplay(),
     )
-    await conductor.conduct()
-    outcome = conductor.outcome()
+    await runner.run()
+    outcome = runner.outcome()
     assert outcome
     entries = outcome.listed(options.get("show_state", False))
     return Run(
@@ -97,19 +98,5 @@ def run(
     An agent is a name as `--agent` takes it, or a class. A lost game, a leak and a crashed agent are
     results. Wrong input raises `InputError`, and a run that cannot go on raises `EnvError`.
     """
-    loop = asyncio.new_event_loop()
-    running = loop.create_task(run_async(target, agent, **options))
-
-    def finish() -> None:
-        with asyncio.Runner(loop_factory=lambda: loop) as runner:
-            runner.run(asyncio.wait([running]))
-
-    # On a thread, because the caller's own may have a loop running. Leaving the block waits for it.
-    with ThreadPoolExecutor(1, "gameeval-run") as thread:
-        try:
-            thread.submit(finish).result()
-        except BaseException:
-            if not loop.is_closed():
-                loop.call_soon_threadsafe(running.cancel)
-            raise
-    return running.result()
+    with closing(LoopThread()) as loop:
+        return loop.submit(run_async(target, agent, **options)).result()

@@ -11,7 +11,7 @@ import time
 from contextlib import suppress
 from typing import Any, BinaryIO
 
-from gameeval.runs.jobs import Bench, Job
+from gameeval.runs.jobs import Job, WorkerContext
 from gameeval.runs.processes import LENGTH_BYTES, framed
 
 _GRACE_SECONDS = 8
@@ -29,12 +29,12 @@ async def _serve(connection: socket.socket) -> None:
     inbox = connection.makefile("rb")
     if (opening := _receive(inbox)) is None:
         return
-    sys.path[:], lineup = opening
-    bench, loop, ended = Bench(lineup), asyncio.get_running_loop(), asyncio.Event()
+    sys.path[:], inputs = opening
+    context, loop, ended = WorkerContext(inputs), asyncio.get_running_loop(), asyncio.Event()
     working: set[asyncio.Task[None]] = set()
 
     async def answer(number: int, job: Job[object]) -> None:
-        reply = await job.attempt(bench)
+        reply = await job.attempt(context)
         with suppress(OSError):
             connection.sendall(framed((number, reply)))
 
@@ -57,7 +57,7 @@ async def _serve(connection: socket.socket) -> None:
     for task in working:
         task.cancel()
     await asyncio.gather(*working, return_exceptions=True)
-    await bench.chromium.close()
+    await context.chromium.close()
 
 
 if __name__ == "__main__":

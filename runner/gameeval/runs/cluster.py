@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import Any, cast
 from urllib.parse import urlsplit
 
-from gameeval.extras import needing
-from gameeval.runs import writing
-from gameeval.runs.jobs import Bench, Job, Launch, Play, Value
-from gameeval.runs.plan import Lineup
+from gameeval._util.extras import needing
+from gameeval.runs.archive import RunArchive, pack
+from gameeval.runs.jobs import EpisodeJob, Job, LaunchJob, Value, WorkerContext
+from gameeval.runs.plan import RunInputs
 from gameeval.runs.pool import Worker, WorkerLost
-from gameeval.runs.shipping import Parcel, pack
+from gameeval.store import writing
 from gameeval_projections.errors import EnvError, InputError
 
 with needing("ray", "--ray"):
@@ -31,41 +31,41 @@ _CONNECT_SECONDS = _CLOSE_SECONDS = 10
 
 
 class _Actor:
-    def __init__(self, parcel: Parcel, senders_version: str) -> None:
+    def __init__(self, archive: RunArchive, senders_version: str) -> None:
         if (own := version("gameeval")) != senders_version:
             raise EnvError(f"A machine of the cluster has gameeval {own}, and not {senders_version}.")
         self._folder = tempfile.TemporaryDirectory(prefix="gameeval-")
         self._top = Path(self._folder.name).resolve()
-        self._bench = Bench(parcel.unpack(self._top / "files"))
+        self._context = WorkerContext(archive.unpack(self._top / "files"))
 
     async def do(self, job: Job[object]) -> tuple[object, dict[str, bytes]]:
         """What the job gave, and the files that it wrote."""
-        if not isinstance(job, Play):
-            return await job.attempt(self._bench), {}
+        if not isinstance(job, EpisodeJob):
+            return await job.attempt(self._context), {}
         draft = writing.new_draft(self._top)
         try:
-            reply = await replace(job, draft=draft).attempt(self._bench)
+            reply = await replace(job, draft=draft).attempt(self._context)
             files = (file for file in draft.rglob("*") if file.is_file())
             return reply, {file.relative_to(draft).as_posix(): file.read_bytes() for file in files}
         finally:
             writing.discard(draft)
 
     async def close(self) -> None:
-        await self._bench.chromium.close()
+        await self._context.chromium.close()
         self._folder.cleanup()
 
 
 class _RayWorker(Worker):
-    def __init__(self, parcel: object) -> None:
+    def __init__(self, archive: object) -> None:
         super().__init__()
         actor: Any = ray.remote(_Actor)
         options = {"num_cpus": 1, "scheduling_strategy": "SPREAD", "max_concurrency": 10_000}
-        self._actor = actor.options(**options).remote(parcel, version("gameeval"))
+        self._actor = actor.options(**options).remote(archive, version("gameeval"))
         self._began = False
 
     async def do(self, job: Job[Value]) -> Value:
         try:
-            async with asyncio.timeout(_START_SECONDS if isinstance(job, Launch) else None):
+            async with asyncio.timeout(_START_SECONDS if isinstance(job, LaunchJob) else None):
                 reply, files = await self._actor.do.remote(job)
         except TimeoutError:
             raise EnvError(f"The Ray cluster had no CPU free for {_START_SECONDS} seconds.") from None
@@ -76,7 +76,7 @@ class _RayWorker(Worker):
         self._began = True
         if isinstance(reply, Exception):
             raise reply
-        if isinstance(job, Play):
+        if isinstance(job, EpisodeJob):
             await asyncio.to_thread(_write, job.draft, files)
         return cast(Value, reply)
 
@@ -95,13 +95,13 @@ def _write(folder: Path, files: dict[str, bytes]) -> None:
 
 
 @asynccontextmanager
-async def joined(address: str, lineup: Lineup) -> AsyncIterator[tuple[Callable[[], Worker], int]]:
+async def joined(address: str, inputs: RunInputs) -> AsyncIterator[tuple[Callable[[], Worker], int]]:
     """What makes a worker, and the number of CPUs. A caller's own connection is used, and left open."""
-    parcel, is_ours = await asyncio.to_thread(pack, lineup), not ray.is_initialized()
+    archive, is_ours = await asyncio.to_thread(pack, inputs), not ray.is_initialized()
     try:
         if is_ours:
             await asyncio.to_thread(_connect, address)
-        yield partial(_RayWorker, ray.put(parcel)), int(ray.cluster_resources().get("CPU", 0))
+        yield partial(_RayWorker, ray.put(archive)), int(ray.cluster_resources().get("CPU", 0))
     finally:
         if is_ours:
             ray.shutdown()

@@ -1,11 +1,10 @@
 """Which episodes are played again. An agent's fault never is, and nor is a game's."""
 
-from gameeval.runs.hashes import world_of
-from gameeval.runs.jobs import MAX_ATTEMPTS, Play
+from gameeval.runs.jobs import MAX_ATTEMPTS, EpisodeJob
 from gameeval.runs.outcome import unplayed
-from gameeval.runs.plan import Lineup
-from gameeval.runs.records import EpisodeRecord
-from gameeval.trace_files import TraceWriter
+from gameeval.runs.plan import RunInputs
+from gameeval.store.episode_writer import EpisodeWriter
+from gameeval.store.records import EpisodeRecord
 from gameeval_projections.trace import EpisodeResult
 
 
@@ -19,17 +18,17 @@ def is_final(result: EpisodeResult) -> bool:
     return result.status != "env_error" or result.cause == "game" or result.boundary == "leak"
 
 
-async def record_lost_episode(job: Play, lineup: Lineup, error: str, losses: int) -> EpisodeRecord:
+async def record_lost_episode(job: EpisodeJob, inputs: RunInputs, error: str, losses: int) -> EpisodeRecord:
     """Writes a trace with no steps, for an episode whose own went with its worker."""
     batch = job.batch
     result = unplayed(batch, job.episode, job.mode, error, "inconclusive", ["The episode's trace was lost."])
     # The last try had a worker to itself. Were this not a loss, an agent could gain by crashing.
-    if losses == MAX_ATTEMPTS and lineup.entrants[batch.agent].can_kill_its_worker:
+    if losses == MAX_ATTEMPTS and inputs.agents[batch.agent].spec.can_kill_its_worker:
         blame = {"status": "agent_error", "error": f"The agent's process died in each of {losses} tries."}
     else:
         blame = {"cause": "browser"}
     result = result.model_copy(update=blame)
-    async with TraceWriter(job.draft) as writer:
-        writer.add(job.plan(lineup).header)
+    async with EpisodeWriter(job.draft) as writer:
+        writer.add(job.plan(inputs).header)
         writer.add(result)
-    return EpisodeRecord(agent=batch.agent, result=result, world=world_of(job.seeds))
+    return writer.summary(batch.agent)

@@ -1,27 +1,25 @@
 """The work that a worker does. It is the same in this process, in another, and on a cluster."""
 
-import time
 import traceback
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, Literal, TypeVar
+from typing import Generic, TypeVar
 
-from gameeval.agents import find_agent
-from gameeval.agents.player import AgentKind
-from gameeval.audit.vetting import vet
-from gameeval.browser.cdp import BrowserError
+from gameeval._util.hashing import hash_files
+from gameeval.agents.play import play_episode
+from gameeval.agents.player import LoadedAgent
+from gameeval.audit.policy import audit_policy
+from gameeval.browser.cdp.connection import BrowserError
 from gameeval.browser.chromium import Chromium
 from gameeval.browser.tab import Tab
-from gameeval.episode import EpisodePlan
-from gameeval.play import play_episode
-from gameeval.runs.hashes import hash_files, world_of
-from gameeval.runs.plan import Lineup
-from gameeval.runs.records import Batch, EpisodeRecord
-from gameeval.trace_files import TraceWriter
+from gameeval.engine.plan import EpisodePlan
+from gameeval.runs.plan import RunInputs
+from gameeval.store.episode_writer import EpisodeWriter
+from gameeval.store.records import Batch, EpisodeRecord
 from gameeval_projections.audit.findings import Vetting
 from gameeval_projections.errors import EnvError, GameevalError, InputError
-from gameeval_projections.trace import Seeds
+from gameeval_projections.trace import Mode, Seeds
 
 MAX_ATTEMPTS = 3
 Value = TypeVar("Value")
@@ -35,40 +33,40 @@ class _WatchedChromium(Chromium):
         self.served: defaultdict[tuple[Path, Path], set[Path]] = defaultdict(set)
         self.failures = 0
 
-    async def give_back(self, tab: Tab) -> None:
-        self.served[tab.venue.root, tab.venue.manifest] |= tab.site.folder.served
+    async def release(self, tab: Tab) -> None:
+        self.served[tab.config.root, tab.config.origin] |= tab.site.folder.served
         self.failures += isinstance(tab.connection.broken, BrowserError)
-        await super().give_back(tab)
+        await super().release(tab)
 
 
-class Bench:
+class WorkerContext:
     """One worker's browser and agents. Any number of jobs share it."""
 
-    def __init__(self, lineup: Lineup) -> None:
-        self.lineup = lineup
+    def __init__(self, inputs: RunInputs) -> None:
+        self.inputs = inputs
         self.chromium = _WatchedChromium()
-        self._kinds: dict[tuple[str, str], AgentKind] = {}
+        self._loaded: dict[tuple[str, str], LoadedAgent] = {}
 
-    def agent(self, name: str, game: str) -> AgentKind:
-        if (name, game) not in self._kinds:
-            entrant = self.lineup.entrants[name]
-            self._kinds[name, game] = find_agent(entrant.agent, self.lineup.games[game], entrant.settings)
-        return self._kinds[name, game]
+    def agent(self, name: str, game: str) -> LoadedAgent:
+        if (name, game) not in self._loaded:
+            agent = self.inputs.agents[name]
+            self._loaded[name, game] = agent.spec.load(self.inputs.games[game], agent.settings)
+        return self._loaded[name, game]
 
     def files(self, game: str) -> dict[str, str]:
         """The hashes of the game's files that this browser has asked for."""
-        root = self.lineup.games[game].root
-        return hash_files(root, self.chromium.served[root, self.lineup.games[game].path])
+        root = self.inputs.games[game].root
+        return hash_files(root, self.chromium.served[root, self.inputs.games[game].path])
 
 
 class Job(Generic[Value]):
-    async def do(self, bench: Bench) -> Value:
+    async def do(self, context: WorkerContext) -> Value:
         raise NotImplementedError
 
-    async def attempt(self, bench: Bench) -> Value | Exception:
+    async def attempt(self, context: WorkerContext) -> Value | Exception:
         """For sending to another process, where a library's own exception might not be rebuilt."""
         try:
-            return await self.do(bench)
+            return await self.do(context)
         except InputError as error:
             return InputError(str(error))
         except (GameevalError, OSError) as error:
@@ -77,42 +75,42 @@ class Job(Generic[Value]):
             return RuntimeError(f"A worker failed.\n{traceback.format_exc()}")
 
 
-class Launch(Job[str]):
+class LaunchJob(Job[str]):
     """Gives the browser's version."""
 
-    async def do(self, bench: Bench) -> str:
-        return await bench.chromium.version()
+    async def do(self, context: WorkerContext) -> str:
+        return await context.chromium.version()
 
 
 @dataclass(frozen=True)
-class Vet(Job[tuple[Vetting, dict[str, str]]]):
+class AuditJob(Job[tuple[Vetting, dict[str, str]]]):
     game: str
     task: str
 
-    async def do(self, bench: Bench) -> tuple[Vetting, dict[str, str]]:
-        game = bench.lineup.games[self.game]
+    async def do(self, context: WorkerContext) -> tuple[Vetting, dict[str, str]]:
+        game = context.inputs.games[self.game]
         for _ in range(MAX_ATTEMPTS):
-            failures = bench.chromium.failures
-            vetting = await vet(bench.chromium, game, game.task(self.task))
-            if vetting.verdict != "inconclusive" or bench.chromium.failures == failures:
+            failures = context.chromium.failures
+            vetting = await audit_policy(context.chromium, game, game.task(self.task))
+            if vetting.verdict != "inconclusive" or context.chromium.failures == failures:
                 break
-        return vetting, bench.files(self.game)
+        return vetting, context.files(self.game)
 
 
 @dataclass(frozen=True)
-class Play(Job[tuple[EpisodeRecord, dict[str, str]]]):
+class EpisodeJob(Job[tuple[EpisodeRecord, dict[str, str]]]):
     """Leaves the trace in `draft`."""
 
     batch: Batch
     episode: int
     seeds: Seeds
     vetting: Vetting | None
-    mode: Literal["paused", "real-time"]
+    mode: Mode
     screenshots: bool
     draft: Path
 
-    def plan(self, lineup: Lineup) -> EpisodePlan:
-        game = lineup.games[self.batch.game]
+    def plan(self, inputs: RunInputs) -> EpisodePlan:
+        game, spec = inputs.games[self.batch.game], inputs.agents[self.batch.agent].spec
         return EpisodePlan(
             game,
             game.task(self.batch.task),
@@ -120,21 +118,14 @@ class Play(Job[tuple[EpisodeRecord, dict[str, str]]]):
             episode=self.episode,
             max_steps=self.batch.max_steps,
             mode=self.mode,
-            reads_state=lineup.entrants[self.batch.agent].reads_state,
+            reads_state=spec.reads_state,
+            screenshots=self.screenshots or spec.needs_screenshots,
             vetting=self.vetting,
         )
 
-    async def do(self, bench: Bench) -> tuple[EpisodeRecord, dict[str, str]]:
-        agent = bench.agent(self.batch.agent, self.batch.game)
-        plan = replace(self.plan(bench.lineup), screenshots=self.screenshots or agent.needs_screenshots)
-        browser, began = await bench.chromium.version(), time.monotonic()
-        async with TraceWriter(self.draft) as writer:
-            result = await play_episode(bench.chromium, plan, agent, [writer])
-        record = EpisodeRecord(
-            agent=self.batch.agent,
-            result=result.model_copy(update={"final_state": None}),
-            world=world_of(self.seeds),
-            seconds=round(time.monotonic() - began, 3),
-            browser=browser,
-        )
-        return record, bench.files(plan.game.name)
+    async def do(self, context: WorkerContext) -> tuple[EpisodeRecord, dict[str, str]]:
+        agent = context.agent(self.batch.agent, self.batch.game)
+        plan, browser = self.plan(context.inputs), await context.chromium.version()
+        async with EpisodeWriter(self.draft) as writer:
+            await play_episode(context.chromium, plan, agent, [writer])
+        return writer.summary(self.batch.agent, browser), context.files(plan.game.name)

@@ -2,22 +2,26 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
-from gameeval import results
-from gameeval.runs.folder import RunFolder
-from gameeval.runs.records import Batch
-from gameeval.trace_files import read_trace
+from gameeval._util.exit_codes import Ending
+from gameeval.results.collect import entries_of
+from gameeval.results.entries import Entry
+from gameeval.results.exports import to_json
+from gameeval.results.summary import Summary, summarize
+from gameeval.results.threshold import decide
+from gameeval.store.folder import RunFolder
+from gameeval.store.records import Batch
+from gameeval.store.traces import read_trace
 from gameeval_projections.models import Json
-from gameeval_projections.trace import EpisodeResult, Verdict
+from gameeval_projections.trace import EpisodeResult, Mode, Verdict
 
 _STOPPED = "Not played: the game's policy leaks. --allow-leak plays it anyway."
 
 
 def unplayed(
-    batch: Batch | results.Entry,
+    batch: Batch | Entry,
     episode: int,
-    mode: Literal["paused", "real-time"],
+    mode: Mode,
     error: str,
     boundary: Verdict,
     reasons: list[str],
@@ -41,20 +45,20 @@ def unplayed(
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunOutcome:
     run: RunFolder
     stopped_by_leak: bool
     min_success: float | None
 
     @cached_property
-    def entries(self) -> list[results.Entry]:
-        return results.entries_of(self.run)
+    def entries(self) -> list[Entry]:
+        return entries_of(self.run)
 
     @cached_property
-    def summary(self) -> results.Summary:
-        return results.summarize(self.entries)
+    def summary(self) -> Summary:
+        return summarize(self.entries)
 
-    def listed(self, show_state: bool = False) -> list[results.Entry]:
+    def listed(self, show_state: bool = False) -> list[Entry]:
         """Those with a result. One that a leak kept from being played is given one that says so."""
         entries = map(self._with_leak, self.entries) if self.stopped_by_leak else self.entries
         return [
@@ -63,11 +67,8 @@ class Outcome:
             if it.result
         ]
 
-    def export_files(self) -> dict[str, bytes]:
-        return results.export_files(self.entries, self.summary, self.min_success)
-
     def to_json(self, show_state: bool) -> dict[str, Json]:
-        return results.to_json(self.listed(show_state), self.summary, show_state) | {
+        return to_json(self.listed(show_state), self.summary, show_state) | {
             "out": str(self.run.path),
             "complete": not self.summary.unplayed,
             "stoppedByLeak": self.stopped_by_leak,
@@ -78,13 +79,13 @@ class Outcome:
         }
 
     @property
-    def exit_code(self) -> int:
-        decisions = [decision.outcome for decision in results.decide(self.summary, self.min_success)]
-        if "failed" in decisions or any(entry.boundary == "leak" for entry in self.entries):
-            return 1
-        return 3 if self.summary.errored or self.summary.unplayed else 0
+    def endings(self) -> list[Ending]:
+        """What decides the exit code. An `inconclusive` boundary does not."""
+        endings: list[Ending] = [decision.outcome for decision in decide(self.summary, self.min_success)]
+        endings += ["leak" for entry in self.entries if entry.boundary == "leak"]
+        return [*endings, "unfinished"] if self.summary.errored or self.summary.unplayed else endings
 
-    def _with_leak(self, entry: results.Entry) -> results.Entry:
+    def _with_leak(self, entry: Entry) -> Entry:
         vetting = self.run.manifest.vetting(entry.game, entry.task)
         if entry.result or vetting is None or vetting.verdict != "leak":
             return entry

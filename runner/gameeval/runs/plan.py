@@ -2,79 +2,67 @@
 
 import difflib
 import os
-import shlex
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
 
-from gameeval.agents import find_agent
+from gameeval._util.checks import check_count
+from gameeval.agents.kinds import USAGE, Agent, AgentSpec, parse_agent
 from gameeval.agents.settings import AgentSettings
-from gameeval.runs import hashes
-from gameeval.runs.records import AgentRecord, Batch
-from gameeval.runs.suite import Suite, SuiteAgent, SuiteGame, bundled_suites, find_suite
+from gameeval.runs.suite import Suite, SuiteGame, bundled_suites, find_suite
+from gameeval.store.records import AgentRecord, Batch
 from gameeval_games.catalogue import Game, list_games, load_game
+from gameeval_games.files import beside
 from gameeval_projections.errors import InputError
+from gameeval_projections.trace import Mode
 
 MAX_EPISODES = 1_000_000
-Agent: TypeAlias = str | Callable[[], Any]
 
 
 @dataclass(frozen=True)
-class Entrant:
+class RunAgent:
+    """One agent of a run. `name` labels its results."""
+
     name: str
-    agent: Agent
+    spec: AgentSpec
     settings: AgentSettings
-    reads_state: bool = False
 
     @property
-    def can_kill_its_worker(self) -> bool:
-        """The user's Python runs inside the worker, and may exit or crash in native code."""
-        agent = self.agent
-        return not isinstance(agent, str) or (
-            not agent.startswith("cmd:") and bool(hashes.agent_programs(agent))
-        )
+    def agent(self) -> str:
+        """As `--agent` takes it."""
+        return self.spec.text
 
 
 @dataclass(frozen=True)
-class Lineup:
-    """The games and agents of a run, by name. Each worker is given it once."""
+class RunInputs:
+    """The games and agents of a run, by name. Each worker is given them once."""
 
     games: dict[str, Game]
-    entrants: dict[str, Entrant]
+    agents: dict[str, RunAgent]
 
 
 @dataclass(frozen=True)
 class RunPlan:
     name: str
-    lineup: Lineup
+    inputs: RunInputs
     batches: list[Batch]
     seed: str | None
-    mode: Literal["paused", "real-time"]
+    mode: Mode
 
     @property
     def tasks(self) -> list[tuple[str, str]]:
         return list(dict.fromkeys((batch.game, batch.task) for batch in self.batches))
 
     def describe_agents(self) -> list[AgentRecord]:
-        return [self._describe(entrant) for entrant in self.lineup.entrants.values()]
-
-    def _describe(self, entrant: Entrant) -> AgentRecord:
-        agent, files = entrant.agent, {}
-        if agent == "solver":
-            games = self.lineup.games.items()
-            files = {f"{name}/solver.py": hashes.hash_file(game.solver_path) for name, game in games}
-        elif not isinstance(agent, str):
-            files = {"(source)": hashes.hash_callable(agent)}
-        elif programs := list(hashes.agent_programs(agent).values()):
-            neighbours = [] if agent.startswith("cmd:") else hashes.imported_neighbours(programs[0])
-            files = hashes.hash_files(programs[0].parent, [*programs, *neighbours])
-        return AgentRecord(
-            name=entrant.name,
-            agent=agent if isinstance(agent, str) else entrant.name,
-            settings=entrant.settings.model_dump(mode="json", exclude_defaults=True),
-            files=files,
-        )
+        return [
+            AgentRecord(
+                name=name,
+                agent=agent.spec.text,
+                settings=agent.settings.model_dump(mode="json", exclude_defaults=True),
+                files=agent.spec.file_hashes(self.inputs.games.values()),
+            )
+            for name, agent in self.inputs.agents.items()
+        ]
 
 
 def plan_run(
@@ -89,9 +77,8 @@ def plan_run(
     settings: AgentSettings | None = None,
 ) -> RunPlan:
     """Raises `InputError` for all that can be known to be wrong before a browser starts."""
-    for name, count in ("episodes", episodes), ("max_steps", max_steps):
-        if count is not None and (type(count) is not int or count < 1):
-            raise InputError(f"{name} is {count!r}. It must be a whole number, 1 or more.")
+    check_count("episodes", episodes)
+    check_count("max_steps", max_steps)
     suite, file = find_suite(target) or (None, None)
     if suite and file:
         entries = [(it, _suite_game(it.game, file)) for it in suite.games]
@@ -99,7 +86,7 @@ def plan_run(
         suite = Suite(games=[SuiteGame(game=os.fspath(target))])
         entries = [(suite.games[0], _lone_game(target))]
     games = _by_name(game for _, game in entries)
-    entrants = _entrants(agents, suite, file, settings or AgentSettings(), games.values())
+    run_agents = _run_agents(agents, suite, file, settings or AgentSettings(), games.values())
     batches = [
         Batch(
             agent=agent,
@@ -107,16 +94,16 @@ def plan_run(
             task=task,
             episodes=episodes or entry.episodes or suite.episodes,
             max_steps=max_steps or entry.max_steps or suite.max_steps or game.task(task).max_steps,
-            assisted=entrants[agent].reads_state or game.policy.has_assists,
+            assisted=run_agents[agent].spec.reads_state or game.policy.has_assists,
         )
-        for agent in entrants
+        for agent in run_agents
         for entry, game, task in _chosen_tasks(entries, tasks)
     ]
     if (total := sum(batch.episodes for batch in batches)) > MAX_EPISODES:
         raise InputError(f"That is {total:,} episodes. The limit for one run is {MAX_EPISODES:,}.")
     return RunPlan(
         name=suite.name or (file.stem if file else entries[0][1].name),
-        lineup=Lineup(games, entrants),
+        inputs=RunInputs(games, run_agents),
         batches=batches,
         seed=_checked_seed(suite.seed if seed is None else seed),
         mode="real-time" if real_time or suite.real_time else "paused",
@@ -136,12 +123,8 @@ def _lone_game(target: str | os.PathLike[str]) -> Game:
     return load_game(target)
 
 
-def _beside(file: Path, path: str) -> Path:
-    return file.parent / Path(path.replace("\\", "/")).expanduser()
-
-
 def _suite_game(game: str, file: Path) -> Game:
-    path = _beside(file, game)
+    path = beside(file, game)
     # A name that is neither is left for `load_game` to know, or to suggest another for.
     is_path = game not in list_games() and (
         os.path.lexists(path) or os.path.lexists(game) or bool(path.suffix)
@@ -176,47 +159,29 @@ def _chosen_tasks(
     return [it for (_, task), it in listed.items() if not wanted or task in wanted]
 
 
-def _entrants(
-    agents: Sequence[Agent], suite: Suite, file: Path | None, flags: AgentSettings, games: Iterable[Game]
-) -> dict[str, Entrant]:
-    listed = {it.name or it.agent: _suite_entrant(it, file, flags) for it in suite.agents if file}
+def _run_agents(
+    agents: Sequence[Agent], suite: Suite, file: Path | None, flags: AgentSettings, games: Collection[Game]
+) -> dict[str, RunAgent]:
+    """The agents that were given, where a name may pick one of the suite's, or else all of the suite's."""
+    listed = {entry.name or entry.agent: entry for entry in suite.agents}
     if len(listed) < len(suite.agents):
         raise InputError(f"{file}: two agents have the same name. Give each a `name`.")
-    chosen = [(listed.get(it) if isinstance(it, str) else None) or Entrant("", it, flags) for it in agents]
-    entrants: dict[str, Entrant] = {}
-    for entrant in chosen or listed.values():
-        kinds = [find_agent(entrant.agent, game, entrant.settings) for game in games]
+    chosen: dict[str, RunAgent] = {}
+    for given in agents or listed:
+        if file and isinstance(given, str) and (entry := listed.get(given)):
+            own = entry.model_dump(exclude_unset=True, exclude={"agent", "name"})
+            settings = AgentSettings.model_validate(own | flags.model_dump(exclude_unset=True))
+            name, spec = given, parse_agent(entry.agent).from_suite(file.absolute())
+        else:
+            spec, settings = parse_agent(given), flags
+            name = spec.text
+        for game in games:
+            spec.load(game, settings)
         # An argument that is not valid Unicode could not be stored.
-        name = (entrant.name or kinds[0].name).encode(errors="backslashreplace").decode()
-        if name in entrants:
+        name = name.encode(errors="backslashreplace").decode()
+        if name in chosen:
             raise InputError(f"The agent {name} is given twice.")
-        entrants[name] = Entrant(name, entrant.agent, entrant.settings, kinds[0].reads_state)
-    if not entrants:
-        raise InputError(
-            "Give an --agent: random, noop, solver, FILE.py:Class, cmd:COMMAND or llm:PROVIDER:MODEL."
-        )
-    return entrants
-
-
-def _suite_entrant(entry: SuiteAgent, file: Path, flags: AgentSettings) -> Entrant:
-    own = entry.model_dump(exclude_unset=True, exclude={"agent", "name"})
-    settings = AgentSettings.model_validate(own | flags.model_dump(exclude_unset=True))
-    return Entrant(entry.name or entry.agent, _anchored(entry.agent, file.absolute()), settings)
-
-
-def _anchored(agent: str, file: Path) -> str:
-    """A suite's agent, with its files found from the suite's folder."""
-    if agent.startswith("cmd:"):
-        try:
-            words = shlex.split(agent.removeprefix("cmd:"))
-        except ValueError:
-            return agent
-        # A bare first word is a program on PATH.
-        paths = [file.parent / it if place or "/" in it else None for place, it in enumerate(words)]
-        found = [
-            str(path) if path and os.path.lexists(path) and not path.is_dir() else it
-            for path, it in zip(paths, words, strict=True)
-        ]
-        return f"cmd:{shlex.join(found)}"
-    path, _, name = agent.rpartition(":")
-    return f"{_beside(file, path)}:{name}" if path.lower().endswith(".py") else agent
+        chosen[name] = RunAgent(name, spec, settings)
+    if not chosen:
+        raise InputError(f"Give an --agent: {USAGE}.")
+    return chosen

@@ -1,16 +1,15 @@
 """Shares jobs among workers, and replaces a worker that dies."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
-from gameeval.runs.jobs import Bench, Job, Launch, Value
-from gameeval.runs.plan import Lineup
+from gameeval.runs.jobs import Job, LaunchJob, Value, WorkerContext
+from gameeval.runs.plan import RunInputs
 from gameeval_projections.errors import EnvError
 
 _START_ATTEMPTS = 3
-Item = TypeVar("Item")
 
 
 class WorkerLost(EnvError):
@@ -18,7 +17,7 @@ class WorkerLost(EnvError):
 
 
 class Worker:
-    """Something with a `Bench`, which does any number of jobs at once."""
+    """Something with a `WorkerContext`, which does any number of jobs at once."""
 
     def __init__(self) -> None:
         self.lost = asyncio.Event()
@@ -31,15 +30,15 @@ class Worker:
 
 
 class ThisProcess(Worker):
-    def __init__(self, lineup: Lineup) -> None:
+    def __init__(self, inputs: RunInputs) -> None:
         super().__init__()
-        self._bench = Bench(lineup)
+        self._context = WorkerContext(inputs)
 
     async def do(self, job: Job[Value]) -> Value:
-        return await job.do(self._bench)
+        return await job.do(self._context)
 
     async def close(self) -> None:
-        await self._bench.chromium.close()
+        await self._context.chromium.close()
 
 
 @dataclass(eq=False)
@@ -55,10 +54,10 @@ class _Place:
 class Pool:
     """`shares` has, for each worker, the number of jobs that it takes at once."""
 
-    def __init__(self, hire: Callable[[], Worker], shares: list[int]) -> None:
+    def __init__(self, create_worker: Callable[[], Worker], shares: list[int]) -> None:
         self.size = sum(shares)
         self.browser: str | None = None
-        self._hire, self._shares = hire, shares
+        self._create_worker, self._shares = create_worker, shares
         self._places: list[_Place] = []
         self._changed = asyncio.Event()
         self._failure: Exception | None = None
@@ -123,27 +122,12 @@ class Pool:
             self._changed.set()
 
     async def _employ(self, share: int) -> None:
-        place = _Place(self._hire(), share)
+        place = _Place(self._create_worker(), share)
         try:
-            self.browser = await place.worker.do(Launch())
+            self.browser = await place.worker.do(LaunchJob())
             self._places.append(place)
             self._changed.set()
             await place.worker.lost.wait()
             self._places.remove(place)
         finally:
             await place.worker.close()
-
-
-async def for_each(items: Iterator[Item], work: Callable[[Item], Awaitable[None]], at_once: int) -> None:
-    """The first error ends the others, and is raised as itself."""
-
-    async def take_turns() -> None:
-        for item in items:
-            await work(item)
-
-    try:
-        async with asyncio.TaskGroup() as group:
-            for _ in range(at_once):
-                group.create_task(take_turns())
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None

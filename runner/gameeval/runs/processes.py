@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from gameeval.runs.jobs import Job, Value
-from gameeval.runs.plan import Lineup
+from gameeval.runs.plan import RunInputs
 from gameeval.runs.pool import Worker, WorkerLost
 
 LENGTH_BYTES = 8
@@ -25,7 +25,7 @@ def framed(message: object) -> bytes:
 class ChildProcess(Worker):
     """Talks over a socket pair, which nothing else can reach, and leaves stdout to the agents."""
 
-    def __init__(self, lineup: Lineup) -> None:
+    def __init__(self, inputs: RunInputs) -> None:
         super().__init__()
         ours, theirs = socket.socketpair()
         with theirs:
@@ -40,7 +40,7 @@ class ChildProcess(Worker):
         self._numbers = itertools.count()
         self._waiting: dict[int, asyncio.Future[Any]] = {}
         self._outbox: asyncio.Queue[bytes] = asyncio.Queue()
-        self._outbox.put_nowait(framed((sys.path, lineup)))
+        self._outbox.put_nowait(framed((sys.path, inputs)))
         self._talking = asyncio.create_task(self._talk())
 
     async def do(self, job: Job[Value]) -> Value:

@@ -6,11 +6,11 @@ import sys
 import time
 from pathlib import Path
 
-from gameeval.cli.output import plain, say
-from gameeval.runs.records import EpisodeRecord
+from gameeval._util.terminal import plain, say
+from gameeval.store.records import EpisodeRecord
 
 
-class Progress:
+class ProgressDisplay:
     """Says nothing."""
 
     def begin(self, path: Path, planned: int, stored: int) -> None: ...
@@ -32,7 +32,7 @@ def _label(episode: EpisodeRecord) -> str:
     return f"{episode.agent} on {episode.result.game}/{episode.result.task} #{episode.result.episode}"
 
 
-class Lines(Progress):
+class LineProgress(ProgressDisplay):
     def begin(self, path: Path, planned: int, stored: int) -> None:
         self._planned, self._stored, self._played = planned, stored, 0
         self._say(
@@ -75,7 +75,7 @@ class Lines(Progress):
             return
 
 
-class Bar(Lines):
+class BarProgress(LineProgress):
     def __init__(self) -> None:
         from rich import progress
         from rich.console import Console
@@ -109,6 +109,6 @@ class Bar(Lines):
         self._bar.update(self._row, description=plain(text))
 
 
-def progress_display() -> Progress:
+def progress_display() -> ProgressDisplay:
     is_watched = sys.stderr.isatty() and not os.environ.get("CI") and os.environ.get("TERM") != "dumb"
-    return Bar() if is_watched else Lines()
+    return BarProgress() if is_watched else LineProgress()

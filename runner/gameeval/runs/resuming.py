@@ -3,13 +3,13 @@
 import mmap
 from pathlib import Path
 
-from gameeval.runs import hashes
+from gameeval.engine.seeds import SEED_FORMAT
 from gameeval.runs.faults import is_final
-from gameeval.runs.folder import StoredEpisode, episode_folders, read_episode
 from gameeval.runs.plan import RunPlan
-from gameeval.runs.records import AgentRecord, RunManifest
-from gameeval.seeds import SEED_FORMAT
-from gameeval.trace_files import AGENT_FILE, HOST_FILE
+from gameeval.store.folder import StoredEpisode, episode_folders, read_episode
+from gameeval.store.records import AgentRecord, RunManifest
+from gameeval.store.revisions import game_change
+from gameeval.store.traces import AGENT_FILE, HOST_FILE
 from gameeval_projections.errors import InputError
 from gameeval_projections.trace import EpisodeResult
 
@@ -57,8 +57,8 @@ def _change(manifest: RunManifest, plan: RunPlan) -> str | None:
         return "its episodes' seeds were derived by another release"
     if manifest.mode != plan.mode:
         return f"its mode is {manifest.mode}"
-    recorded = {(it.agent, it.game, it.task): it for it in manifest.batches}
-    wanted = {(it.agent, it.game, it.task): it for it in plan.batches}
+    recorded = {it.key: it for it in manifest.batches}
+    wanted = {it.key: it for it in plan.batches}
     for noun, part in ("agent", slice(0, 1)), ("game", slice(1, 2)), ("task", slice(1, 3)):
         before, now = ({" ".join(key[part]) for key in keys} for keys in (recorded, wanted))
         if new := now - before:
@@ -66,7 +66,7 @@ def _change(manifest: RunManifest, plan: RunPlan) -> str | None:
         if dropped := before - now:
             return f"it also has the {noun} {min(dropped)}"
     for game in manifest.games:
-        if change := hashes.game_change(game, plan.lineup.games[game.name]):
+        if change := game_change(game, plan.inputs.games[game.name]):
             return change
     for key, batch in recorded.items():
         if batch.max_steps != wanted[key].max_steps:

@@ -1,12 +1,12 @@
 """Findings that a project has chosen to live with, each with its reason."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
+import tomlkit
 from pydantic import AfterValidator
 
-from gameeval.scan.findings import Finding, ScanReport, by_severity
+from gameeval.scan.findings import ScanFinding, ScanReport, by_severity
 from gameeval.scan.values import steps_of
 from gameeval_games.files import check_format, read_text, read_toml, validate
 from gameeval_projections.models import Settings
@@ -29,7 +29,7 @@ class Acceptance(Settings):
     rule: str | None = None
     page: str | None = None
 
-    def covers(self, finding: Finding) -> bool:
+    def covers(self, finding: ScanFinding) -> bool:
         steps = steps_of(self.path)
         pairs = (self.surface, finding.surface), (self.rule, finding.rule), (self.page, finding.page)
         return steps_of(finding.path)[: len(steps)] == steps and all(own in (None, its) for own, its in pairs)
@@ -52,7 +52,7 @@ class Baseline(Settings):
         findings = [self._graded(finding, strict) for finding in report.findings]
         return report.model_copy(update={"findings": by_severity(findings)})
 
-    def _graded(self, finding: Finding, strict: bool) -> Finding:
+    def _graded(self, finding: ScanFinding, strict: bool) -> ScanFinding:
         if not _can_be_accepted(finding):
             return finding
         if entry := next((it for it in self.accept if it.covers(finding)), None):
@@ -67,20 +67,17 @@ class Baseline(Settings):
         ]
 
 
-def _can_be_accepted(finding: Finding) -> bool:
+def _can_be_accepted(finding: ScanFinding) -> bool:
     return finding.severity != "note" and finding.rule != "incomplete"
 
 
 def extend_baseline(path: Path, report: ScanReport, reason: str) -> None:
     """Add the report's errors and warnings to the file, and keep all that it holds."""
-    text = read_text(path) if path.exists() else f"format = {BASELINE_FORMAT}\n"
+    text = read_text(path) if path.exists() else f"format = {BASELINE_FORMAT}"
+    document = tomlkit.parse(f"{text.rstrip()}\n")
     for finding in filter(_can_be_accepted, report.findings):
-        keys = {"surface": finding.surface, "path": finding.path, "rule": finding.rule, "reason": reason}
-        keys |= {"page": finding.page} if len(report.pages) > 1 else {}
-        # A JSON string is a TOML string, but for this one character.
-        lines = [
-            f"{key} = {json.dumps(it, ensure_ascii=False)}\n".replace("\x7f", "\\u007f")
-            for key, it in keys.items()
-        ]
-        text = f"{text.rstrip()}\n\n[[accept]]\n{''.join(lines)}"
-    path.write_text(text, encoding="utf-8", errors="replace")
+        entry = {"surface": finding.surface, "path": finding.path, "rule": finding.rule, "reason": reason}
+        entry |= {"page": finding.page} if len(report.pages) > 1 else {}
+        document.setdefault("accept", tomlkit.aot()).append(entry)
+        document["accept"][-1].trivia.indent = "\n"
+    path.write_text(tomlkit.dumps(document), encoding="utf-8", errors="replace")

@@ -69,7 +69,7 @@ MENDS = {
 }
 
 
-class Finding(Record):
+class ScanFinding(Record):
     """`path` is a JavaScript expression that reproduces it. `accepted` is the reason in a baseline."""
 
     surface: str
@@ -92,7 +92,7 @@ class ScanReport(Record):
     target: str
     sealed: bool = False
     pages: list[str] = []
-    findings: list[Finding] = []
+    findings: list[ScanFinding] = []
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -105,7 +105,7 @@ class ScanReport(Record):
         return "exposed" if self.errors else "inconclusive" if self.gaps else "clean"
 
     @property
-    def errors(self) -> list[Finding]:
+    def errors(self) -> list[ScanFinding]:
         return [finding for finding in self.findings if finding.severity == "error"]
 
 
@@ -113,12 +113,12 @@ def severity_on(surface: str) -> Severity:
     return "error" if surface in GLOBAL_SURFACES else "warning"
 
 
-def gap(reason: str) -> Finding:
+def gap(reason: str) -> ScanFinding:
     mend = "Mend the cause, or allow more time with --timeout."
-    return Finding(
+    return ScanFinding(
         surface="scan", path="location.href", severity="warning", reason=reason, rule="incomplete", mend=mend
     )
 
 
-def by_severity(findings: list[Finding]) -> list[Finding]:
+def by_severity(findings: list[ScanFinding]) -> list[ScanFinding]:
     return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))

@@ -6,12 +6,12 @@ from importlib.metadata import version
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
-from gameeval.junit import Case, junit_xml
-from gameeval.scan.findings import RULES, SEVERITIES, Finding, ScanReport
+from gameeval._util.junit import Case, junit_xml
+from gameeval.scan.findings import RULES, SEVERITIES, ScanFinding, ScanReport
 from gameeval_projections.models import Json
 
 
-def explain(finding: Finding) -> str:
+def explain(finding: ScanFinding) -> str:
     """Why it matters, what was seen, and the mend."""
     accepted = finding.accepted and f"Accepted: {finding.accepted}"
     return "\n".join(
@@ -48,7 +48,7 @@ def to_sarif(report: ScanReport) -> Json:
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
-def _result(finding: Finding) -> Json:
+def _result(finding: ScanFinding) -> Json:
     if not finding.file:
         uri = quote(finding.page, safe=":/?&=#@[]", errors="replace")
     else:
@@ -84,7 +84,7 @@ def to_junit(report: ScanReport) -> str:
     return junit_xml("gameeval scan", {f"gameeval scan {report.target}": cases})
 
 
-def _case(finding: Finding) -> Case:
+def _case(finding: ScanFinding) -> Case:
     page, name = finding.page, f"{finding.surface} {finding.path} ({finding.rule})"
     if finding.severity == "error":
         return Case(page, name, "failure", finding.reason, explain(finding))

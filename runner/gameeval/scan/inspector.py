@@ -9,12 +9,18 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import CDPSession, Page
 
-from gameeval.browser.cdp import ScriptError, Session, bounded
-from gameeval.browser.handles import held
-from gameeval.browser.process import BrowserProcess
-from gameeval.scan.channel import Channel, Stuck
-from gameeval.scan.looks import Chance, Look, Root, RootKey
-from gameeval.scan.probe import Argument, Knowledge, Probe, probe_source, value
+from gameeval.browser.cdp.connection import (
+    CdpSession,
+    Connection,
+    PageHung,
+    ScriptError,
+    as_argument,
+    attempt,
+    with_deadline,
+)
+from gameeval.browser.launch.process import BrowserProcess
+from gameeval.scan.probe import Argument, FrameProbe, ScanState, probe_source, value
+from gameeval.scan.snapshots import LoadSeed, Root, RootKey, Snapshot
 from gameeval_projections.errors import EnvError
 
 MAX_FRAMES = 30
@@ -26,17 +32,17 @@ _TREE = "Accessibility.getFullAXTree /* in the DevTools protocol */"
 class _Process:
     """The frames that one DevTools session reaches. A frame from another site may need its own."""
 
-    def __init__(self, channel: Channel, known: Knowledge, password: str) -> None:
-        self.channel = channel
+    def __init__(self, connection: Connection, known: ScanState, password: str) -> None:
+        self.connection = connection
         self.frames: dict[int, str] = {}
-        self.probes: dict[int, Probe] = {}
+        self.probes: dict[int, FrameProbe] = {}
         self.modules: dict[int, dict[str, None]] = {}
         self.logs: dict[int, list[Argument]] = {}
         self.thrown: list[str] = []
         self.wants_anonymous_scripts = True
         self._known, self._password = known, password
         self._logged: Counter[str] = Counter()
-        on = channel.session.on
+        on = connection.session.on
         on("Runtime.executionContextCreated", self._created)
         on("Runtime.executionContextDestroyed", self._destroyed)
         on("Runtime.executionContextsCleared", lambda _: self.frames.clear())
@@ -45,9 +51,9 @@ class _Process:
         on("Debugger.scriptParsed", self._parsed)
 
     async def start(self) -> None:
-        await self.channel.send("Runtime.enable")
-        await self.channel.send("Debugger.enable")
-        await self.channel.send("Debugger.setSkipAllPauses", skip=True)
+        await self.connection.send("Runtime.enable")
+        await self.connection.send("Debugger.enable")
+        await self.connection.send("Debugger.setSkipAllPauses", skip=True)
 
     def _created(self, event: dict[str, Any]) -> None:
         context = event["context"]
@@ -63,7 +69,9 @@ class _Process:
     def _log(self, event: dict[str, Any]) -> None:
         context, arguments = event["executionContextId"], event["args"]
         if arguments and arguments[0].get("value") == self._password:
-            self.probes[context] = Probe(self.channel, context, arguments[1]["objectId"], recorded=True)
+            self.probes[context] = FrameProbe(
+                self.connection, context, arguments[1]["objectId"], recorded=True
+            )
             return
         caller = (event.get("stackTrace", {}).get("callFrames") or [{"url": "", "lineNumber": 0}])[0]
         place = f"{urlsplit(caller['url']).path.replace('*', '')}:{caller['lineNumber'] + 1}"
@@ -75,7 +83,7 @@ class _Process:
         own = context in self.frames
         for argument in arguments[:10]:
             given = (
-                held(argument)
+                as_argument(argument)
                 if own or "objectId" not in argument
                 else value(json.dumps(argument.get("preview")))
             )
@@ -94,22 +102,22 @@ class _Process:
         if not event.get("executionContextAuxData", {}).get("isDefault"):
             return
         if event["url"] or self.wants_anonymous_scripts:
-            self._known.scripts.announce(self.channel, event)
+            self._known.scripts.announce(self.connection, event)
         is_inline = event["startLine"] or event["startColumn"] or event.get("hasSourceURL")
         if event.get("isModule") and event["url"] and not is_inline:
             self.modules.setdefault(event["executionContextId"], {})[event["url"]] = None
 
-    async def probe(self, context: int) -> Probe:
+    async def probe(self, context: int) -> FrameProbe:
         if context not in self.probes:
-            remote = await self.channel.evaluate(
+            remote = await self.connection.evaluate(
                 "Runtime.evaluate", expression=f"{probe_source()}.attach()", contextId=context
             )
-            self.probes[context] = Probe(self.channel, context, remote["objectId"], recorded=False)
+            self.probes[context] = FrameProbe(self.connection, context, remote["objectId"], recorded=False)
         return self.probes[context]
 
 
 class Inspector:
-    def __init__(self, page: Page, known: Knowledge, patience: float) -> None:
+    def __init__(self, page: Page, known: ScanState, patience: float) -> None:
         self.page = page
         self._known = known
         self._patience = patience
@@ -118,42 +126,44 @@ class Inspector:
 
     @classmethod
     async def open(
-        cls, page: Page, known: Knowledge, patience: float, process: BrowserProcess | None = None
+        cls, page: Page, known: ScanState, patience: float, process: BrowserProcess | None = None
     ) -> Self:
         """`process` is the page's browser, if we started it."""
         inspector = cls(page, known, patience)
         connecting = process.connect(page) if process else page.context.new_cdp_session(page)
-        await inspector._add(await bounded(connecting, patience))
+        await inspector._add(await with_deadline(connecting, patience))
         return inspector
 
     @property
-    def channel(self) -> Channel:
-        return self._processes[0].channel
+    def connection(self) -> Connection:
+        return self._processes[0].connection
 
     @property
     def thrown(self) -> list[str]:
         """The first exceptions that the page did not catch."""
         return self._processes[0].thrown
 
-    async def _add(self, session: Session) -> None:
+    async def _add(self, session: CdpSession) -> None:
         self._processes.append(
-            process := _Process(Channel(session, self._patience), self._known, self._password)
+            process := _Process(
+                Connection(session, self._patience, recovers=True), self._known, self._password
+            )
         )
         await process.start()
 
-    async def install(self, chance: Chance) -> None:
+    async def install(self, chance: LoadSeed) -> None:
         """Have the scanner's chance, clock and recorder in each document from now on."""
         seeds, epoch = chance.seeds.model_dump(), round(chance.start.timestamp() * 1000)
         settings = {"seeds": seeds, "shifted": chance.shifted, "epoch": epoch, "password": self._password}
         self._processes[0].wants_anonymous_scripts = False
-        await self.channel.send("Page.enable")
+        await self.connection.send("Page.enable")
         source = f"{probe_source()}.install({json.dumps(settings)})"
-        await self.channel.send("Page.addScriptToEvaluateOnNewDocument", source=source)
+        await self.connection.send("Page.addScriptToEvaluateOnNewDocument", source=source)
 
-    async def top(self) -> Probe:
+    async def top(self) -> FrameProbe:
         process = self._processes[0]
         if not process.frames:
-            await self.channel.send("Runtime.evaluate", expression="0")
+            await self.connection.send("Runtime.evaluate", expression="0")
         if not process.frames:
             raise EnvError("The page has no document in which script can run.")
         return await process.probe(next(iter(process.frames)))
@@ -166,13 +176,13 @@ class Inspector:
                 try:
                     answers.append((await probe.hold(method, *arguments, awaitPromise=True)).get("value"))
                 except EnvError as error:
-                    if isinstance(error, Stuck) or await self._is_alive(process, context):
+                    if isinstance(error, PageHung) or await self._is_alive(process, context):
                         raise
         return answers
 
     async def _is_alive(self, process: _Process, context: int) -> bool:
         with suppress(EnvError):
-            await process.channel.send("Runtime.evaluate", expression="0")
+            await process.connection.send("Runtime.evaluate", expression="0")
         return context in process.frames
 
     async def _reach_other_processes(self) -> None:
@@ -182,27 +192,28 @@ class Inspector:
         ):
             for frame in self.page.frames[1:MAX_FRAMES]:
                 with suppress(EnvError):  # It has no process of its own.
-                    await self._add(await bounded(self.page.context.new_cdp_session(frame), self._patience))
+                    await self._add(
+                        await with_deadline(self.page.context.new_cdp_session(frame), self._patience)
+                    )
 
     async def describe_blank(self) -> str:
         # By its answer, the news of a navigation has come.
-        await self.channel.send("Runtime.evaluate", expression="0")
+        await self.connection.send("Runtime.evaluate", expression="0")
         text: str = (await (await self.top()).hold("describeBlankPage"))["value"]
         return text
 
     async def detach(self) -> None:
         for process in self._processes:
-            if isinstance(session := process.channel.session, CDPSession):
-                with suppress(EnvError):
-                    await bounded(session.detach(), 5)
+            if isinstance(session := process.connection.session, CDPSession):
+                await attempt(session.detach(), 5)
 
-    async def look(self, side_channels: bool = True, with_tree: bool = True) -> Look:
+    async def look(self, side_channels: bool = True, with_tree: bool = True) -> Snapshot:
         await self.top()
         await self._reach_other_processes()
         frames = [(process, context) for process in self._processes for context in process.frames]
         if len(frames) > MAX_FRAMES:
             self._known.add_gap(f"The page has more than {MAX_FRAMES} frames.")
-        whole = Look()
+        whole = Snapshot()
         for index, (process, context) in enumerate(frames[:MAX_FRAMES]):
             try:
                 probe = await process.probe(context)
@@ -220,20 +231,20 @@ class Inspector:
             await self._add_accessible_names(whole)
         return whole
 
-    async def _gather(self, process: _Process, probe: Probe) -> None:
+    async def _gather(self, process: _Process, probe: FrameProbe) -> None:
         try:
             await probe.ask("gather", value(list(process.modules.get(probe.context_id, {}))))
-        except (ScriptError, Stuck) as error:
+        except (ScriptError, PageHung) as error:
             self._known.add_gap(f"Modules and databases could not be read: {str(error).splitlines()[0]}")
         if logged := process.logs.pop(probe.context_id, None):
             with suppress(EnvError):  # `console.clear()` has let go of them.
                 await probe.ask("overhear", *logged)
 
-    async def _add_accessible_names(self, look: Look) -> None:
+    async def _add_accessible_names(self, look: Snapshot) -> None:
         """Those that the DOM does not show, as from a closed shadow root or `ElementInternals`."""
         if len(look.roots) > 10_000:
             return
-        nodes = (await self.channel.send("Accessibility.getFullAXTree"))["nodes"]
+        nodes = (await self.connection.send("Accessibility.getFullAXTree"))["nodes"]
         names = [
             str(node[part].get("value", ""))
             for node in nodes

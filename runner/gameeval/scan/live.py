@@ -7,17 +7,17 @@ from weakref import WeakKeyDictionary
 
 from playwright import async_api, sync_api
 
-from gameeval.browser.cdp import bounded
+from gameeval.browser.cdp.connection import with_deadline
+from gameeval.engine.seeds import episode_seeds
 from gameeval.scan.baseline import Baseline
+from gameeval.scan.comparison import LoadComparison
 from gameeval.scan.conclusion import conclude
-from gameeval.scan.evidence import Comparison
 from gameeval.scan.findings import ScanReport, by_severity
 from gameeval.scan.formats import explain, summary
 from gameeval.scan.inspector import Inspector
-from gameeval.scan.looks import Chance, Load
-from gameeval.scan.probe import Knowledge
-from gameeval.scan.targets import Subject
-from gameeval.seeds import episode_seeds
+from gameeval.scan.probe import ScanState
+from gameeval.scan.snapshots import Load, LoadSeed
+from gameeval.scan.targets import ScanPage
 from gameeval_projections.errors import EnvError, InputError
 
 DEFAULT_TIMEOUT = 60
@@ -85,9 +85,9 @@ async def _check(
         raise InputError(
             f"Checking for oracles needs Chromium, and this page is in {browser.browser_type.name}."
         )
-    known = Knowledge()
+    known = ScanState()
     # Readings of the clock from the last few minutes are known as such.
-    load = Load(Chance(episode_seeds("", "", "", 0), dt.datetime.now(dt.UTC) - dt.timedelta(minutes=4)))
+    load = Load(LoadSeed(episode_seeds("", "", "", 0), dt.datetime.now(dt.UTC) - dt.timedelta(minutes=4)))
     inspector = None
     try:
         async with asyncio.timeout(timeout):
@@ -103,7 +103,7 @@ async def _check(
         if inspector:
             await inspector.detach()
     findings = conclude(
-        Subject(page.url), Comparison([load] if load.looks else [], None), known, single_look=True
+        ScanPage(page.url), LoadComparison([load] if load.looks else [], None), known, single_look=True
     )
     return accepted.apply(
         ScanReport(target=page.url, pages=[page.url], findings=by_severity(findings)), strict=False
@@ -115,10 +115,10 @@ async def _blank_of(browser: async_api.Browser | None, timeout: float) -> str:
     if browser is None:
         raise EnvError("The page has no browser in which to open a blank one.")
     if (key := browser._impl_obj) not in _blanks:
-        context = await bounded(browser.new_context(), timeout)
+        context = await with_deadline(browser.new_context(), timeout)
         try:
-            blank = await bounded(context.new_page(), timeout)
-            _blanks[key] = await (await Inspector.open(blank, Knowledge(), timeout)).describe_blank()
+            blank = await with_deadline(context.new_page(), timeout)
+            _blanks[key] = await (await Inspector.open(blank, ScanState(), timeout)).describe_blank()
         finally:
-            await bounded(context.close(), 10)
+            await with_deadline(context.close(), 10)
     return _blanks[key]

@@ -3,24 +3,16 @@
 import datetime as dt
 from typing import Protocol
 
+from gameeval.engine.seeds import episode_seeds
+from gameeval.explore.sample import click_round, key_round
+from gameeval.explore.targets import parse_targets
 from gameeval.scan.inspector import Inspector
-from gameeval.scan.looks import Chance, Load, Look
-from gameeval.scan.probe import value
-from gameeval.scan.targets import Subject
-from gameeval.seeds import episode_seeds
-from gameeval_games.catalogue import Game
-from gameeval_projections.actions import Click, Input, Press, Type, Wait
+from gameeval.scan.snapshots import Load, LoadSeed, Snapshot
+from gameeval.scan.targets import ScanPage
+from gameeval_projections.actions import Click, Input, Wait
 from gameeval_projections.keys import find_key
 
-_CLICKS_A_ROUND = 8
-_MAX_CONTROLS = 8
 _TICKS = 8
-# More to the right and down than back, so that the moves do not cancel out.
-_KEYS = (
-    ["Enter", "ArrowRight", "ArrowDown", "Space", "ArrowRight"],
-    ["Space", "ArrowUp", "ArrowLeft", "ArrowUp", "ArrowRight", "d", "s"],
-)
-_WORD, _NUMBER = "crane", "5"
 # Every field of the date differs. Later and not earlier, or the page's cookies would have expired.
 _LATER = [
     dt.timedelta(),
@@ -29,7 +21,7 @@ _LATER = [
 ]
 
 
-class Visit(Protocol):
+class PageDriver(Protocol):
     """One run of a page, as published or sealed."""
 
     inspector: Inspector
@@ -38,11 +30,11 @@ class Visit(Protocol):
     async def open(self) -> None: ...
     async def perform(self, action: Input) -> None: ...
     async def wait_long(self) -> None: ...
-    async def look(self) -> Look: ...
+    async def look(self) -> Snapshot: ...
     async def close(self) -> None: ...
 
 
-def chances(subject: Subject, sealed: bool) -> list[Chance]:
+def chances(subject: ScanPage, sealed: bool) -> list[LoadSeed]:
     """Three, with the same seeds in every scan, so that a result can be had again."""
     now = dt.datetime.now(dt.UTC).replace(microsecond=0)
     starts = [now + later for later in _LATER]
@@ -50,32 +42,27 @@ def chances(subject: Subject, sealed: bool) -> list[Chance]:
         first, last = subject.task.start_date
         starts = [first, min(first + _LATER[1], last), last]
     first_seeds, second_seeds, third_seeds = (episode_seeds("scan", "", "", index) for index in range(3))
-    second = Chance(second_seeds, starts[1]) if sealed else Chance(first_seeds, starts[1], shifted=True)
-    return [Chance(first_seeds, starts[0]), second, Chance(third_seeds, starts[2])]
+    second = LoadSeed(second_seeds, starts[1]) if sealed else LoadSeed(first_seeds, starts[1], shifted=True)
+    return [LoadSeed(first_seeds, starts[0]), second, LoadSeed(third_seeds, starts[2])]
 
 
-async def play(visit: Visit, load: Load, game: Game | None, rounds: int, with_wait: bool) -> None:
+async def play(visit: PageDriver, load: Load, page: ScanPage, rounds: int, with_wait: bool) -> None:
     """Look when the page has loaded, after each round of input, and after a long wait."""
     load.looks.append(await visit.look())
-    for index, keys in enumerate(_KEYS[:rounds]):
-        actions: list[Input] = [Press(keys=[key]) for key in keys]
-        if index and game:
-            controls = list(game.manifest.controls.values())[:_MAX_CONTROLS]
-            sent = [[key] for each_round in _KEYS for key in each_round]
-            actions += [it for it in controls if not (isinstance(it, Press) and it.keys in sent)]
+    for number in range(rounds):
         load.rounds.append(0)
-        await _perform(visit, load, [*actions, Type(text=f"{_WORD}\n")] if index else actions)
-        targets = await (await visit.inspector.top()).ask("findTargets", value(_CLICKS_A_ROUND))
-        for x, y in targets["fields"]:
-            await _perform(visit, load, [Click(x=x, y=y), Type(text=f"{_WORD if index else _NUMBER}\n")])
-        await _perform(visit, load, [Click(x=x, y=y) for x, y in targets["points"] or [targets["middle"]]])
+        await _perform(
+            visit, load, key_round(number, page.game.manifest.controls.values() if page.game else ())
+        )
+        targets = parse_targets(await (await visit.inspector.top()).ask("findTargets"))
+        await _perform(visit, load, click_round(number, targets, page.viewport))
         load.looks.append(await visit.look())
     if with_wait:
         await visit.wait_long()
         load.looks.append(await visit.look())
 
 
-async def stand_by(visit: Visit, load: Load, played: Load) -> None:
+async def stand_by(visit: PageDriver, load: Load, played: Load) -> None:
     """Let the same time pass as in `played`, with no input."""
     load.looks.append(await visit.look())
     for ticks in played.rounds:
@@ -85,13 +72,12 @@ async def stand_by(visit: Visit, load: Load, played: Load) -> None:
     load.looks.append(await visit.look())
 
 
-async def _perform(visit: Visit, load: Load, actions: list[Input]) -> None:
+async def _perform(visit: PageDriver, load: Load, actions: list[Input]) -> None:
     for given in actions:
         action = given.model_copy(update={"ticks": _TICKS})
         load.rounds[-1] += _TICKS
         if isinstance(action, Click):
             load.echoes.update(f"{number:g}" for number in (action.x, action.y))
-        names = action.keys if isinstance(action, Press) else action.text if isinstance(action, Type) else ""
-        for key in filter(None, map(find_key, names)):
+        for key in filter(None, map(find_key, action.key_names)):
             load.echoes.update((f'"{key.key}"', f'"{key.code}"'))
         await visit.perform(action)

@@ -9,11 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from gameeval.browser.bundle import bundle
-from gameeval.browser.cdp import ScriptError
-from gameeval.browser.handles import elements, held
-from gameeval.scan.channel import Channel, Stuck
-from gameeval.scan.looks import Look, Root, RootKey
+from gameeval.browser.cdp.connection import Connection, PageHung, ScriptError, as_argument, elements
 from gameeval.scan.scripts import Scripts
+from gameeval.scan.snapshots import Root, RootKey, Snapshot
 from gameeval_projections.models import Json
 
 MAX_VALUES = 5_000_000
@@ -36,7 +34,7 @@ def value(given: Json) -> Argument:
 
 
 @dataclass
-class Knowledge:
+class ScanState:
     """What the loads of one page share. The sets hold the source of functions."""
 
     scripts: Scripts = field(default_factory=Scripts)
@@ -77,11 +75,11 @@ class _Call:
     forwards: bool
 
 
-class Probe:
+class FrameProbe:
     """`recorded` says whether it was there before the page's first script."""
 
-    def __init__(self, channel: Channel, context_id: int, object_id: str, recorded: bool) -> None:
-        self.channel = channel
+    def __init__(self, connection: Connection, context_id: int, object_id: str, recorded: bool) -> None:
+        self.connection = connection
         self.context_id = context_id
         self._object_id = object_id
         self.recorded = recorded
@@ -90,7 +88,7 @@ class Probe:
     async def hold(self, method: str, *arguments: Argument, **options: Any) -> dict[str, Any]:
         # No rest or spread, which would go through an iterator that the page can replace.
         names = ",".join(f"a{index}" for index in range(len(arguments)))
-        return await self.channel.evaluate(
+        return await self.connection.evaluate(
             "Runtime.callFunctionOn",
             objectId=self._object_id,
             functionDeclaration=f"function ({names}) {{ return this.{method}({names}) }}",
@@ -102,7 +100,7 @@ class Probe:
     async def ask(self, method: str, *arguments: Argument) -> Json:
         return json.loads((await self.hold(method, *arguments, awaitPromise=True)).get("value", "null"))
 
-    async def look(self, known: Knowledge, side_channels: bool) -> Look:
+    async def look(self, known: ScanState, side_channels: bool) -> Snapshot:
         blank = None if self._has_blank else await asyncio.shield(known.blank)
         await self.ask("survey", value(blank), await self._lexicals())
         self._has_blank = True
@@ -111,7 +109,7 @@ class Probe:
         await known.scripts.fetch(survey["ids"])
         libraries = [it["path"] for it in survey["candidates"] if known.scripts.is_library(*it["samples"])]
         # Hashing part of a graph shows nothing, so it is not tried again.
-        values, seconds = 0 if known.is_too_large else MAX_VALUES, self.channel.patience * 2 / 3
+        values, seconds = 0 if known.is_too_large else MAX_VALUES, self.connection.deadline * 2 / 3
         await self.ask("plant", *map(value, (libraries, values, seconds, side_channels)))
         called: list[_Call] = []
         uncalled: list[_Call] = []
@@ -132,23 +130,20 @@ class Probe:
 
     async def _lexicals(self) -> Argument:
         names = (
-            await self.channel.send("Runtime.globalLexicalScopeNames", executionContextId=self.context_id)
+            await self.connection.send("Runtime.globalLexicalScopeNames", executionContextId=self.context_id)
         )["names"]
         if not names:
             return value([])
         readers = ",".join(f"[{json.dumps(name)}, () => {name}]" for name in names)
-        return held(
-            await self.channel.evaluate(
+        return as_argument(
+            await self.connection.evaluate(
                 "Runtime.evaluate", expression=f"[{readers}]", contextId=self.context_id
             )
         )
 
     async def _inside(self, remote: dict[str, Any]) -> dict[str, dict[str, Any]]:
-        reply = await self.channel.send(
-            "Runtime.getProperties", objectId=remote["objectId"], ownProperties=True
-        )
-        listed = reply["result"] + reply.get("internalProperties", []) + reply.get("privateProperties", [])
-        return {it["name"]: it["value"] for it in listed if "value" in it}
+        found = await self.connection.properties(remote["objectId"])
+        return {name: held for name, held in found.items() if held}
 
     async def _vet(self) -> None:
         for _ in range(0 if self.recorded else _MAX_VETTED_LEVELS):
@@ -156,45 +151,48 @@ class Probe:
                 if it.get("subtype") == "proxy":
                     parts = await self._inside(it)
                     await self.hold(
-                        "markProxy", held(it), held(parts["[[Target]]"]), held(parts["[[Handler]]"])
+                        "markProxy",
+                        as_argument(it),
+                        as_argument(parts["[[Target]]"]),
+                        as_argument(parts["[[Handler]]"]),
                     )
             if not await self.ask("descend"):
                 return
 
-    async def _make(self, calls: list[_Call], known: Knowledge) -> list[_Call]:
+    async def _make(self, calls: list[_Call], known: ScanState) -> list[_Call]:
         """Make each call in a way that leaves the page as it was. Gives those for which there is none."""
         await self._call([it for it in calls if not it.forwards and it.code not in known.impure], known)
         refused = [it for it in calls if it.forwards or it.code in known.impure or it.code in known.endless]
         return [call for call in refused if call.owner == "" or not await self._rehearse(call, known)]
 
-    async def _call(self, calls: list[_Call], known: Knowledge) -> None:
+    async def _call(self, calls: list[_Call], known: ScanState) -> None:
         if not (calls := [call for call in calls if call.code not in known.endless]):
             return
         indexes = value([call.index for call in calls])
         try:
             results = await self.hold("call", indexes, seconds=CALL_SECONDS, throwOnSideEffect=True)
-        except (ScriptError, Stuck) as error:
+        except (ScriptError, PageHung) as error:
             # One refusal ends them all, and does not say whose it was.
             if len(calls) > 1:
-                size = 1 if isinstance(error, Stuck) else -(-len(calls) // 4)
+                size = 1 if isinstance(error, PageHung) else -(-len(calls) // 4)
                 for start in range(0, len(calls), size):
                     await self._call(
                         [it for it in calls[start : start + size] if it.code not in known.impure], known
                     )
-            elif isinstance(error, Stuck):
+            elif isinstance(error, PageHung):
                 _give_up(calls[0], known)
             else:
                 known.impure.add(calls[0].code)
         else:
-            await self.ask("accept", indexes, held(results))
+            await self.ask("accept", indexes, as_argument(results))
 
-    async def _rehearse(self, call: _Call, known: Knowledge) -> bool:
+    async def _rehearse(self, call: _Call, known: ScanState) -> bool:
         for _ in range(
             0 if call.code in known.endless or call.code in known.out_of_reach else _MAX_LOOKS_INSIDE
         ):
             try:
                 answer = await self.hold("rehearse", value(call.index), seconds=CALL_SECONDS)
-            except Stuck:
+            except PageHung:
                 _give_up(call, known)
                 break
             if "objectId" not in answer:
@@ -206,10 +204,16 @@ class Probe:
             inside = await self._inside(answer)
             internal = ("[[Scopes]]", "[[TargetFunction]]", "[[BoundThis]]", "[[BoundArgs]]")
             private = [
-                it for name in inside if name.startswith("#") for it in (value(name), held(inside[name]))
+                it
+                for name in inside
+                if name.startswith("#")
+                for it in (value(name), as_argument(inside[name]))
             ]
             await self.ask(
-                "lookInside", held(answer), *(held(inside.get(name, {})) for name in internal), *private
+                "lookInside",
+                as_argument(answer),
+                *(as_argument(inside.get(name, {})) for name in internal),
+                *private,
             )
         return False
 
@@ -224,15 +228,15 @@ def _is_worth_making(call: _Call, scripts: Scripts) -> bool:
     return call.depth <= 1 and bool(re.search(r"\.(get|snap)\w*\(\)$|state|[^)]$", call.path, re.IGNORECASE))
 
 
-def _give_up(call: _Call, known: Knowledge) -> None:
+def _give_up(call: _Call, known: ScanState) -> None:
     known.endless.add(call.code)
     known.add_gap(
         f"{call.path[:200]} did not return within {CALL_SECONDS} seconds, so its value was not seen."
     )
 
 
-def _as_look(found: Json, called: list[_Call], uncalled: list[_Call]) -> Look:
-    look = Look(shown=found["shown"], choices=found["choices"])
+def _as_look(found: Json, called: list[_Call], uncalled: list[_Call]) -> Snapshot:
+    look = Snapshot(shown=found["shown"], choices=found["choices"])
     by_path: dict[str, Root] = {}
     for entry in found["roots"]:
         # A framework that is mounted on the document hangs its data there, as on any element.

@@ -2,40 +2,39 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
-from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from playwright.async_api import BrowserContext, Dialog, Page, Request, Response
 
-from gameeval.browser.cdp import ScriptError, bounded, together
-from gameeval.browser.folder import Folder
+from gameeval._util.concurrency import gather_all
+from gameeval.browser.cdp.connection import Connection, PageHung, ScriptError, attempt, with_deadline
 from gameeval.browser.inputs import Inputs
-from gameeval.browser.process import BrowserProcess
-from gameeval.browser.server import GameServer
-from gameeval.scan.channel import Stuck
+from gameeval.browser.launch.process import BrowserProcess
+from gameeval.browser.serve.folder import Folder
+from gameeval.browser.serve.server import GameServer
+from gameeval.browser.world import IsolatedWorld
 from gameeval.scan.inspector import Inspector
-from gameeval.scan.looks import Chance, Look
-from gameeval.scan.oracle import PublishedOracle
-from gameeval.scan.probe import Knowledge, value
-from gameeval.scan.targets import Subject
-from gameeval_projections.actions import ActionSpace, Input, InvalidAction
-from gameeval_projections.errors import EnvError, InputError
+from gameeval.scan.probe import ScanState, value
+from gameeval.scan.setup import PublishedSetUp
+from gameeval.scan.snapshots import LoadSeed, Snapshot
+from gameeval.scan.targets import ScanPage
+from gameeval_projections.actions import TICKS_PER_SECOND, Input
+from gameeval_projections.errors import EnvError, GameError
 
-VIEWPORT = (800, 600)
-_TICK_MS = 1000 / 60
+_TICK_MS = 1000 / TICKS_PER_SECOND
 _REQUEST_SECONDS = 3
-_READY_TRIES = 60
 _PICTURES = 2
 
 
-class PublishedVisit:
+class PublishedDriver:
     inspector: Inspector
     _context: BrowserContext
     _page: Page
 
     def __init__(
-        self, process: BrowserProcess, subject: Subject, known: Knowledge, patience: float, chance: Chance
+        self, process: BrowserProcess, subject: ScanPage, known: ScanState, patience: float, chance: LoadSeed
     ) -> None:
         self._process, self._subject, self._chance, self._known = process, subject, chance, known
         self._patience = patience
@@ -45,30 +44,27 @@ class PublishedVisit:
         self._pictures = 0
         self._is_stopped = False
         self._is_loaded = True
-        self._oracle: PublishedOracle | None = None
+        self._setup: PublishedSetUp | None = None
         self._loading: set[Request] = set()
         self._late: set[Request] = set()
         self._idle = asyncio.Event()
 
     async def _start(self) -> None:
-        width, height = self._subject.game.manifest.viewport if self._subject.game else VIEWPORT
-        options: dict[str, Any] = {"locale": "en-US", "timezone_id": "UTC", "accept_downloads": False}
         if self._server:
             await self._server.start()
-            options |= self._server.context_options()
-        opening = self._process.browser.new_context(viewport={"width": width, "height": height}, **options)
-        self._context = await bounded(opening, 60)
-        self._page = await bounded(self._context.new_page(), 60)
+        options = self._server.context_options() if self._server else {}
+        self._context = await with_deadline(self._process.new_context(self._subject.viewport, **options), 60)
+        self._page = await with_deadline(self._context.new_page(), 60)
         self.inspector = await Inspector.open(self._page, self._known, self._patience, self._process)
         await self.inspector.install(self._chance)
 
     async def describe_blank(self) -> str:
         """In place of `open`: what a page at this address has before any script of its own."""
         await self._start()
-        await bounded(
+        await with_deadline(
             self._page.route("**", lambda route: route.fulfill(content_type="text/html", body="")), 60
         )
-        await bounded(self._page.goto(urljoin(self._subject.address, "/"), timeout=0), 60)
+        await with_deadline(self._page.goto(urljoin(self._subject.address, "/"), timeout=0), 60)
         return await self.inspector.describe_blank()
 
     async def open(self) -> None:
@@ -80,7 +76,7 @@ class PublishedVisit:
         page.on("response", self._answered)
         page.on("dialog", self._dialog)
         page.on("crash", self._crashed)
-        response = await self.inspector.channel.within(
+        response = await self.inspector.connection.wait_for(
             page.goto(self._subject.address, wait_until="commit", timeout=0)
         )
         if response and response.status >= 400:
@@ -101,32 +97,26 @@ class PublishedVisit:
 
     async def _until_loaded(self) -> None:
         try:
-            await self.inspector.channel.within(self._page.wait_for_load_state(timeout=0))
-        except Stuck:
+            await self.inspector.connection.wait_for(self._page.wait_for_load_state(timeout=0))
+        except PageHung:
             self._is_loaded = False
             self._known.add_gap(f"The page did not finish loading within {self._patience:g} seconds.")
-            await self.inspector.channel.send("Page.stopLoading")
+            await self.inspector.connection.send("Page.stopLoading")
 
     async def _set_up(self) -> None:
         game, task = self._subject.game, self._subject.task
         assert game and task
-        self._oracle = oracle = await PublishedOracle.open(self.inspector, game, self._patience)
-        try:
-            for _ in range(_READY_TRIES if task.ready else 0):
-                with suppress(ScriptError):
-                    if await oracle.evaluate(f"!!({task.ready}\n)"):
-                        break
-                await self._advance(6, _TICK_MS)
-            if task.setup_js:
-                await oracle.evaluate(f"{task.setup_js}\n;null")
-        except ScriptError as error:
-            self._known.add_gap(f"setup_js failed: {error}")
-        space = ActionSpace(game.manifest.viewport, task.step_ticks, game.manifest.controls)
-        for index, action in enumerate(task.setup):
+        # A session of its own, because binding a closure's variable switches the debugger on and off.
+        session = await with_deadline(self._context.new_cdp_session(self._page), self._patience)
+        world = await IsolatedWorld.attach(Connection(session), (await self.inspector.top()).context_id)
+        advance, perform = partial(self._advance, ms=_TICK_MS), partial(self.perform, every_tick=True)
+        self._setup = PublishedSetUp(world, game, task, advance, perform)
+        for stage in self._setup.stages:
             try:
-                await self.perform(space.resolve(action), every_tick=True)
-            except InvalidAction as error:
-                raise InputError(f"{game.path}: setup[{index}]: {error}.") from None
+                await stage()
+            except GameError as error:
+                # What the page exposes without it can still be found.
+                self._known.add_gap(str(error))
 
     async def perform(self, action: Input, every_tick: bool = False) -> None:
         """A frame lasts two ticks, which halves the work."""
@@ -140,7 +130,9 @@ class PublishedVisit:
         done = 0
         for frame, batch in events:
             await self._advance(frame - done, ticks * _TICK_MS / frames)
-            await together(*(self.inspector.channel.send(event.method, **event.params) for event in batch))
+            await gather_all(
+                *(self.inspector.connection.send(event.method, **event.params) for event in batch)
+            )
             done = frame
         await self._advance(frames - done, ticks * _TICK_MS / frames)
 
@@ -148,7 +140,7 @@ class PublishedVisit:
         await self._advance(12, 1000)
         await self._advance(4, 15_000)
 
-    async def look(self) -> Look:
+    async def look(self) -> Snapshot:
         await self._until_idle()
         for request in self._late:
             if request.resource_type in ("script", "document"):
@@ -157,20 +149,19 @@ class PublishedVisit:
         look = await self.inspector.look(with_tree=self._pictures < _PICTURES)
         # Later screens are seldom the same, and a picture costs as much as all the rest.
         if is_drawn and self._pictures < _PICTURES:
-            picture = await self.inspector.channel.send("Page.captureScreenshot", optimizeForSpeed=True)
+            picture = await self.inspector.connection.send("Page.captureScreenshot", optimizeForSpeed=True)
             look.screen = hash(picture["data"])
         self._pictures += 1
-        if self._oracle and self._subject.game and self._subject.game.manifest.secrets:
+        if self._setup and self._setup.game.manifest.secrets:
             try:
-                look.state = await self._oracle.state()
+                look.state = await self._setup.read_state()
             except ScriptError as error:
                 self._known.oracle_fault = str(error)
         return look
 
     async def close(self) -> None:
         if hasattr(self, "_context"):
-            with suppress(EnvError):
-                await bounded(self._context.close(), 5)
+            await attempt(self._context.close(), 5)
         if self._server:
             await self._server.close()
 
@@ -180,14 +171,14 @@ class PublishedVisit:
         await self._until_idle()
         try:
             await self.inspector.tell_all("advance", value(frames), value(ms))
-        except (Stuck, ScriptError) as error:
+        except (PageHung, ScriptError) as error:
             # What it has exposed so far can still be looked at.
             self._is_stopped = True
             self._known.add_gap(f"The page's time could not be run: {str(error).splitlines()[0]}")
 
     async def _until_idle(self) -> None:
         """A request takes no game time, so that its answer comes at the same point of every load."""
-        await bounded(self._process.catch_up(), self._patience)
+        await with_deadline(self._process.catch_up(), self._patience)
         if self._loading:
             self._idle.clear()
             with suppress(TimeoutError):
@@ -221,8 +212,7 @@ class PublishedVisit:
 
     async def _dialog(self, dialog: Dialog) -> None:
         accepts = self._subject.task and self._subject.task.dialogs == "accept"
-        with suppress(EnvError):
-            await bounded(dialog.accept() if accepts else dialog.dismiss(), self._patience)
+        await attempt(dialog.accept() if accepts else dialog.dismiss(), self._patience)
 
     async def _crashed(self, _: Page) -> None:
         self._known.add_gap("The page crashed, as it does when it uses up its memory.")

@@ -9,20 +9,22 @@ from tempfile import TemporaryDirectory
 from typing import Self
 from urllib.parse import urlsplit
 
-from gameeval.browser.cdp import together
+from gameeval._util.concurrency import gather_all
 from gameeval.browser.chromium import Chromium
+from gameeval.browser.launch.flags import ONE_PROCESS_FLAG, network_flags
+from gameeval.browser.launch.launcher import Launcher
+from gameeval.browser.launch.process import BrowserProcess
 from gameeval.scan.baseline import Baseline
-from gameeval.scan.browsers import Browsers
+from gameeval.scan.comparison import LoadComparison
 from gameeval.scan.conclusion import conclude
-from gameeval.scan.evidence import Comparison
-from gameeval.scan.findings import Finding, ScanReport, by_severity, gap
-from gameeval.scan.looks import Chance, Load
+from gameeval.scan.findings import ScanFinding, ScanReport, by_severity, gap
 from gameeval.scan.mirror import mirror
-from gameeval.scan.play import Visit, chances, play, stand_by
-from gameeval.scan.probe import Knowledge
-from gameeval.scan.published import PublishedVisit
-from gameeval.scan.sealed import SealedVisit
-from gameeval.scan.targets import Subject, TargetLike, find_subjects
+from gameeval.scan.play import PageDriver, chances, play, stand_by
+from gameeval.scan.probe import ScanState
+from gameeval.scan.published import PublishedDriver
+from gameeval.scan.sealed import SealedDriver
+from gameeval.scan.snapshots import Load, LoadSeed
+from gameeval.scan.targets import ScanPage, TargetLike, find_subjects
 from gameeval_games.catalogue import Game
 from gameeval_projections.errors import EnvError, InputError
 
@@ -54,7 +56,8 @@ class Scanner:
     """Keeps its browsers from one scan to the next."""
 
     def __init__(self) -> None:
-        self._browsers = Browsers()
+        # Pages run as published in one browser for each reach of the network.
+        self._launchers: dict[tuple[str, ...], Launcher] = {}
         self._chromium = Chromium()
         self._blanks: dict[tuple[bool, str], str] = {}
 
@@ -62,7 +65,7 @@ class Scanner:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await together(self._chromium.close(), self._browsers.close())
+        await gather_all(self._chromium.close(), *(launcher.close() for launcher in self._launchers.values()))
 
     async def scan(
         self,
@@ -86,8 +89,12 @@ class Scanner:
             target=name, sealed=sealed, pages=[it.name for it in subjects], findings=by_severity(findings)
         )
 
-    async def _scan_copy(self, subject: Subject, timeout: float, send_input: bool) -> list[Finding]:
-        browser = (await self._browsers.get(subject)).browser
+    async def _browser_for(self, subject: ScanPage) -> BrowserProcess:
+        flags = (*network_flags(subject.network, subject.host), ONE_PROCESS_FLAG)
+        return await self._launchers.setdefault(flags, Launcher(flags)).running()
+
+    async def _scan_copy(self, subject: ScanPage, timeout: float, send_input: bool) -> list[ScanFinding]:
+        browser = (await self._browser_for(subject)).browser
         with TemporaryDirectory() as folder:
             try:
                 copy = await mirror(browser, subject.address, Path(folder).resolve(), timeout * _PATIENCE)
@@ -97,17 +104,17 @@ class Scanner:
         return [it.model_copy(update={"file": None}) for it in found]
 
     async def _scan_page(
-        self, subject: Subject, sealed: bool, timeout: float, send_input: bool
-    ) -> list[Finding]:
-        known, patience = Knowledge(), timeout * _PATIENCE
-        new_visit: Callable[[Chance], Visit]
+        self, subject: ScanPage, sealed: bool, timeout: float, send_input: bool
+    ) -> list[ScanFinding]:
+        known, patience = ScanState(), timeout * _PATIENCE
+        new_visit: Callable[[LoadSeed], PageDriver]
         if sealed:
             await self._chromium.version()  # A browser that cannot start is no fault of the page's.
-            new_visit = partial(SealedVisit, self._chromium, subject, known, patience)
+            new_visit = partial(SealedDriver, self._chromium, subject, known, patience)
         else:
-            new_visit = partial(PublishedVisit, await self._browsers.get(subject), subject, known, patience)
+            new_visit = partial(PublishedDriver, await self._browser_for(subject), subject, known, patience)
 
-        async def run(load: Load, script: Callable[[Visit, Load], Awaitable[None]]) -> None:
+        async def run(load: Load, script: Callable[[PageDriver, Load], Awaitable[None]]) -> None:
             visit = new_visit(load.chance)
             try:
                 await visit.open()
@@ -118,25 +125,25 @@ class Scanner:
                 await visit.close()
 
         first, second, third = loads = [Load(chance) for chance in chances(subject, sealed)]
-        in_full = partial(play, game=subject.game, rounds=2 * send_input, with_wait=True)
+        in_full = partial(play, page=subject, rounds=2 * send_input, with_wait=True)
         # The third is for values that the other two happen to share, and most of those are drawn early.
-        in_short = partial(play, game=subject.game, rounds=1 * send_input, with_wait=False)
+        in_short = partial(play, page=subject, rounds=1 * send_input, with_wait=False)
         control = Load(first.chance)
         key = sealed, urlsplit(subject.address).netloc
         known.blank = asyncio.ensure_future(self._describe_blank(key, new_visit(first.chance)))
         try:
             async with asyncio.timeout(timeout):
-                await together(run(first, in_full), run(second, in_full), run(third, in_short))
-                if len(first.looks) > len(third.looks) and Comparison(loads, None).needs_control():
+                await gather_all(run(first, in_full), run(second, in_full), run(third, in_short))
+                if len(first.looks) > len(third.looks) and LoadComparison(loads, None).needs_control():
                     await run(control, partial(stand_by, played=first))
         except TimeoutError:
             known.add_gap(f"The scan did not finish within {timeout:g} seconds.")
         finally:
             known.blank.cancel()
             await asyncio.gather(known.blank, return_exceptions=True)
-        return conclude(subject, Comparison([load for load in loads if load.looks], control), known)
+        return conclude(subject, LoadComparison([load for load in loads if load.looks], control), known)
 
-    async def _describe_blank(self, key: tuple[bool, str], visit: Visit) -> str:
+    async def _describe_blank(self, key: tuple[bool, str], visit: PageDriver) -> str:
         try:
             if key not in self._blanks:
                 self._blanks[key] = await visit.describe_blank()

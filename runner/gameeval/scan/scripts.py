@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from gameeval.scan.channel import Channel
+from gameeval.browser.cdp.connection import Connection
 from gameeval_projections.errors import EnvError
 
 _MAX_SCRIPTS = 1000
@@ -23,7 +23,7 @@ _LARGE = 5000
 
 
 @dataclass
-class Script:
+class PageScript:
     url: str
     first_line: int
     source: str
@@ -51,35 +51,35 @@ class Scripts:
     """A library is a script that is packaged like one, and looks up none of the page's elements."""
 
     def __init__(self) -> None:
-        self._scripts: dict[str, Script] = {}
-        self._waiting: dict[str, tuple[Channel, dict[str, Any]]] = {}
+        self._scripts: dict[str, PageScript] = {}
+        self._waiting: dict[str, tuple[Connection, dict[str, Any]]] = {}
         self._page_ids: set[str] = set()
-        self._holders: dict[str, Script | None] = {}
+        self._holders: dict[str, PageScript | None] = {}
         self._fetching = asyncio.Lock()
 
-    def announce(self, channel: Channel, parsed: dict[str, Any]) -> None:
+    def announce(self, connection: Connection, parsed: dict[str, Any]) -> None:
         if parsed["hash"] not in self._scripts and len(self._scripts) + len(self._waiting) < _MAX_SCRIPTS:
-            self._waiting[parsed["hash"]] = channel, parsed
+            self._waiting[parsed["hash"]] = connection, parsed
 
     async def fetch(self, page_ids: list[str]) -> None:
         self._page_ids.update(page_ids)
         async with self._fetching:
             while self._waiting:
-                name, (channel, parsed) = next(iter(self._waiting.items()))
+                name, (connection, parsed) = next(iter(self._waiting.items()))
                 with suppress(EnvError):  # Its frame has gone.
-                    source = (await channel.send("Debugger.getScriptSource", scriptId=parsed["scriptId"]))[
+                    source = (await connection.send("Debugger.getScriptSource", scriptId=parsed["scriptId"]))[
                         "scriptSource"
                     ]
                     if parsed["url"] or not _HARNESS.search(source):
-                        self._scripts[name] = Script(parsed["url"], parsed["startLine"], source)
+                        self._scripts[name] = PageScript(parsed["url"], parsed["startLine"], source)
                         self._holders = {code: it for code, it in self._holders.items() if it}
                 del self._waiting[name]
 
-    def _is_library(self, script: Script | None) -> bool:
+    def _is_library(self, script: PageScript | None) -> bool:
         return script is not None and script.looks_packaged and not script.ids & self._page_ids
 
     @property
-    def own(self) -> list[Script]:
+    def own(self) -> list[PageScript]:
         return [script for script in self._scripts.values() if not self._is_library(script)]
 
     def is_library(self, *functions: str) -> bool:

@@ -3,14 +3,13 @@
 from pathlib import Path
 
 from gameeval.browser.chromium import Chromium
-from gameeval.browser.controller import Controller
-from gameeval.browser.server import ORIGIN
-from gameeval.browser.tab import Tab, Venue
+from gameeval.browser.serve.server import ORIGIN
+from gameeval.browser.tab import Tab
+from gameeval.engine.controller import Controller, tab_config
 from gameeval.scan.inspector import Inspector
-from gameeval.scan.looks import Chance, Look
-from gameeval.scan.probe import Knowledge
-from gameeval.scan.published import VIEWPORT
-from gameeval.scan.targets import Subject
+from gameeval.scan.probe import ScanState
+from gameeval.scan.snapshots import LoadSeed, Snapshot
+from gameeval.scan.targets import ScanPage
 from gameeval_games.catalogue import Game
 from gameeval_games.manifest import Manifest
 from gameeval_projections.actions import Input
@@ -18,7 +17,7 @@ from gameeval_projections.actions import Input
 _LONG_WAIT_TICKS = 60
 
 
-def _as_game(subject: Subject) -> Game:
+def _as_game(subject: ScanPage) -> Game:
     """A page with no manifest, as a game with no state."""
     assert subject.root
     manifest = {
@@ -26,29 +25,29 @@ def _as_game(subject: Subject) -> Game:
         "name": "page",
         "root": str(subject.root),
         "entry": subject.address.removeprefix(ORIGIN),
-        "viewport": VIEWPORT,
+        "viewport": subject.viewport,
         "oracle": {"state": "null"},
         "tasks": [{"id": "scan", "goal": "None.", "success": "false", "max_steps": 1}],
     }
     return Game(Manifest.model_validate(manifest), subject.root / Path(subject.name))
 
 
-class SealedVisit:
+class SealedDriver:
     inspector: Inspector
     _tab: Tab
     _controller: Controller
 
     def __init__(
-        self, chromium: Chromium, subject: Subject, known: Knowledge, patience: float, chance: Chance
+        self, chromium: Chromium, subject: ScanPage, known: ScanState, patience: float, chance: LoadSeed
     ) -> None:
         self._chromium, self._chance, self._known, self._patience = chromium, chance, known, patience
         self._game = subject.game or _as_game(subject)
         changes = {"start_date": (chance.start, chance.start), "hold_keys": False, "crop": None}
         self._task = (subject.task or self._game.task()).model_copy(update=changes)
-        self._venue = Venue.of(self._game)._replace(manifest=self._game.path if subject.game else Path())
+        self._config = tab_config(self._game)._replace(origin=self._game.path if subject.game else Path())
 
     async def _start(self) -> None:
-        self._tab = await self._chromium.take(self._venue)
+        self._tab = await self._chromium.acquire(self._config)
         self.inspector = await Inspector.open(self._tab.page, self._known, self._patience, self._tab.process)
 
     async def describe_blank(self) -> str:
@@ -69,10 +68,12 @@ class SealedVisit:
     async def wait_long(self) -> None:
         await self._controller.advance(_LONG_WAIT_TICKS)
 
-    async def look(self) -> Look:
+    async def look(self) -> Snapshot:
         notes = (await self._controller.read()).notes
         blocked = [note.text for note in notes if note.kind == "blocked"]
-        self._known.miss([it for it in self._tab.site.missing + blocked if it.endswith((".js", ".mjs"))])
+        self._known.miss(
+            [it for it in self._controller.missing_files + blocked if it.endswith((".js", ".mjs"))]
+        )
         self._known.check_start([note.text for note in notes if note.kind == "error"])
         screen = hash(await self._controller.screenshot())
         look = await self.inspector.look()

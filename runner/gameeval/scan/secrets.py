@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from gameeval.scan.findings import Finding, severity_on
-from gameeval.scan.judge import finding
-from gameeval.scan.looks import Load, Look, RootKey
+from gameeval.scan.classifier import finding
+from gameeval.scan.findings import ScanFinding, severity_on
+from gameeval.scan.snapshots import Load, RootKey, Snapshot
 from gameeval.scan.values import last_name, steps_of, unquoted
 from gameeval_projections.conditions import ConditionError, expression
 from gameeval_projections.models import Json
@@ -19,7 +19,7 @@ from gameeval_projections.policy import Secret
 _MIN_TEXT = 4
 
 
-def find_secrets(secrets: list[Secret], loads: list[Load]) -> Iterator[tuple[RootKey, Finding]]:
+def find_secrets(secrets: list[Secret], loads: list[Load]) -> Iterator[tuple[RootKey, ScanFinding]]:
     """A place counts if it holds the secret in every load: a list of all the possible words does not."""
     for secret in secrets:
         places = [found for load in loads if (found := _places(secret, load)) is not None]
@@ -60,7 +60,7 @@ def _text(value: Json) -> str:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
 
-def _holders(look: Look, secret: Json, name: str) -> Iterator[tuple[RootKey, str]]:
+def _holders(look: Snapshot, secret: Json, name: str) -> Iterator[tuple[RootKey, str]]:
     plain = secret if isinstance(secret, str) else _text(secret)
     data = plain.encode(errors="replace")
     forms = {plain, quote(data), base64.b64encode(data).decode().rstrip("="), data.hex()}

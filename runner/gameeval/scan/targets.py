@@ -5,26 +5,27 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 from urllib.parse import quote, unquote, urljoin, urlsplit
 from urllib.request import url2pathname
 
-from gameeval.browser.server import ORIGIN
+from gameeval.browser.launch.flags import Network
+from gameeval.browser.serve.server import ORIGIN
 from gameeval_games import miniwob
 from gameeval_games.catalogue import Game, list_games, load_game
 from gameeval_games.manifest import Task
 from gameeval_projections.errors import InputError
 
 MAX_PAGES = 200
+_VIEWPORT = (800, 600)
 _HTML = (".html", ".htm", ".xhtml")
 _CLIMB = re.compile(rb"""(?:src|href|from|import)\s*[=(]?\s*["']?(?:\./)?((?:\.\./)+)""", re.IGNORECASE)
 
 TargetLike: TypeAlias = str | os.PathLike[str] | Game
-Network: TypeAlias = Literal["none", "loopback", "open"]
 
 
 @dataclass(frozen=True)
-class Subject:
+class ScanPage:
     """One page to scan. With a `root`, it is served from that folder."""
 
     address: str
@@ -37,14 +38,23 @@ class Subject:
         return unquote(self.address.removeprefix(f"{ORIGIN}/"))
 
     @property
+    def viewport(self) -> tuple[int, int]:
+        return self.game.manifest.viewport if self.game else _VIEWPORT
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.address).hostname or ""
+
+    @property
     def network(self) -> Network:
+        """How much of the network the page may reach."""
         if self.root:
             return "none"
-        host = urlsplit(self.address).hostname or ""
         try:
-            return "loopback" if ipaddress.ip_address(host).is_loopback else "open"
+            is_loopback = ipaddress.ip_address(self.host).is_loopback
         except ValueError:
-            return "loopback" if host == "localhost" or host.endswith(".localhost") else "open"
+            is_loopback = self.host == "localhost" or self.host.endswith(".localhost")
+        return "loopback" if is_loopback else "open"
 
     def file_at(self, address: str) -> str | None:
         """The file that is served at `address`, from the working directory if it is inside that."""
@@ -54,7 +64,7 @@ class Subject:
         return (file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file).as_posix()
 
 
-def find_subjects(target: TargetLike) -> list[Subject]:
+def find_subjects(target: TargetLike) -> list[ScanPage]:
     if isinstance(target, Game) or target in list_games():
         return _of_game(load_game(target))
     text = os.fspath(target)
@@ -79,7 +89,7 @@ def find_subjects(target: TargetLike) -> list[Subject]:
     return [_of_file(path.resolve(), path.resolve().parent)]
 
 
-def _of_address(text: str) -> Subject:
+def _of_address(text: str) -> ScanPage:
     try:
         parts = urlsplit(text)
         is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -87,10 +97,10 @@ def _of_address(text: str) -> Subject:
         is_web = False
     if not is_web:
         raise InputError(f"{text!r} is not an http or https address.")
-    return Subject(text)
+    return ScanPage(text)
 
 
-def _of_file(file: Path, root: Path) -> Subject:
+def _of_file(file: Path, root: Path) -> ScanPage:
     try:
         with file.open("rb") as page:
             climbs = _CLIMB.findall(page.read(2_000_000))
@@ -99,10 +109,10 @@ def _of_file(file: Path, root: Path) -> Subject:
     # A page that loads "../core.js" is served from as far up as it reaches.
     highest = file.parents[min(max(map(len, climbs), default=0) // 3, len(file.parents) - 1)]
     root = highest if root.is_relative_to(highest) else root
-    return Subject(f"{ORIGIN}/{quote(os.fsencode(file.relative_to(root).as_posix()))}", root)
+    return ScanPage(f"{ORIGIN}/{quote(os.fsencode(file.relative_to(root).as_posix()))}", root)
 
 
-def _of_folder(root: Path) -> list[Subject]:
+def _of_folder(root: Path) -> list[ScanPage]:
     if (root / "index.html").is_file():
         return [_of_file(root / "index.html", root)]
     pages: list[Path] = []
@@ -118,10 +128,10 @@ def _of_folder(root: Path) -> list[Subject]:
     return [_of_file(page, root) for page in pages]
 
 
-def _of_game(game: Game) -> list[Subject]:
+def _of_game(game: Game) -> list[ScanPage]:
     """The first task of each page: tasks that differ in a query only run the same scripts."""
-    subjects: dict[str, Subject] = {}
+    subjects: dict[str, ScanPage] = {}
     for task in game.tasks:
         address = urljoin(f"{ORIGIN}/", task.entry.replace("\\", "/"))
-        subjects.setdefault(urlsplit(address).path, Subject(address, game.root, game, task))
+        subjects.setdefault(urlsplit(address).path, ScanPage(address, game.root, game, task))
     return list(subjects.values())

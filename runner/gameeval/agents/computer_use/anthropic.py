@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from PIL import Image
 
-from gameeval.agents.briefing import as_text, without_screenshot
+from gameeval._util.images import Size, as_png, open_png
 from gameeval.agents.computer_use.translator import Fields, Translator, was_refused
-from gameeval.agents.player import TICKS_A_SECOND
-from gameeval.agents.scaling import Size, as_png, picture
+from gameeval.agents.tool_schema import as_text, without_screenshot
+from gameeval_projections.actions import TICKS_PER_SECOND
 from gameeval_projections.messages import AgentStep
 
 _CLICKS = {
@@ -29,7 +29,7 @@ def _member(call: Fields) -> tuple[str, Fields]:
 def _ticks(seconds: float) -> int:
     if seconds < 0:
         raise ValueError("a negative duration")
-    return max(1, round(seconds * TICKS_A_SECOND))
+    return max(1, round(seconds * TICKS_PER_SECOND))
 
 
 class AnthropicTranslator(Translator):
@@ -113,7 +113,7 @@ class AnthropicTranslator(Translator):
         return [{"type": "text", "text": text} for text in texts], image
 
     def _zoom(self, png: bytes, region: tuple[int, int, int, int]) -> str:
-        part = picture(png, self._viewport).crop(region)
+        part = open_png(png, self._viewport).crop(region)
         scale = min(self._viewport[0] / part.width, self._viewport[1] / part.height)
         size = round(part.width * scale), round(part.height * scale)
         return base64.b64encode(as_png(part.resize(size, Image.Resampling.LANCZOS))).decode()

@@ -1,12 +1,12 @@
 """Plays a provider's tool call in an episode, and makes the result that its API expects back."""
 
-from collections.abc import Awaitable, Callable
+import base64
 
 from gameeval.agents.computer_use.anthropic import AnthropicTranslator
 from gameeval.agents.computer_use.openai import OpenAITranslator
 from gameeval.agents.computer_use.translator import Fields, Translator, as_fields, was_refused
-from gameeval.answers import as_given
-from gameeval.episode import Episode
+from gameeval.engine.answers import as_given
+from gameeval.engine.view import AgentView
 from gameeval_projections.errors import InputError
 from gameeval_projections.messages import AgentStep
 
@@ -14,12 +14,12 @@ _OVER = {"type": "text", "text": "The episode is over."}
 
 
 class Computer:
-    """One for each episode. `step` plays one action."""
+    """The desktop that a computer-use agent believes it drives, for one episode."""
 
-    def __init__(self, episode: Episode, step: Callable[[object], Awaitable[AgentStep]]) -> None:
-        self._episode, self._step = episode, step
-        self._anthropic = AnthropicTranslator(episode.start.viewport)
-        self._openai = OpenAITranslator(episode.start.viewport)
+    def __init__(self, view: AgentView) -> None:
+        self._view = view
+        self._anthropic = AnthropicTranslator(view.start.viewport)
+        self._openai = OpenAITranslator(view.start.viewport)
 
     async def use(self, call: object) -> Fields:
         fields = as_fields(call)
@@ -27,8 +27,8 @@ class Computer:
             return await self._tool_use(fields)
         if fields.get("type") == "computer_call" and isinstance(fields.get("call_id"), str):
             await self._play(self._openai, fields)
-            image = self._episode.latest.observation.screenshot
-            self._note([], image)
+            image = self._view.latest.observation.screenshot
+            self._send([], image)
             output = {"type": "computer_screenshot", "image_url": f"data:image/png;base64,{image}"}
             return {"type": "computer_call_output", "call_id": fields["call_id"], "output": output}
         raise InputError(
@@ -38,26 +38,25 @@ class Computer:
     async def _tool_use(self, call: Fields) -> Fields:
         result = {"type": "tool_result", "tool_use_id": call["id"]}
         result |= {"toolset_name": call["toolset_name"]} if call.get("toolset_name") else {}
-        if self._episode.result:
+        if self._view.outcome:
             return result | {"content": [_OVER], "is_error": True}
         steps = await self._play(self._anthropic, call)
-        content, image = self._anthropic.content(call, steps, self._episode.latest)
-        content += [_OVER] if self._episode.result else []
-        self._note(content, image)
+        content, image = self._anthropic.content(call, steps, self._view.latest)
+        content = self._send([*content, _OVER] if self._view.outcome else content, image)
         if image:
             source = {"type": "base64", "media_type": "image/png", "data": image}
-            content = [*content, {"type": "image", "source": source}]
+            content.append({"type": "image", "source": source})
         return result | {"content": content, "is_error": any(map(was_refused, steps))}
 
     async def _play(self, translator: Translator, call: Fields) -> list[AgentStep]:
-        self._episode.note("from_agent", "computer.call", as_given(call))
+        self._view.receive("computer.call", as_given(call))
         steps: list[AgentStep] = []
         for action in translator.translate(call):
-            if self._episode.result or any(map(was_refused, steps[-1:])):
+            if self._view.outcome or any(map(was_refused, steps[-1:])):
                 break
-            steps.append(await self._step(action))
+            steps.append(await self._view.step(action))
         return steps
 
-    def _note(self, content: list[Fields], image: str | None) -> None:
-        frame = image and self._episode.store_frame(image)
-        self._episode.note("to_agent", "computer.result", {"content": content, "screenshot": frame})
+    def _send(self, content: list[Fields], image: str | None) -> list[Fields]:
+        frame = image and self._view.store_frame(base64.b64decode(image))
+        return list(self._view.send("computer.result", {"content": content, "screenshot": frame})["content"])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gameeval.agents.computer_use.translator import Fields, Translator
-from gameeval.agents.player import TICKS_A_SECOND
+from gameeval_projections.actions import TICKS_PER_SECOND
 
 _BUTTONS = {"left": "left", "right": "right", "wheel": "middle"}
 
@@ -24,7 +24,7 @@ def _translated(action: Fields) -> Fields:
         case "type":
             return {"type": "type", "text": action["text"]}
         case "wait":
-            return {"type": "wait", "ticks": TICKS_A_SECOND}
+            return {"type": "wait", "ticks": TICKS_PER_SECOND}
         case _ if action.get("keys"):
             raise ValueError("no action holds a key while it uses the mouse")
         case "click":

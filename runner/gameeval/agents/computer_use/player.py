@@ -5,8 +5,8 @@ from collections import deque
 from gameeval.agents.computer_use.anthropic import AnthropicTranslator
 from gameeval.agents.computer_use.openai import OpenAITranslator
 from gameeval.agents.computer_use.translator import Fields, was_refused
-from gameeval.agents.player import Player, Seat
-from gameeval.answers import as_given
+from gameeval.agents.player import AgentContext, Player
+from gameeval.engine.answers import as_given
 from gameeval_projections.messages import AgentEnd, AgentStart, AgentStep
 
 TRANSLATORS = {"anthropic": AnthropicTranslator, "openai": OpenAITranslator}
@@ -15,8 +15,8 @@ TRANSLATORS = {"anthropic": AnthropicTranslator, "openai": OpenAITranslator}
 class TranslatingPlayer(Player):
     """A batch takes a step for each action, and stops at one that is refused. The agent sees the last."""
 
-    def __init__(self, player: Player, provider: str, seat: Seat) -> None:
-        self._player, self._provider, self._seat = player, provider, seat
+    def __init__(self, player: Player, provider: str, context: AgentContext) -> None:
+        self._player, self._provider, self._context = player, provider, context
         self._batch: deque[Fields] = deque()
 
     async def start(self, start: AgentStart) -> None:
@@ -26,7 +26,7 @@ class TranslatingPlayer(Player):
     async def act(self, step: AgentStep) -> object:
         if not self._batch or was_refused(step):
             call = await self._player.act(step)
-            self._seat.note("from_agent", "computer.call", as_given(call))
+            self._context.view.receive("computer.call", as_given(call))
             # Looking must cost a step here, or an agent could look for ever.
             self._batch = deque(self._translator.translate(call) or [{"type": "wait", "ticks": 1}])
         return self._batch.popleft()

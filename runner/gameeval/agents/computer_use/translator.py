@@ -7,12 +7,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from gameeval.agents.scaling import Size
+from gameeval._util.images import Size
 from gameeval_projections.limits import MAX_LINE_BYTES
 from gameeval_projections.messages import AgentStep
 
 Fields = dict[str, Any]
-MAX_ACTIONS_A_CALL = 100
+MAX_ACTIONS_PER_CALL = 100
 
 
 def as_fields(call: object) -> Fields:
@@ -40,10 +40,10 @@ class Translator:
     def translate(self, call: object) -> list[Fields]:
         """No actions for a call that only looks, and one invalid action for a call with no equivalent."""
         try:
-            actions = list(islice(self._actions(as_fields(call)), MAX_ACTIONS_A_CALL + 1))
+            actions = list(islice(self._actions(as_fields(call)), MAX_ACTIONS_PER_CALL + 1))
         except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
             actions = None
-        if actions is None or len(actions) > MAX_ACTIONS_A_CALL:
+        if actions is None or len(actions) > MAX_ACTIONS_PER_CALL:
             return [{"untranslatable": as_fields(call)}]
         return actions
 

@@ -12,11 +12,12 @@ from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from gameeval.agents.briefing import ActionTool
+from gameeval.agents.llm.http_log import HttpLog
 from gameeval.agents.llm.providers import Endpoint
-from gameeval.agents.llm.wire import Wire
-from gameeval.agents.player import CapReached, Seat, storable
+from gameeval.agents.player import AgentContext, storable
 from gameeval.agents.settings import AgentSettings
+from gameeval.agents.tool_schema import ActionTool
+from gameeval.engine.rollout import CapReached
 from gameeval_projections.errors import EnvError
 from gameeval_projections.trace import Usage
 
@@ -31,13 +32,13 @@ _NO_ANSWER = (exceptions.ContentFilterError, exceptions.OutputTokenLimitExceeded
 
 class ModelClient:
     def __init__(
-        self, endpoint: Endpoint, settings: AgentSettings, seat: Seat, tools: list[ActionTool]
+        self, endpoint: Endpoint, settings: AgentSettings, context: AgentContext, tools: list[ActionTool]
     ) -> None:
         self.usage = Usage()
         self.retry_seconds = 0.0
-        self.wire = Wire(seat, endpoint.key, settings.agent_timeout)
-        self._endpoint, self._settings, self._seat = endpoint, settings, seat
-        self._model = endpoint.connect(self.wire.client)
+        self.http_log = HttpLog(context, endpoint.key, settings.agent_timeout)
+        self._endpoint, self._settings, self._context = endpoint, settings, context
+        self._model = endpoint.connect(self.http_log.client)
         self._parameters = ModelRequestParameters(
             function_tools=[
                 ToolDefinition(
@@ -78,7 +79,7 @@ class ModelClient:
                 return response
             retries += 1
             self.usage = self.usage.model_copy(update={"retries": self.usage.retries + 1})
-            self._seat.note("from_agent", "llm.retry", {"fault": fault, "pause": round(pause, 3)})
+            self._context.view.receive("llm.retry", {"fault": fault, "pause": round(pause, 3)})
             await asyncio.sleep(pause)
             self.retry_seconds += time.monotonic() - began
 
@@ -101,7 +102,7 @@ class ModelClient:
         text = str(error) or type(error).__name__
         if isinstance(error, exceptions.ModelHTTPError):
             text = f"HTTP {error.status_code}, {error.body}"
-        return storable(self.wire.without_key(text))
+        return storable(self.http_log.without_key(text))
 
     def _count(self, response: ModelResponse, seconds: float) -> None:
         before, used = self.usage, response.usage

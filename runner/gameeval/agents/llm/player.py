@@ -4,7 +4,7 @@ import asyncio
 import base64
 from collections import deque
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic_ai.messages import (
     BinaryContent,
@@ -15,31 +15,39 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 
-from gameeval.agents.briefing import action_tools, as_text, without_screenshot
+from gameeval._util.images import as_png, open_png
 from gameeval.agents.llm.client import ModelClient
 from gameeval.agents.llm.prompts import offered, pointing_size, system_prompt
 from gameeval.agents.llm.providers import Endpoint
 from gameeval.agents.llm.replies import action_in_call, action_in_text
-from gameeval.agents.player import Player, Seat, storable
-from gameeval.agents.scaling import as_png, map_points, picture
+from gameeval.agents.player import AgentContext, Player, storable
+from gameeval.agents.scaling import map_points
 from gameeval.agents.settings import AgentSettings
+from gameeval.agents.tool_schema import action_tools, as_text, without_screenshot
 from gameeval_projections.messages import AgentStart, AgentStep
 
 _MAX_REMEMBERED = 2000
+
+
+class _Image(NamedTuple):
+    """A screenshot as the library takes it, as it is in a request, and by its name in the trace."""
+
+    png: bytes
+    base64: str
+    frame: str
 
 
 @dataclass
 class _Turn:
     report: str
     # None once it is too old to be shown.
-    png: bytes | None
-    frame: str
+    image: _Image | None
     said: str | None = None
 
 
 class ModelPlayer(Player):
-    def __init__(self, endpoint: Endpoint, settings: AgentSettings, seat: Seat) -> None:
-        self._endpoint, self._settings, self._seat = endpoint, settings, seat
+    def __init__(self, endpoint: Endpoint, settings: AgentSettings, context: AgentContext) -> None:
+        self._endpoint, self._settings, self._context = endpoint, settings, context
         self._turns: deque[_Turn] = deque(maxlen=max(settings.history + 1, settings.frames))
         self._client: ModelClient | None = None
 
@@ -47,43 +55,45 @@ class ModelPlayer(Player):
         self._start = start = offered(start, self._settings)
         self._prompt = system_prompt(start, self._settings)
         tools = action_tools(start) if self._settings.reply == "tools" else []
-        self._client = ModelClient(self._endpoint, self._settings, self._seat, tools)
+        self._client = ModelClient(self._endpoint, self._settings, self._context, tools)
 
     async def act(self, step: AgentStep) -> object:
         assert self._client
         await self._remember(step)
-        self._client.wire.frames = {_encoded(turn.png): turn.frame for turn in self._turns if turn.png}
+        images = [turn.image for turn in self._turns if turn.image]
+        self._client.http_log.frames = {image.base64: image.frame for image in images}
         request = ModelRequest([SystemPromptPart(self._prompt), UserPromptPart(self._content())])
         try:
             response = await self._client.ask([request])
         finally:
             self.usage, self.uncharged_seconds = self._client.usage, self._client.retry_seconds
-        words = self._client.wire.without_key(_words(response))
+        words = self._client.http_log.without_key(_words(response))
         self._turns[-1].said = said = f"You replied: {storable(words[-_MAX_REMEMBERED:], _MAX_REMEMBERED)}\n"
-        self._seat.note("from_agent", "llm.said", said)
+        self._context.view.receive("llm.said", said)
         if (action := self._action(response)) is None or action["type"] not in self._start.actions:
             return {"unplayable": words}
         return map_points(action, pointing_size(self._start, self._settings), self._start.viewport)
 
     async def close(self) -> None:
         if self._client:
-            await self._client.wire.client.aclose()
+            await self._client.http_log.client.aclose()
 
     async def _remember(self, step: AgentStep) -> None:
-        png, size = step.observation.png, self._settings.image_size
+        png, encoded, size = step.observation.png, step.observation.screenshot, self._settings.image_size
         if size and size != self._start.viewport:
-            png = await asyncio.to_thread(lambda: as_png(picture(step.observation.png, size)))
+            png = await asyncio.to_thread(lambda: as_png(open_png(png, size)))
+            encoded = base64.b64encode(png).decode()
         report = f"Turn: {as_text(without_screenshot(step))}\n"
-        self._turns.append(_Turn(report, png, self._seat.store_frame(_encoded(png))))
+        self._turns.append(_Turn(report, _Image(png, encoded, self._context.view.store_frame(png))))
         if len(self._turns) > self._settings.frames:
-            self._turns[-self._settings.frames - 1].png = None
+            self._turns[-self._settings.frames - 1].image = None
 
     def _content(self) -> list[UserContent]:
         content: list[UserContent] = []
         for turn in self._turns:
             content.append(turn.report)
-            if turn.png:
-                content.append(BinaryContent(turn.png, media_type="image/png"))
+            if turn.image:
+                content.append(BinaryContent(turn.image.png, media_type="image/png"))
             content.append(turn.said or "Choose your action.")
         return content
 
@@ -102,7 +112,3 @@ def _words(response: ModelResponse) -> str:
         for call in response.tool_calls
     ]
     return "\n".join(filter(None, [response.text, *calls]))
-
-
-def _encoded(png: bytes) -> str:
-    return base64.b64encode(png).decode()

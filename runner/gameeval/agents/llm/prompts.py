@@ -2,9 +2,10 @@
 
 import re
 
-from gameeval.agents.briefing import action_tools, describe_actions
-from gameeval.agents.scaling import GRID, Size
+from gameeval._util.images import Size
+from gameeval.agents.scaling import GRID
 from gameeval.agents.settings import AgentSettings
+from gameeval.agents.tool_schema import action_tools, describe_actions
 from gameeval_projections.messages import AgentStart
 
 DEFAULT_PROMPT = """\

@@ -79,8 +79,7 @@ class Endpoint:
             return None
 
 
-def find_endpoint(name: str, settings: AgentSettings) -> Endpoint:
-    provider, _, model = name.removeprefix("llm:").partition(":")
+def find_endpoint(name: str, provider: str, model: str, settings: AgentSettings) -> Endpoint:
     if provider not in PROVIDERS or not model.strip() or not model.isprintable():
         raise InputError(
             f"{name!r} is not llm:PROVIDER:MODEL, where PROVIDER is one of {', '.join(PROVIDERS)}. "

@@ -24,7 +24,7 @@ import { installPickers } from "./pickers.js";
 import { installRandom } from "./random.js";
 import { giveWorkersTime, installRequests } from "./requests.js";
 import { installScripts } from "./scripts.js";
-import { installStage, lockScrolling, restoreScroll, stage } from "./stage.js";
+import { installStage, lockScrolling, restoreScroll, stage } from "./page-guards.js";
 import { endWebglFrame, endWebglStep, installWebgl } from "./webgl.js";
 
 // A call returns after this much real time with the ticks run so far, so that a slow game misses no deadline.

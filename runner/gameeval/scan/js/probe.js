@@ -1,14 +1,14 @@
+import { findTargets } from "../../explore/targets.js";
 import { describeBlankPage, findAdditions } from "./builtins.js";
 import { readDom } from "./dom.js";
 import { apply, attempt, isObject, withOriginals } from "./intrinsics.js";
 import { snippet } from "./kinds.js";
 import { namespaceSample } from "./namespaces.js";
 import { sturdyWeakMap } from "./recorder.js";
-import { Rehearsal } from "./rehearsal.js";
+import { Rehearsal } from "./sandboxed-call.js";
 import { framePath, plantGlobals, plantSideChannels } from "./roots.js";
 import { readSlowStores } from "./stores.js";
-import { findTargets } from "./targets.js";
-import { Vetting } from "./vetting.js";
+import { Vetting } from "./proxy-check.js";
 import { Walker } from "./walker.js";
 
 const MIN_LIBRARY_FUNCTIONS = 10;
@@ -58,7 +58,7 @@ export function createProbe(record = null) {
 
   return {
     describeBlankPage: () => asJson(describeBlankPage),
-    findTargets: (limit) => asJson(() => findTargets(limit)),
+    findTargets: () => asJson(findTargets),
 
     async gather(modules) {
       gathered = await readSlowStores(modules);

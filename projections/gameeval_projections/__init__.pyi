@@ -1,0 +1,12 @@
+from .audit.evidence import check_twins as check_twins
+from .audit.findings import Coverage as Coverage
+from .audit.findings import Finding as Finding
+from .audit.findings import Vetting as Vetting
+from .audit.twins import Moment as Moment
+from .gate import Gate as Gate
+from .host import ActionReceipt as ActionReceipt
+from .host import GameEvent as GameEvent
+from .host import HostStep as HostStep
+from .policy import Policy as Policy
+from .policy import Release as Release
+from .policy import Secret as Secret

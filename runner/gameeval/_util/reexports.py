@@ -1,0 +1,10 @@
+"""The public names that live in the other two packages. lazy-loader finds only those of its own."""
+
+from gameeval_games.catalogue import list_games as list_games
+from gameeval_projections.errors import AgentError as AgentError
+from gameeval_projections.errors import EnvError as EnvError
+from gameeval_projections.errors import GameevalError as GameevalError
+from gameeval_projections.errors import InputError as InputError
+from gameeval_projections.messages import AgentStart as AgentStart
+from gameeval_projections.messages import AgentStep as AgentStep
+from gameeval_projections.trace import EpisodeResult as EpisodeResult

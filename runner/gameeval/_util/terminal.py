@@ -1,0 +1,45 @@
+"""Printing. Text from games, agents and files stays text: it is never markup, and never moves the cursor."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from gameeval_projections.models import Json
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_WIDTH_WHEN_PIPED = 200
+
+
+def plain(text: object) -> str:
+    encoding = sys.stdout.encoding or "utf-8"
+    escaped = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+    return escaped.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def show(text: object = "") -> None:
+    """A line of the result, on stdout."""
+    print(plain(text))
+
+
+def say(text: object) -> None:
+    """A line about the work, on stderr."""
+    print(plain(text), file=sys.stderr)
+
+
+def show_json(document: Json) -> None:
+    print(json.dumps(document, indent=2))
+
+
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for heading in headings:
+        table.add_column(Text(heading), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(plain(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else _WIDTH_WHEN_PIPED).print(table)

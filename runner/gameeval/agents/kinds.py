@@ -1,0 +1,252 @@
+"""The kinds of agent that `--agent` takes. A new kind is a subclass of `AgentSpec`, listed in `KINDS`."""
+
+import inspect
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar, Self, TypeAlias
+
+from gameeval._util.hashing import hash_callable, hash_file, hash_files
+from gameeval.agents.builtin import NoopPlayer, RandomPlayer, SolverPlayer
+from gameeval.agents.computer_use.player import TranslatingPlayer
+from gameeval.agents.llm import model_player
+from gameeval.agents.loading import imported_neighbours, load_class
+from gameeval.agents.player import LoadedAgent, Player, PlayerFactory
+from gameeval.agents.program.player import ProgramPlayer
+from gameeval.agents.python import PythonPlayer
+from gameeval.agents.settings import AgentSettings
+from gameeval_games.catalogue import Game
+from gameeval_games.files import beside
+from gameeval_projections.errors import InputError
+
+Agent: TypeAlias = str | Callable[[], Any]
+_SCRIPTS = {".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".bash", ".rb", ".pl", ".lua", ".r", ".jl", ".jar"}
+
+
+@dataclass(frozen=True)
+class AgentSpec:
+    """An agent as the user named it, and all that a run needs to know of its kind. It can be pickled."""
+
+    text: str
+    # How it is written, for help and errors.
+    usage: ClassVar[str]
+    # A baseline sets the scale of the scores. An agent that reads the state is `assisted`.
+    is_baseline: ClassVar[bool] = False
+    reads_state: ClassVar[bool] = False
+    needs_screenshots: ClassVar[bool] = True
+    # The user's Python runs inside the worker, and may exit or crash in native code.
+    can_kill_its_worker: ClassVar[bool] = False
+    # Whether another process can play it.
+    is_portable: ClassVar[bool] = True
+    # Whether a process is started with `text` as its arguments, which every user of the machine can read.
+    is_command: ClassVar[bool] = False
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        """The agent, if `text` names one of this kind."""
+        return cls(text) if text == cls.usage else None
+
+    def factory(self, game: Game, settings: AgentSettings) -> PlayerFactory:
+        """What makes each episode's player. Raises `InputError` for all that can be known to be wrong."""
+        raise NotImplementedError
+
+    def load(self, game: Game, settings: AgentSettings) -> LoadedAgent:
+        return LoadedAgent(self.factory(game, settings), self.reads_state)
+
+    def programs(self) -> dict[str, Path]:
+        """The user's own programs, by the words that name them. Other files that it names may be logs."""
+        return {}
+
+    def file_hashes(self, games: Collection[Game]) -> dict[str, str]:
+        """The hashes by which a resumed run tells that the agent has changed."""
+        programs = list(self.programs().values())
+        return hash_files(programs[0].parent, programs) if programs else {}
+
+    def from_suite(self, suite: Path) -> "AgentSpec":
+        """The same agent, with its files found from the suite's folder."""
+        return self
+
+    def moved(self, paths: dict[str, str]) -> "AgentSpec":
+        """The same agent, with new paths for the words in `programs`."""
+        return self
+
+
+class RandomSpec(AgentSpec):
+    usage, is_baseline, needs_screenshots = "random", True, False
+
+    def factory(self, game: Game, settings: AgentSettings) -> PlayerFactory:
+        return RandomPlayer
+
+
+class NoopSpec(AgentSpec):
+    usage, is_baseline, needs_screenshots = "noop", True, False
+
+    def factory(self, game: Game, settings: AgentSettings) -> PlayerFactory:
+        return lambda _: NoopPlayer()
+
+
+class SolverSpec(AgentSpec):
+    usage, is_baseline, needs_screenshots, reads_state = "solver", True, False, True
+
+    def factory(self, game: Game, settings: AgentSettings) -> PlayerFactory:
+        if not (path := game.solver_path).is_file():
+            raise InputError(f"{game.name} has no solver. It would be the class Solver in {path}.")
+        return partial(SolverPlayer, load_class(path, "Solver"))
+
+    def file_hashes(self, games: Collection[Game]) -> dict[str, str]:
+        return {f"{game.name}/solver.py": hash_file(game.solver_path) for game in games}
+
+
+@dataclass(frozen=True)
+class PythonFileSpec(AgentSpec):
+    file: str
+    class_name: str
+    usage, can_kill_its_worker = "FILE.py:Class", True
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        file, _, class_name = text.rpartition(":")
+        return cls(text, file, class_name) if file.lower().endswith(".py") else None
+
+    def factory(self, game: Game, settings: AgentSettings) -> PlayerFactory:
+        return _python_player(self.text, load_class(Path(self.file).expanduser(), self.class_name), settings)
+
+    def programs(self) -> dict[str, Path]:
+        return {self.file: Path(self.file).expanduser().resolve()}
+
+    def file_hashes(self, games: Collection[Game]) -> dict[str, str]:
+        file = self.programs()[self.file]
+        return hash_files(file.parent, [file, *imported_neighbours(file)])
+
+    def from_suite(self, suite: Path) -> AgentSpec:
+        return self.moved({self.file: str(beside(suite, self.file))})
+
+    def moved(self, paths: dict[str, str]) -> AgentSpec:
+        return PythonFileSpec(f"{paths[self.file]}:{self.class_name}", paths[self.file], self.class_name)
+
+
+@dataclass(frozen=True)
+class PythonObjectSpec(AgentSpec):
+    """A class, or a function that makes an agent, given to `gameeval.run`. It may exist nowhere but here."""
+
+    make: Callable[[], Any]
+    can_kill_its_worker, is_portable = True, False
+
+    @classmethod
+    def of(cls, make: Callable[[], Any]) -> Self:
+        if not callable(make):
+            raise InputError(
+                f"Each episode needs an agent of its own: give the class {type(make).__name__}, "
+                "or a function that makes one, and not an instance."
+            )
+        if isinstance(make, type) and not callable(getattr(make, "act", None)):
+            raise InputError(f"{make.__name__} has no method act.")
+        return cls(getattr(make.func if isinstance(make, partial) else make, "__name__", "agent"), make)
+
+    def factory(self, game: Game, settings: AgentSettings) -> PlayerFactory:
+        return _python_player(self.text, self.make, settings)
+
+    def file_hashes(self, games: Collection[Game]) -> dict[str, str]:
+        return {"(source)": hash_callable(self.make)}
+
+
+@dataclass(frozen=True)
+class ProgramSpec(AgentSpec):
+    words: list[str]
+    usage, is_command = "cmd:COMMAND", True
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        try:
+            return cls(text, shlex.split(text.removeprefix("cmd:"))) if text.startswith("cmd:") else None
+        except ValueError as error:
+            raise InputError(f"The agent's command cannot be read: {error}.") from None
+
+    def factory(self, game: Game, settings: AgentSettings) -> PlayerFactory:
+        if os.name != "posix":
+            raise InputError("A cmd: agent needs Linux or macOS. Use WSL, or a Python agent.")
+        if not self.words or "\0" in self.text or not shutil.which(self.words[0]):
+            command = self.text.removeprefix("cmd:")
+            raise InputError(
+                f"The agent's command {command!r} does not start with a program that can be run."
+            )
+        return _users_player(partial(ProgramPlayer, self.words, settings.agent_timeout), settings)
+
+    def programs(self) -> dict[str, Path]:
+        words = [
+            word for word in self.words if Path(word).suffix.lower() in _SCRIPTS and os.path.lexists(word)
+        ]
+        is_installed = self.words[0] == sys.executable or shutil.which(Path(self.words[0]).name)
+        if not words and not is_installed:
+            words = self.words[:1]
+        return {word: Path(word).resolve() for word in words}
+
+    def from_suite(self, suite: Path) -> AgentSpec:
+        words = list(self.words)
+        for place, word in enumerate(words):
+            # A bare first word is a program on PATH.
+            if (place or "/" in word) and os.path.lexists(path := suite.parent / word) and not path.is_dir():
+                words[place] = str(path)
+        return ProgramSpec(f"cmd:{shlex.join(words)}", words)
+
+    def moved(self, paths: dict[str, str]) -> AgentSpec:
+        words = [paths.get(word, word) for word in self.words]
+        return ProgramSpec(f"cmd:{shlex.join(words)}", words)
+
+
+@dataclass(frozen=True)
+class ModelSpec(AgentSpec):
+    provider: str
+    model: str
+    usage = "llm:PROVIDER:MODEL"
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        provider, _, model = text.removeprefix("llm:").partition(":")
+        return cls(text, provider, model) if text.startswith("llm:") else None
+
+    def factory(self, game: Game, settings: AgentSettings) -> PlayerFactory:
+        return model_player(self.text, self.provider, self.model, game, settings)
+
+
+# The first that takes a text has it, so a kind with a prefix comes before the file's.
+KINDS: list[type[AgentSpec]] = [RandomSpec, NoopSpec, SolverSpec, ProgramSpec, ModelSpec, PythonFileSpec]
+USAGE = f"{', '.join(kind.usage for kind in KINDS[:-1])} or {KINDS[-1].usage}"
+BASELINES = [kind.usage for kind in KINDS if kind.is_baseline]
+
+
+def parse_agent(agent: Agent) -> AgentSpec:
+    """The agent that a text names, or that a class or function makes. Raises `InputError`."""
+    if not isinstance(agent, str):
+        return PythonObjectSpec.of(agent)
+    for kind in KINDS:
+        if spec := kind.parse(agent):
+            return spec
+    raise InputError(f"{agent!r} is not {USAGE}.")
+
+
+def find_agent(agent: Agent, game: Game, settings: AgentSettings | None = None) -> LoadedAgent:
+    """An agent that is parsed, and ready to play `game`."""
+    return parse_agent(agent).load(game, settings or AgentSettings())
+
+
+def _python_player(name: str, make: Callable[[], Any], settings: AgentSettings) -> PlayerFactory:
+    try:
+        inspect.signature(make).bind()
+    except TypeError as error:
+        raise InputError(f"{name} must be callable with no arguments: {error}.") from None
+    except ValueError:
+        pass  # An extension type may have no signature.
+    return _users_player(partial(PythonPlayer, make, settings.agent_timeout), settings)
+
+
+def _users_player(make: Callable[[], Player], settings: AgentSettings) -> PlayerFactory:
+    """A factory whose player gets no context, and so nothing but the gate's messages."""
+    if settings.action_format == "gameeval":
+        return lambda _: make()
+    return lambda context: TranslatingPlayer(make(), settings.action_format, context)

@@ -1,0 +1,1 @@
+"""Agents that are a program, and speak JSON Lines."""

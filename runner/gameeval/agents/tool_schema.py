@@ -1,0 +1,88 @@
+"""The action schema and the gate's messages, put as a model reads them. Nothing here sees hidden state."""
+
+import json
+from typing import Any, NamedTuple
+
+from gameeval_games.catalogue import Game
+from gameeval_games.manifest import Task
+from gameeval_projections.actions import ACTION_MODELS
+from gameeval_projections.gate import Gate
+from gameeval_projections.messages import AgentStart, AgentStep
+from gameeval_projections.models import Json
+
+_BOUNDS = {"ge": "minimum", "le": "maximum"}
+
+
+class ActionTool(NamedTuple):
+    """One type of action. `schema` is the JSON Schema of its fields, without `type`."""
+
+    name: str
+    description: str
+    schema: dict[str, Any]
+
+
+def expected_start(game: Game, task: Task) -> AgentStart:
+    """The opening message as far as the manifest tells it: `crop` and `goal_from` need the page."""
+    return Gate(game.policy).start(game.manifest.instructions, task.goal, game.action_space(task))
+
+
+def action_tools(start: AgentStart) -> list[ActionTool]:
+    return [_tool(kind, start) for kind in start.actions]
+
+
+def _tool(kind: str, start: AgentStart) -> ActionTool:
+    schema = ACTION_MODELS[kind].model_json_schema()
+    fields = {name: _plain(field) for name, field in schema["properties"].items() if name != "type"}
+    fields["ticks"] = fields.pop("ticks") | {"default": start.step_ticks}
+    if kind == "control":
+        fields["name"]["enum"] = start.controls
+    elif kind == "key" and start.keys:
+        fields["keys"]["items"]["enum"] = start.keys
+    elif kind == "key":
+        fields["keys"]["description"] = "Key names, such as ArrowUp, Space, Enter, Shift or a."
+    return ActionTool(kind, schema["description"], _object(fields, schema.get("required", [])))
+
+
+def _plain(field: dict[str, Any]) -> dict[str, Any]:
+    """With no titles and no unions, which some providers refuse."""
+    merged = field | field.get("anyOf", [{}])[0]
+    return {_BOUNDS.get(key, key): value for key, value in merged.items() if key not in ("title", "anyOf")}
+
+
+def _object(fields: dict[str, Any], required: list[str]) -> dict[str, Any]:
+    return {"type": "object", "properties": fields, "required": required, "additionalProperties": False}
+
+
+def one_schema(tools: list[ActionTool]) -> dict[str, Any]:
+    """Any of the actions, as one flat object: many clients refuse a union at the top."""
+    fields = {name: field for tool in tools for name, field in tool.schema["properties"].items()}
+    return _object({"type": {"type": "string", "enum": [tool.name for tool in tools]}, **fields}, ["type"])
+
+
+def describe_actions(tools: list[ActionTool]) -> str:
+    lines = []
+    for name, description, schema in tools:
+        fields = schema["properties"]
+        required = "".join(f', "{key}": {_sketch(fields[key])}' for key in schema["required"])
+        optional = [f'"{key}": {_sketch(fields[key])}' for key in fields if key not in schema["required"]]
+        lines.append(f'{{"type": "{name}"{required}}} {description}')
+        if optional[:-1]:  # The last is ticks.
+            lines[-1] += f" Optional: {', '.join(optional[:-1])}."
+    if tools:
+        ticks = tools[0].schema["properties"]["ticks"]
+        lines.append(f'Any action may add "ticks" ({ticks["default"]} if left out). {ticks["description"]}')
+    return "\n".join(lines)
+
+
+def _sketch(field: dict[str, Any]) -> str:
+    if "enum" in field:
+        return " | ".join(json.dumps(choice, ensure_ascii=False) for choice in field["enum"])
+    return f"[{_sketch(field['items'])}]" if field["type"] == "array" else f"<{field['type']}>"
+
+
+def without_screenshot(step: AgentStep) -> dict[str, Json]:
+    return step.model_dump(mode="json", exclude={"type": True, "observation": {"screenshot"}})
+
+
+def as_text(document: Json) -> str:
+    return json.dumps(document, ensure_ascii=False)

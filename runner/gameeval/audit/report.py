@@ -1,0 +1,90 @@
+"""The result of `gameeval audit`, for a game or for a run."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gameeval_projections.audit.findings import Finding, Vetting, worst
+from gameeval_projections.models import Json
+from gameeval_projections.trace import EpisodeResult, Verdict
+
+AUDIT_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class LocatedFinding:
+    """A finding, and where it was made. `agent` and `episode` are None for one about the policy itself."""
+
+    finding: Finding
+    game: str
+    task: str
+    agent: str | None = None
+    episode: int | None = None
+
+    def screenshot_in(self, folder: Path | None) -> Path | None:
+        return folder / f"{self.finding.frame}.png" if folder and self.finding.screen else None
+
+
+@dataclass
+class AuditReport:
+    """`doubts` are reasons for which the audit as a whole is inconclusive."""
+
+    tasks: dict[tuple[str, str], Vetting] = field(default_factory=dict)
+    episodes: list[tuple[str, EpisodeResult]] = field(default_factory=list)
+    episode_findings: list[LocatedFinding] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def findings(self) -> list[LocatedFinding]:
+        """Leaks first."""
+        vetted = [
+            LocatedFinding(it, *task) for task, vetting in self.tasks.items() for it in vetting.findings
+        ]
+        return sorted([*vetted, *self.episode_findings], key=lambda it: it.finding.severity)
+
+    @property
+    def verdict(self) -> Verdict:
+        verdicts = [it.verdict for it in self.tasks.values()] + [it.boundary for _, it in self.episodes]
+        return worst([*verdicts, "inconclusive"] if self.doubts else verdicts)
+
+    @property
+    def advice(self) -> list[str]:
+        """Why something is inconclusive, and what to add."""
+        reasons = [it.reasons for it in self.tasks.values() if it.verdict == "inconclusive"]
+        reasons += [it.reasons for _, it in self.episodes if it.boundary == "inconclusive"]
+        return list(dict.fromkeys([*self.doubts, *(reason for some in reasons for reason in some)]))
+
+    def save_screenshots(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for placed in self.findings:
+            if path := placed.screenshot_in(folder):
+                path.write_bytes(placed.finding.screen or b"")
+
+    def to_json(self, show_secrets: bool = False, screenshots: Path | None = None) -> dict[str, Json]:
+        fields = {"game", "task", "episode", "boundary", "checks", "reasons"}
+        hidden: Json = {"format": True, "findings": True, "coverage": {"__all__": {"independent_fields"}}}
+        return {
+            "format": AUDIT_FORMAT,
+            "verdict": self.verdict,
+            "findings": [_finding(it, show_secrets, screenshots) for it in self.findings],
+            "advice": self.advice,
+            "notes": self.notes,
+            "tasks": [
+                {"game": game, "task": task} | vetting.model_dump(mode="json", exclude=hidden)
+                for (game, task), vetting in self.tasks.items()
+            ],
+            "episodes": [{"agent": agent} | it.model_dump(include=fields) for agent, it in self.episodes],
+        }
+
+
+def _finding(placed: LocatedFinding, show_secrets: bool, screenshots: Path | None) -> dict[str, Json]:
+    finding, path = placed.finding, placed.screenshot_in(screenshots)
+    return {
+        **finding.model_dump(mode="json"),
+        "game": placed.game,
+        "task": placed.task,
+        "agent": placed.agent,
+        "episode": placed.episode,
+        "screenshot": path and str(path),
+        **({"values": finding.values, "actions": finding.actions} if show_secrets else {}),
+    }

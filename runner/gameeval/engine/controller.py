@@ -1,0 +1,210 @@
+"""Drives one game through one episode: loads it, sends input, runs ticks, and reads its state."""
+
+import datetime as dt
+import json
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from gameeval._util.concurrency import gather_all
+from gameeval._util.images import Box
+from gameeval.browser.inputs import InputEvent, Inputs
+from gameeval.browser.page_log import PageLog
+from gameeval.browser.tab import Tab, TabConfig
+from gameeval.browser.world import IsolatedWorld
+from gameeval.engine.oracle import OracleError, OracleOutput
+from gameeval.engine.seeds import reloaded, start_time
+from gameeval.engine.setup import SetUp, runtime_settings
+from gameeval_games.catalogue import Game
+from gameeval_games.manifest import Task
+from gameeval_projections.actions import Input
+from gameeval_projections.errors import GameError
+from gameeval_projections.models import Json
+from gameeval_projections.trace import Seeds
+
+_MAX_RELOADS_IN_A_ROW = 10
+_FRAMES_BETWEEN_COLLECTIONS = 500
+
+
+def tab_config(game: Game) -> TabConfig:
+    return TabConfig(game.root, game.path, game.manifest.viewport, game.copies)
+
+
+class Controller:
+    """`watch(state, tick)` hears of the state at every tick, and when input changes it between ticks."""
+
+    world: IsolatedWorld
+    # For the test and the benchmark of skipping WebGL draws.
+    draws_every_tick = False
+
+    def __init__(
+        self, tab: Tab, game: Game, task: Task, seeds: Seeds, watch: Callable[[Json, int], None]
+    ) -> None:
+        self.tab = tab
+        self.log = PageLog(tab)
+        self.tick = 0
+        self.state: Json = None
+        self.inputs = Inputs(task.hold_keys)
+        # The oracle's first fault. State is not read after it, but the step is played to its end.
+        self.fault: OracleError | None = None
+        self._game, self._task, self._seeds, self._watch = game, task, seeds, watch
+        self._watching = False
+        self._crop: Box | None = None
+        self._reloads = self._reloads_in_a_row = 0
+        self._ending: dict[str, Any] | None = None
+        self._captures = 0
+        self._step_ended = False
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Of a screenshot."""
+        return (self._crop.width, self._crop.height) if self._crop else self._game.manifest.viewport
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Between steps with nothing held down, so that another episode can have the tab."""
+        return self._step_ended and self.inputs.all_released
+
+    @property
+    def missing_files(self) -> list[str]:
+        """The paths that the page has asked for, and that the game's root lacks."""
+        return list(self.tab.site.missing)
+
+    async def open(self, twin: bool = False) -> None:
+        """Bring the game to tick 0. In a `twin`, `twin_js` runs last."""
+        await self._prepare(self._task.entry, self._seeds, start_time(self._task, self._seeds))
+        if twin and self._task.twin_js:
+            await self.world.call("run", "twin_js", self._task.twin_js)
+        if self._task.crop and not await self.world.call("showCrop"):
+            raise GameError(f"crop is {self._task.crop!r}, but no such element is on the screen.")
+        self._watching = True
+
+    async def goal(self) -> str:
+        if not self._task.goal_from:
+            return self._task.goal
+        text = json.loads(await self.world.call("readJson", "goal_from", self._task.goal_from))
+        if not isinstance(text, str):
+            raise OracleError(f"goal_from gave {text!r:.60}, which is not text.")
+        return text
+
+    async def perform(self, action: Input | None, ends_step: bool = False) -> None:
+        """Send the action's input and run exactly its ticks. With no action, only release what is held."""
+        await self._play(self.inputs, action, ends_step)
+
+    async def advance(self, ticks: int, inputs: Sequence[InputEvent] = (), ends_step: bool = False) -> None:
+        """Send `inputs`, and run `ticks` ticks. With 0, only what input has started is finished."""
+        self._step_ended, self._ending = False, None
+        while True:
+            report = await self._send_and_run(ticks, inputs, ends_step)
+            inputs = ()
+            for index, text in enumerate(report["states"]):
+                if index == len(report["states"]) - 1:
+                    self._note_fault(report)
+                self.tick += self._watching and index > 0
+                self._see(text)
+            ticks -= len(report["states"]) - 1
+            self._ending = report["end"]
+            if report["reloadAt"]:
+                await self._reload(report["reloadAt"])
+            elif ticks <= 0:
+                self._reloads_in_a_row = 0
+                return
+
+    async def read(self) -> OracleOutput:
+        """End the step."""
+        if not self._ending:
+            await self.advance(0, ends_step=True)
+        assert self._ending
+        ending, self._ending = self._ending, None
+        self._take_report(ending)
+        self._note_fault(ending)
+        self._step_ended = True
+        return OracleOutput.parse(ending.get("channels"), self.log.take())
+
+    async def screenshot(self) -> str:
+        """A PNG in base64."""
+        self._captures += 1
+        if self._captures % _FRAMES_BETWEEN_COLLECTIONS == 0:
+            await self.tab.connection.send("HeapProfiler.collectGarbage")
+        await self.tab.screen.show_only(self._crop)
+        return await self.tab.screen.capture()
+
+    async def _play(self, inputs: Inputs, action: Input | None, ends_step: bool = False) -> None:
+        events, ticks = inputs.events(action), (action and action.ticks) or 0
+        starts = sorted({0, *(event.tick for event in events)})
+        for start, end in pairwise([*starts, ticks]):
+            batch = [event for event in events if event.tick == start]
+            await self.advance(end - start, batch, ends_step and start == starts[-1])
+
+    async def _send_and_run(self, ticks: int, inputs: Sequence[InputEvent], ends: bool) -> dict[str, Any]:
+        options = {"watch": self._watching and not self.fault, "ends": ends, "inputs": 0}
+        sending = [self.tab.connection.send(event.method, **event.params) for event in inputs]
+        self.tab.pointer_is_inside |= any(event.needs_frame for event in inputs)
+        screen, report = self.tab.screen, None
+        if inputs and inputs[-1].params["type"] == "mouseWheel":
+            # Under a crop the wheel would miss its box. And its acknowledgement comes too early.
+            await screen.show_only(None)
+            await screen.draw()
+            await screen.drawing_until(gather_all(*sending))
+            await screen.draw()
+        elif inputs and inputs[-1].needs_frame:
+            await screen.drawing_until(gather_all(*sending))
+        elif inputs:
+            counted = {"inputs": sum(not event.needs_frame for event in inputs)}
+            *_, report = await gather_all(*sending, self.world.call("advance", ticks, options | counted))
+        result: dict[str, Any] = report or await self.world.call("advance", ticks, options)
+        return result
+
+    def _see(self, text: str | None) -> None:
+        if self._watching and not self.fault:
+            if text is not None:
+                self.state = json.loads(text)
+            self._watch(self.state, self.tick)
+
+    def _note_fault(self, report: dict[str, Any]) -> None:
+        if fault := report.get("fault"):
+            self.fault = self.fault or OracleError(f"{fault}.")
+
+    async def _reload(self, address: str) -> None:
+        self._reloads += 1
+        self._reloads_in_a_row += 1
+        if self._reloads_in_a_row > _MAX_RELOADS_IN_A_ROW:
+            raise GameError("The game keeps reloading its page.")
+        self._take_report(await self.world.call("endStep", False))
+        now = dt.datetime.fromtimestamp(await self.world.call("now") / 1000, dt.UTC)
+        watching, self._watching = self._watching, False
+        await self._prepare(address, reloaded(self._seeds, self._reloads), now)
+        self._watching = watching
+
+    def _take_report(self, report: dict[str, Any]) -> None:
+        self.log.add(report["notes"])
+        if report["storedMore"]:
+            self.tab.reusable = False
+        if report["crop"]:
+            self._follow_crop(*map(round, report["crop"]))
+
+    def _follow_crop(
+        self, left: int, top: int, width: int, height: int, scroll_x: int, scroll_y: int
+    ) -> None:
+        """The size is fixed at tick 0. The place follows the element, within the viewport."""
+        full_width, full_height = self._game.manifest.viewport
+        if not width or not height or not self._watching:
+            return
+        width, height = self.size if self._crop else (min(width, full_width), min(height, full_height))
+        left, top = max(0, min(left, full_width - width)), max(0, min(top, full_height - height))
+        self._crop = Box(left + scroll_x, top + scroll_y, width, height)
+        self.inputs.origin = (left, top)
+
+    async def _prepare(self, entry: str, seeds: Seeds, start: dt.datetime) -> None:
+        settings = runtime_settings(self._game.manifest.oracle, self._task, seeds, start)
+        settings |= {"fresh": not self._reloads, "drawEveryTick": self.draws_every_tick}
+        self.world = await self.tab.seal(entry, settings)
+        # Until a page has been drawn it gets no input, and its resize observers are silent.
+        await self.tab.screen.draw()
+        self._take_report(await self.world.call("firstFrame"))
+        # Set-up holds no key from one action to the next, and points at the whole viewport.
+        setup = SetUp(self.world, self._game, self._task, self.advance, partial(self._play, Inputs()))
+        for stage in setup.stages:
+            await stage()
+        await setup.bind_all_anew()

@@ -1,0 +1,294 @@
+"""The one episode loop. Every way of attaching an agent is a shell over this."""
+
+import base64
+import hashlib
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Self
+
+from gameeval.browser.chromium import Chromium
+from gameeval.browser.world import IsolatedWorld
+from gameeval.engine.answers import as_given
+from gameeval.engine.controller import Controller, tab_config
+from gameeval.engine.oracle import OracleOutput
+from gameeval.engine.plan import EpisodePlan
+from gameeval.engine.scoring import Scorer
+from gameeval.engine.view import AgentView, Direction
+from gameeval_projections.actions import TICKS_PER_SECOND, ActionSpace, Input, InvalidAction
+from gameeval_projections.audit.auditor import EpisodeAuditor
+from gameeval_projections.conditions import ConditionError, expression
+from gameeval_projections.errors import EnvError, GameError, InputError
+from gameeval_projections.gate import Gate
+from gameeval_projections.host import ActionReceipt, HostError, HostStep, Status
+from gameeval_projections.limits import MAX_ACTION_TICKS, MAX_SETTLE_TICKS
+from gameeval_projections.messages import AgentStep
+from gameeval_projections.models import Json
+from gameeval_projections.trace import (
+    EpisodeResult,
+    Note,
+    Recorder,
+    StepRecord,
+    StreamRecord,
+    TraceRecord,
+    Usage,
+    Verdict,
+)
+
+
+def frame_name(png: bytes) -> str:
+    """The name of a screenshot in a trace, which comes from its content."""
+    return hashlib.sha256(png).hexdigest()[:24]
+
+
+class Episode:
+    """One game, played once. `view` is for the agent, and all else is the host's.
+
+    An `EnvError` from `open` or `step` has already ended the episode, with its `result`.
+    """
+
+    controller: Controller
+    space: ActionSpace
+
+    def __init__(self, chromium: Chromium, plan: EpisodePlan, recorders: Sequence[Recorder] = ()) -> None:
+        self.plan = plan
+        self.gate = Gate(plan.game.policy)
+        self.view = AgentView(self._step_in_time, self._note, self._store_frame)
+        self.steps = 0
+        self.result: EpisodeResult | None = None
+        # What the agent has spent so far, for the result.
+        self.usage: Callable[[], Usage | None] = lambda: None
+        # What the page's own window has gained. None until it has been examined at the end.
+        self.exposed: list[str] | None = None
+        self._unrecorded_notes: list[Note] = []
+        self._chromium = chromium
+        self._recorders = recorders
+        self._scorer = Scorer(plan.task)
+        self._auditor = EpisodeAuditor(plan.vetting)
+        self._has_tab = False
+        self._invalid_actions = 0
+        # Leaves out the ticks run for `settled`: how long a game took to settle comes from its state.
+        self._agent_tick = 0
+        self._exposed_at_start: list[str] = []
+        self._delivered_at: float | None = None
+
+    async def __aenter__(self) -> Self:
+        try:
+            await self.open()
+        except BaseException:
+            await self.close()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    @property
+    def state(self) -> Json:
+        """The hidden state now."""
+        return self.controller.state
+
+    @property
+    def world(self) -> IsolatedWorld:
+        """Where the game's scripts run."""
+        return self.controller.world
+
+    @property
+    def has_begun(self) -> bool:
+        """Whether the agent has a first step to answer."""
+        return self._delivered_at is not None
+
+    async def open(self) -> None:
+        plan, game, task = self.plan, self.plan.game, self.plan.task
+        self._record(plan.header)
+        try:
+            tab = await self._chromium.acquire(tab_config(game))
+            self.controller = Controller(tab, game, task, plan.seeds, self._scorer.see)
+            self._has_tab = True
+            await self.controller.open(plan.twin)
+            output = await self.controller.read()
+            self._exposed_at_start = await tab.exposed_globals()
+            self.space = game.action_space(task, self.controller.size)
+            goal = await self.controller.goal()
+            self.view.start = self.gate.start(game.manifest.instructions, goal, self.space)
+            self._note("to_agent", "gate", self.view.start.model_dump(mode="json"))
+            await self._deliver(output)
+        except EnvError as error:
+            await self.finish("env_error", error)
+            raise
+
+    async def step(self, answer: object, thinking_ticks: int = 0) -> AgentStep:
+        """Play what the agent answered, after `thinking_ticks` with no new input. A bad one costs a step."""
+        if self.result is not None:
+            raise InputError("The episode is over. Call reset() for the next one.")
+        self.steps += 1
+        self._note("from_agent", "action", as_given(answer))
+        action: Input | None = None
+        refusal: HostError | None = None
+        try:
+            action = self.space.resolve(answer)
+        except InvalidAction as error:
+            self._invalid_actions += 1
+            refusal = HostError(code=error.code, detail=str(error))
+        try:
+            if thinking_ticks:
+                await self.controller.advance(thinking_ticks)
+            await self.controller.perform(action, ends_step=not self.plan.task.settled)
+            self._agent_tick += thinking_ticks + (action.ticks or 0 if action else 0)
+            if action:
+                await self._settle()
+            await self._deliver(await self.controller.read(), action, refusal, thinking_ticks)
+        except EnvError as error:
+            await self.finish("env_error", error)
+            raise
+        return self.view.latest
+
+    def thinking_ticks(self, uncharged_seconds: float = 0) -> int:
+        """The game time that an answer costs now. The first is free: it includes the agent's start-up."""
+        if self.plan.mode != "real-time" or not self.steps or self._delivered_at is None:
+            return 0
+        seconds = time.monotonic() - self._delivered_at - uncharged_seconds
+        return min(round(max(seconds, 0) * TICKS_PER_SECOND), MAX_ACTION_TICKS)
+
+    async def unrecorded_notes(self) -> list[Note]:
+        """After a failure, the notes that no step holds. An exception in the game is the likeliest cause."""
+        if self._has_tab and hasattr(self.controller, "world"):
+            with suppress(EnvError):
+                return self._unrecorded_notes + (await self.controller.read()).notes
+        return self._unrecorded_notes
+
+    async def finish(
+        self, status: Status = "truncated", error: str | Exception | None = None
+    ) -> EpisodeResult:
+        """End the episode now, if it has not ended."""
+        if self.result is None:
+            boundary, reasons = await self._check_isolation()
+            result = EpisodeResult(
+                game=self.plan.game.name,
+                task=self.plan.task.id,
+                episode=self.plan.episode,
+                status=status,
+                success=status == "success",
+                progress=self._scorer.progress,
+                score=self._scorer.score,
+                steps=self.steps,
+                ticks=self._scorer.tick,
+                boundary=boundary,
+                checks=[] if boundary == "inconclusive" else ["isolation"],
+                invalid_actions=self._invalid_actions,
+                mode=self.plan.mode,
+                usage=self.usage(),
+                error=None if error is None else self._explain(error),
+                cause=error.cause if isinstance(error, EnvError) else None,
+                reasons=reasons,
+                final_state=self._scorer.state,
+            )
+            self.result = self._auditor.conclude(result)
+            self.view.outcome = self.gate.outcome(status)
+            for recorder in self._recorders:
+                recorder.add(self.result)
+        return self.result
+
+    async def close(self) -> None:
+        """Give the tab back. This records nothing."""
+        if self._has_tab:
+            self._has_tab = False
+            tab = self.controller.tab
+            tab.reusable &= self.controller.is_at_rest and not (self.exposed or self._exposed_at_start)
+            await self._chromium.release(tab)
+
+    async def _step_in_time(self, answer: object) -> AgentStep:
+        return await self.step(answer, self.thinking_ticks())
+
+    def _note(self, direction: Direction, source: str, body: Json) -> None:
+        self._record(StreamRecord(step=self.steps, direction=direction, source=source, body=body))
+
+    def _explain(self, error: str | Exception) -> str:
+        thrown = isinstance(error, GameError) and self._has_tab and self.controller.log.first_exception
+        return f"{error} Before that, the game threw: {thrown}" if thrown else str(error)
+
+    async def _settle(self) -> None:
+        if not (condition := self.plan.task.settled):
+            return
+        for _ in range(MAX_SETTLE_TICKS):
+            if self._scorer.is_over or self.controller.fault:
+                return
+            try:
+                if expression(condition).holds(self.state, self.controller.tick):
+                    return
+            except ConditionError as error:
+                raise ConditionError(f"The settled condition {error}.") from None
+            await self.controller.advance(1)
+
+    async def _deliver(
+        self,
+        output: OracleOutput,
+        action: Input | None = None,
+        refusal: HostError | None = None,
+        thinking_ticks: int = 0,
+    ) -> None:
+        decided = self._scorer.status is not None
+        if not decided and (fault := self._scorer.fault or self.controller.fault):
+            self._unrecorded_notes = output.notes
+            raise fault
+        screenshot = await self.controller.screenshot() if self.plan.screenshots else ""
+        host = self._host_step(output, refusal)
+        projection = self.gate.step(host, screenshot)
+        frame = self._store_frame(base64.b64decode(screenshot)) if screenshot else None
+        self._record(
+            StepRecord(
+                step=self.steps,
+                thinking_ticks=thinking_ticks,
+                action=action,
+                host=host,
+                released=projection.released,
+                frame=frame,
+                notes=output.notes,
+            )
+        )
+        if projection.faults:
+            raise ConditionError(f"{projection.faults[0]}.")
+        self.view.latest = projection.message
+        body = self.view.latest.model_dump(mode="json")
+        body["observation"]["screenshot"] = frame
+        self._note("to_agent", "gate", body)
+        self._delivered_at = time.monotonic()
+        if decided or self.steps >= self.plan.step_budget:
+            await self.finish(self._scorer.status or "truncated")
+
+    def _host_step(self, output: OracleOutput, refusal: HostError | None) -> HostStep:
+        receipt = ActionReceipt(
+            action_id=str(self.steps),
+            accepted=refusal is None,
+            end_tick=self._agent_tick,
+            release_inputs_confirmed=self.controller.inputs.all_released,
+            observed_effect=output.effect,
+        )
+        return HostStep(
+            tick=self.controller.tick,
+            state=self.state,
+            receipt=receipt if self.steps else None,
+            events=output.events,
+            errors=[refusal, *output.errors] if refusal else output.errors,
+        )
+
+    def _store_frame(self, png: bytes) -> str:
+        name = frame_name(png)
+        for recorder in self._recorders:
+            recorder.add_frame(name, png)
+        return name
+
+    def _record(self, record: TraceRecord) -> None:
+        self._auditor.add(record)
+        for recorder in self._recorders:
+            recorder.add(record)
+
+    async def _check_isolation(self) -> tuple[Verdict, list[str]]:
+        if self._has_tab:
+            with suppress(EnvError):
+                self.exposed = sorted({*self._exposed_at_start, *await self.controller.tab.exposed_globals()})
+        if exposed := self.exposed or self._exposed_at_start:
+            return "leak", [f"The page's window exposes {name}." for name in exposed[:20]]
+        if self.exposed is None:
+            return "inconclusive", ["The page's window could not be examined."]
+        return "clean", []

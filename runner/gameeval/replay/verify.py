@@ -1,0 +1,154 @@
+"""Plays an episode's recorded actions again, and finds the first step that came out differently."""
+
+from functools import partial
+from typing import Literal
+
+from gameeval._util.images import changed_area, open_png
+from gameeval._util.json_diff import first_difference
+from gameeval.browser.chromium import Chromium
+from gameeval.engine.plan import EpisodePlan
+from gameeval.engine.rollout import Rollout, in_turn, recorded_turns
+from gameeval.engine.seeds import SEED_FORMAT, episode_seeds
+from gameeval.store.folder import RunFolder, StoredEpisode
+from gameeval.store.traces import frame_path
+from gameeval_games.catalogue import Game
+from gameeval_projections.errors import GameError, InputError
+from gameeval_projections.host import Status
+from gameeval_projections.models import Json, Record
+from gameeval_projections.trace import EpisodeResult, StepRecord, Trace
+
+_SCORED = {"status", "success", "progress", "score", "steps", "ticks"}
+
+
+class Difference(Record):
+    """`path` says where in the state, the pixels or the result. Only `values` can hold hidden state."""
+
+    step: int
+    kind: Literal["seeds", "state", "pixels", "result"]
+    path: str
+    # As recorded, and as replayed.
+    values: list[Json] = []
+
+    def __str__(self) -> str:
+        verb = "differ" if self.kind in ("seeds", "pixels") else "differs"
+        return f"step {self.step}: the {self.kind} {verb} ({self.path})"
+
+
+class Replay(Record):
+    """`steps` and `frames` count what was compared and found the same."""
+
+    agent: str
+    game: str
+    task: str
+    episode: int
+    verdict: Literal["identical", "different", "inconclusive"]
+    steps: int = 0
+    frames: int = 0
+    difference: Difference | None = None
+    error: str | None = None
+
+
+async def replay_episode(
+    chromium: Chromium, run: RunFolder, stored: StoredEpisode, game: Game, draw: bool = False
+) -> tuple[Replay, Trace]:
+    """The verdict, and the new trace. With `draw`, that has screenshots even if the recorded one has none."""
+    recorded, rollout, result = stored.trace(), Rollout(), stored.result
+    if recorded.header is None or recorded.result is None:
+        raise InputError(f"The trace in {stored.folder} is damaged: its start or its end is missing.")
+    plan = EpisodePlan(
+        game,
+        game.task(result.task),
+        recorded.header.seeds,
+        max_steps=recorded.header.max_steps,
+        screenshots=draw or any(step.frame for step in recorded.steps),
+    )
+    difference, error = _seeds_difference(run, result, plan), None
+    if not recorded.steps:
+        error = "The episode ended before its first step."
+    elif difference is None:
+        turns = in_turn(recorded_turns(recorded, game.action_space(plan.task)))
+        # An agent can end an episode early, but never with a win.
+        stopped: Status = "agent_error" if recorded.result.status == "agent_error" else "truncated"
+        differs = partial(_step_difference, stored, recorded)
+        await rollout.play(chromium, plan, turns, until=differs, stopped=stopped)
+        difference = differs(rollout)
+        if not difference and rollout.error and not isinstance(rollout.error, GameError):
+            error = str(rollout.error)
+        elif not difference:
+            difference = _ending_difference(stored, recorded, rollout)
+    compared = difference.step if difference and difference.kind != "result" else len(rollout.steps)
+    same = recorded.steps[:compared]
+    replay = Replay(
+        agent=stored.agent,
+        game=result.game,
+        task=result.task,
+        episode=result.episode,
+        verdict="different" if difference else "inconclusive" if error else "identical",
+        steps=len(same),
+        frames=sum(step.frame is not None for step in same),
+        difference=difference,
+        error=error,
+    )
+    return replay, rollout.trace
+
+
+def _seeds_difference(run: RunFolder, result: EpisodeResult, plan: EpisodePlan) -> Difference | None:
+    seed = run.manifest.seed
+    if seed is None or run.manifest.seed_format != SEED_FORMAT:
+        return None
+    if plan.seeds == episode_seeds(seed, result.game, result.task, result.episode):
+        return None
+    return Difference(step=0, kind="seeds", path="they do not come from the run's seed")
+
+
+def _step_difference(stored: StoredEpisode, recorded: Trace, rollout: Rollout) -> Difference | None:
+    """How the rollout's latest step differs from the recorded one."""
+    if not rollout.steps:
+        return None
+    before, now = recorded.steps[len(rollout.steps) - 1], rollout.steps[-1]
+    if found := first_difference(_known_to_host(before), _known_to_host(now)):
+        return Difference(step=now.step, kind="state", path=found[0], values=list(found[1:]))
+    if before.frame is None or now.frame is None:
+        return None
+    if (file := frame_path(stored.folder, before.frame)).is_file():
+        place = _changed_pixels(file.read_bytes(), rollout.png(now.step))
+    else:
+        # The name is a hash, so frames may be deleted to save space.
+        place = None if before.frame == now.frame else "the recorded screenshot is missing"
+    return Difference(step=now.step, kind="pixels", path=place) if place else None
+
+
+def _ending_difference(stored: StoredEpisode, recorded: Trace, rollout: Rollout) -> Difference | None:
+    """How a rollout whose steps were all the same has ended otherwise."""
+    result, played = rollout.trace.result, len(rollout.steps)
+    assert result and recorded.result
+    # A rule that fails ends the episode after its step has been recorded.
+    if played < len(recorded.steps) and rollout.error and result.steps == played:
+        return Difference(step=played, kind="state", path=f"the game now fails: {rollout.error}")
+    if played < len(recorded.steps):
+        return Difference(step=played, kind="result", path="the episode has ended already")
+    for claimed in (recorded.result, stored.result) if recorded.result.status != "env_error" else ():
+        if found := first_difference(claimed.model_dump(include=_SCORED), result.model_dump(include=_SCORED)):
+            return Difference(step=result.steps, kind="result", path=found[0], values=list(found[1:]))
+    return None
+
+
+def _known_to_host(step: StepRecord) -> Json:
+    """Without the reason for a refusal, since the refused answer is not played again."""
+    host = step.host.model_dump(mode="json")
+    errors = [error for error in host["errors"] if error["code"] == "game_error"]
+    return {key: host[key] for key in ("state", "tick", "receipt", "events")} | {"errors": errors}
+
+
+def _changed_pixels(recorded: bytes, replayed: bytes) -> str | None:
+    """Two ways of taking a screenshot may pack the same pixels differently."""
+    if recorded == replayed:
+        return None
+    try:
+        before, now = open_png(recorded), open_png(replayed)
+    except (OSError, SyntaxError):
+        return "the recorded screenshot is damaged"
+    if before.size != now.size:
+        return f"the size was {before.width}x{before.height} and is {now.width}x{now.height}"
+    box = changed_area(before, now)
+    return box and f"between {box.left},{box.top} and {box.left + box.width},{box.top + box.height}"

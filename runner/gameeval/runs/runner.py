@@ -1,0 +1,218 @@
+"""One run from start to end: claim the folder, vet each task, play what is missing, and store it."""
+
+import asyncio
+import itertools
+import os
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gameeval._util.concurrency import for_each
+from gameeval.engine.seeds import episode_seeds, new_run_seed
+from gameeval.results.exports import EXPORTS, export_files
+from gameeval.runs.faults import is_worth_retrying, record_lost_episode
+from gameeval.runs.jobs import MAX_ATTEMPTS, AuditJob, EpisodeJob
+from gameeval.runs.outcome import RunOutcome
+from gameeval.runs.plan import RunPlan
+from gameeval.runs.pool import WorkerLost
+from gameeval.runs.progress import ProgressDisplay
+from gameeval.runs.resuming import check_same_run, standing_episodes
+from gameeval.runs.seed_guard import seed_withheld
+from gameeval.runs.workers import WorkerConfig
+from gameeval.store import writing
+from gameeval.store.folder import (
+    RunFolder,
+    StoredEpisode,
+    episode_folder,
+    episode_folders,
+    in_order,
+)
+from gameeval.store.records import Batch, RunManifest, TaskVetting
+from gameeval.store.revisions import describe_game
+from gameeval_projections.errors import GameevalError, InputError
+
+
+@dataclass
+class Runner:
+    """`outcome()` tells how far the run has got, also after `run` has failed or been cancelled."""
+
+    plan: RunPlan
+    out: str | os.PathLike[str] | None = None
+    worker_config: WorkerConfig = field(default_factory=WorkerConfig)
+    allow_leak: bool = False
+    screenshots: bool = True
+    min_success: float | None = None
+    progress: ProgressDisplay = field(default_factory=ProgressDisplay)
+
+    def __post_init__(self) -> None:
+        self._manifest: RunManifest | None = None
+        self._episodes: dict[tuple[str, str, str, int], StoredEpisode] = {}
+        self._stopped_by_leak = False
+
+    def outcome(self) -> RunOutcome | None:
+        if self._manifest is None:
+            return None
+        episodes = in_order(self._manifest, list(self._episodes.values()))
+        return RunOutcome(
+            RunFolder(self._path, self._manifest, episodes), self._stopped_by_leak, self.min_success
+        )
+
+    async def run(self) -> None:
+        self._path = Path(self.out).expanduser() if self.out else writing.new_run_folder(self.plan.name)
+        with (
+            writing.claimed(self._path, EXPORTS) as found,
+            closing(self.progress),
+            writing.drafting(self._path),
+        ):
+            # A leak stopped the last try before it began, and mending the policy must not be refused.
+            if found and found.seed and found.leaks and not episode_folders(self._path):
+                found = None
+            try:
+                self._open(found)
+                with seed_withheld(self._seed, self.plan.inputs):
+                    await self._work()
+            except BaseException as error:
+                if isinstance(error, GameevalError) and not found and not self._episodes:
+                    # Or the command would be refused once the cause has been put right.
+                    writing.abandon(self._path, EXPORTS, is_ours=not self.out)
+                    self._manifest = None
+                with suppress(GameevalError):
+                    self._export()
+                raise
+            self._export()
+
+    def _open(self, found: RunManifest | None) -> None:
+        if found:
+            check_same_run(self._path, found, self.plan)
+            for it in standing_episodes(self._path):
+                self._episodes[*it.batch_key, it.result.episode] = it
+            self._manifest = found
+            return
+        self._save(
+            RunManifest(
+                name=self.plan.name,
+                seed=self.plan.seed or new_run_seed(),
+                mode=self.plan.mode,
+                games=[describe_game(game) for game in self.plan.inputs.games.values()],
+                agents=self.plan.describe_agents(),
+                batches=self.plan.batches,
+            )
+        )
+
+    @property
+    def manifest(self) -> RunManifest:
+        assert self._manifest
+        return self._manifest
+
+    @property
+    def _seed(self) -> str:
+        assert self.manifest.seed
+        return self.manifest.seed
+
+    def _save(self, manifest: RunManifest) -> None:
+        writing.save_manifest(self._path, manifest)
+        self._manifest = manifest
+
+    def _export(self) -> None:
+        if outcome := self.outcome():
+            writing.save_files(self._path, export_files(outcome.entries, outcome.summary, self.min_success))
+
+    def _missing(self) -> Iterator[tuple[Batch, int]]:
+        """Round by round, so that a run cut short has every agent on every task."""
+        places = {task: place for place, task in enumerate(self.plan.tasks)}
+        batches = sorted(self.plan.batches, key=lambda it: places[it.game, it.task])
+        for number in range(max(batch.episodes for batch in batches)):
+            for it in batches:
+                if number < it.episodes and (*it.key, number) not in self._episodes:
+                    yield it, number
+
+    async def _work(self) -> None:
+        count = sum(1 for _ in self._missing())
+        self.progress.begin(self._path, self.manifest.planned, self.manifest.planned - count)
+        if not count:
+            return
+        async with self.worker_config.pool(self.plan.inputs, count) as self._pool:
+            await self._pool.ready()
+            self._note_browser()
+            await for_each(self._unvetted(), self._vet, self._pool.size)
+            self._stopped_by_leak = bool(self.manifest.leaks) and not self.allow_leak
+            if not self._stopped_by_leak:
+                self.progress.playing()
+                await for_each(self._missing(), self._play, self._pool.size)
+
+    def _note_browser(self) -> None:
+        if self.manifest.browser is None:
+            self._save(self.manifest.model_copy(update={"browser": self._pool.browser}))
+        elif self.manifest.browser != self._pool.browser:
+            self.progress.warn(
+                f"The run began on Chromium {self.manifest.browser} and goes on with {self._pool.browser}. "
+                "Pixels may differ."
+            )
+
+    def _unvetted(self) -> Iterator[AuditJob]:
+        for game, task in self.plan.tasks:
+            # An inconclusive one may have been the browser's fault.
+            if (vetting := self.manifest.vetting(game, task)) is None or vetting.verdict == "inconclusive":
+                yield AuditJob(game, task)
+
+    async def _vet(self, job: AuditJob) -> None:
+        self.progress.vetting(job.game, job.task)
+        for attempt in itertools.count(1):
+            try:
+                vetting, files = await self._pool.do(job, alone=attempt == MAX_ATTEMPTS)
+                break
+            except WorkerLost:
+                if attempt == MAX_ATTEMPTS:
+                    raise
+        self._note_files(job.game, files)
+        known = {(it.game, it.task): it for it in self.manifest.vettings}
+        known[job.game, job.task] = TaskVetting(game=job.game, task=job.task, vetting=vetting)
+        vettings = [known[task] for task in self.plan.tasks if task in known]
+        self._save(self.manifest.model_copy(update={"vettings": vettings}))
+
+    async def _play(self, missing: tuple[Batch, int]) -> None:
+        batch, number = missing
+        seeds = episode_seeds(self._seed, batch.game, batch.task, number)
+        vetting = self.manifest.vetting(batch.game, batch.task)
+        losses = 0
+        for attempt in range(1, MAX_ATTEMPTS + 1):
+            draft, is_last = writing.new_draft(self._path), attempt == MAX_ATTEMPTS
+            job = EpisodeJob(batch, number, seeds, vetting, self.plan.mode, self.screenshots, draft)
+            try:
+                record, files = await self._pool.do(job, alone=is_last and losses > 0)
+                self._note_files(batch.game, files)
+            except WorkerLost as error:
+                losses += 1
+                writing.discard(draft)
+                record = await record_lost_episode(job, self.plan.inputs, str(error), losses)
+            if is_last or not is_worth_retrying(record.result):
+                break
+            self.progress.retrying(record)
+            writing.discard(draft)
+        key = *batch.key, number
+        stored = StoredEpisode(
+            episode_folder(self._path, *key), record.model_copy(update={"attempts": attempt})
+        )
+        storing = asyncio.ensure_future(
+            asyncio.to_thread(writing.commit, draft, stored.record, stored.folder)
+        )
+        try:
+            await asyncio.shield(storing)
+        finally:
+            # Ctrl-C waits for an episode that is being stored.
+            await storing
+            self._episodes[key] = stored
+        self.progress.finished(stored.record)
+
+    def _note_files(self, name: str, files: dict[str, str]) -> None:
+        game = self.manifest.game(name)
+        assert game
+        if changed := [path for path, digest in files.items() if game.files.get(path, digest) != digest]:
+            raise InputError(
+                f"The file {changed[0]} of {name} changed during the run. Put it back to resume."
+            )
+        if files.keys() - game.files.keys():
+            game = game.model_copy(update={"files": dict(sorted((game.files | files).items()))})
+            games = [game if it.name == name else it for it in self.manifest.games]
+            self._save(self.manifest.model_copy(update={"games": games}))

@@ -1,0 +1,59 @@
+"""How many workers a run gets, and of which kind."""
+
+import os
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+
+from gameeval.runs.plan import RunInputs
+from gameeval.runs.pool import Pool, ThisProcess
+from gameeval.runs.processes import ChildProcess
+from gameeval_projections.errors import InputError
+
+MAX_WORKERS = 1024
+
+
+@dataclass(frozen=True)
+class WorkerConfig:
+    """`workers` episodes are played at once, in `processes` processes with a browser each."""
+
+    workers: int = 1
+    processes: int | None = None
+    ray: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, count in ("workers", self.workers), ("processes", self.processes):
+            if count is not None and (type(count) is not int or not 1 <= count <= MAX_WORKERS):
+                raise InputError(f"{name} is {count!r}. It must be a whole number from 1 to {MAX_WORKERS}.")
+
+    @asynccontextmanager
+    async def pool(self, inputs: RunInputs, jobs: int) -> AsyncIterator[Pool]:
+        workers = min(self.workers, jobs)
+        if self.ray is not None:
+            from gameeval.runs.cluster import joined
+
+            async with (
+                joined(self.ray, inputs) as (create_worker, cpus),
+                Pool(create_worker, _shares(workers, self.processes or cpus or workers)) as pool,
+            ):
+                yield pool
+            return
+        # A class that was given as an object may exist nowhere but here.
+        is_portable = all(it.spec.is_portable for it in inputs.agents.values())
+        is_safe = not any(it.spec.can_kill_its_worker for it in inputs.agents.values())
+        if (self.workers == 1 and is_safe) or not is_portable or sys.platform == "win32":
+            pool = Pool(partial(ThisProcess, inputs), [workers])
+        else:
+            pool = Pool(partial(ChildProcess, inputs), _shares(workers, self.processes or _cores()))
+        async with pool:
+            yield pool
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _shares(workers: int, processes: int) -> list[int]:
+    return [len(range(first, workers, processes)) for first in range(min(workers, processes))]

@@ -1,0 +1,157 @@
+"""Compares the loads of a page, and says how each value under one root behaved."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import combinations
+from typing import Literal, NamedTuple, TypeAlias
+
+from gameeval.scan.findings import GLOBAL_SURFACES
+from gameeval.scan.snapshots import Load, Root, RootKey
+from gameeval.scan.values import CLOCK, is_count, unquoted, without_clocks, words
+
+Behaviour: TypeAlias = Literal[
+    "hidden-state", "seeded-state", "live-state", "moving", "switching", "counting", "on-show"
+]
+Texts: TypeAlias = list[str | None]
+
+_IN_DOM = ("dom-text", "attribute", "accessibility")
+# These may repeat the label of a button.
+_REPEATING_LABELS = ("accessibility", "expando")
+# A framework's own data and unstyled classes change whenever the page does.
+_ONLY_BY_CHANCE = re.compile(r"getOwnPropertyNames|\.classList\.value$")
+_EMPTY = Root({})
+_UNSET = (None, "undefined", "null", "0", "-1", '""', "false", "[]")
+
+
+class ValueChange(NamedTuple):
+    """`values` are two that differ. None stands for a path that was not there."""
+
+    path: str
+    behaviour: Behaviour
+    values: tuple[str | None, str | None]
+
+
+class LoadComparison:
+    """`control` had the chance of the first of `loads`, and no input."""
+
+    def __init__(self, loads: list[Load], control: Load | None) -> None:
+        self.loads = loads
+        self._control = control
+
+    @cached_property
+    def keys(self) -> list[RootKey]:
+        return list({key: None for load in self.loads for look in load.looks for key in look.roots})
+
+    @cached_property
+    def _shown(self) -> list[list[tuple[str, str]]]:
+        return [[(words(look.shown), words(look.choices)) for look in load.looks] for load in self.loads]
+
+    def versions(self, key: RootKey) -> list[Root]:
+        return [look.roots[key] for load in self.loads for look in load.looks if key in look.roots]
+
+    def needs_control(self) -> bool:
+        """Whether something changed that may follow the clock, and not the player."""
+        return any(it.behaviour == "live-state" for key in self.keys for it in self.evidence(key))
+
+    def evidence(self, key: RootKey) -> Iterator[ValueChange]:
+        """For each value under `key` that was not the same at every look."""
+        roots = [look.roots.get(key, _EMPTY) for load in self.loads for look in load.looks]
+        first = roots[0].leaves
+        others = [root.leaves for root in roots[1:] if root.leaves != first]
+        differing = {path for leaves in others for path, _ in leaves.items() ^ first.items()}
+        # That a value is missing says nothing if its function could not be called, or its element had gone.
+        unknown = tuple({call for root in roots for call in root.uncalled})
+        # Nor if the root was too large to list, and may have been cut at another place.
+        is_folded = bool(differing) and any(root.folded for root in roots)
+        for path in sorted(differing, key=lambda path: (len(path), path)):
+            series = [_texts(load, key, path) for load in self.loads]
+            needs_both = path.removeprefix("(await ").startswith(unknown) or is_folded
+            found = self._across_loads(key, path, series, needs_both)
+            if not found or found.behaviour == "on-show":
+                found = self._over_time(key, path, series[0], needs_both or key.surface in _IN_DOM) or found
+            if found:
+                yield found
+
+    def _across_loads(
+        self, key: RootKey, path: str, series: list[Texts], needs_both: bool
+    ) -> ValueChange | None:
+        found = None
+        for first, second in combinations(range(len(series)), 2):
+            looks = zip(self.loads[first].looks, self.loads[second].looks, strict=False)
+            same_screen = True
+            for stage, (one, other) in enumerate(looks):
+                same_screen = same_screen and one.screen == other.screen and one.screen is not None
+                values = series[first][stage], series[second][stage]
+                if values[0] == values[1] or _are_unset(values) or (needs_both and None in values):
+                    continue
+                if _lags(series[first], stage, values[1]) or _lags(series[second], stage, values[0]):
+                    continue
+                if same_screen:
+                    return ValueChange(path, "hidden-state", values)
+                roots = one.roots.get(key), other.roots.get(key)
+                if any(root.drawn if root else key.surface in _IN_DOM for root in roots):
+                    continue
+                told = [self._is_shown(key, load, stage, text) for load in (first, second) for text in values]
+                # On both screens, as a digit is on a keypad, it is told by neither.
+                if not (told[0] and told[3]) or (told[1] and told[2]):
+                    found = ValueChange(path, "seeded-state", values)
+                found = found or ValueChange(path, "on-show", values)
+                break
+        return found
+
+    def _over_time(self, key: RootKey, path: str, texts: Texts, needs_both: bool) -> ValueChange | None:
+        seen = [text for text in texts if text is not None or not needs_both]
+        changes = [text for text in seen if text != seen[0]]
+        if not changes or _are_unset(seen) or self._is_echo(seen) or _ONLY_BY_CHANCE.search(key.path):
+            return None
+        if any(root.drawn for root in self.versions(key)):
+            return None
+        values = seen[0], changes[0]
+        later = [(stage, text) for stage, text in enumerate(texts) if text not in (None, seen[0])]
+        if key.surface not in GLOBAL_SURFACES and all(self._is_shown(key, 0, *it) for it in later):
+            return ValueChange(path, "on-show", values)
+        idle = _texts(self._control, key, path) if self._control else []
+        if list(dict.fromkeys(idle)) != list(dict.fromkeys(texts)):
+            return ValueChange(path, "live-state", values)
+        return ValueChange(path, _by_itself(texts), values)
+
+    def _is_echo(self, texts: Texts) -> bool:
+        """Whether all that it ever took on was a reading of the clock, or the scanner's own input."""
+        echoes = {CLOCK, *self.loads[0].echoes}
+        return any(text in echoes for text in texts) and all(
+            text in echoes or text in _UNSET for text in texts
+        )
+
+    def _is_shown(self, key: RootKey, load: int, stage: int, text: str | None) -> bool:
+        wanted = words(unquoted(text or ""))
+        shown, choices = self._shown[load][stage]
+        return wanted.isspace() or wanted in shown or (key.surface in _REPEATING_LABELS and wanted in choices)
+
+
+def _texts(load: Load, key: RootKey, path: str) -> Texts:
+    found = (look.roots.get(key, _EMPTY).leaves.get(path) for look in load.looks)
+    return [text and without_clocks(text, load.chance.start) for text in found]
+
+
+def _by_itself(texts: Texts) -> Behaviour:
+    """What it means that a value changed like this with no input."""
+    if len(set(texts)) > 2:
+        return "counting" if is_count(texts) else "moving"
+    if texts[0] in (None, "undefined", "null"):
+        return "counting"
+    # One early change is as likely to say that loading is over as that a game is. A late one is a time limit.
+    return "switching" if texts[-1] == texts[-2] else "moving"
+
+
+def _lags(texts: Texts, stage: int, wanted: str | None) -> bool:
+    """Whether the value was only late in coming, as from a worker, which keeps real time."""
+    return (
+        texts[stage] in _UNSET
+        and next((text for text in texts[stage:] if text != texts[stage]), "") == wanted
+    )
+
+
+def _are_unset(texts: Texts | tuple[str | None, ...]) -> bool:
+    """A key that is only ever missing or empty, as in a table of the keys that are down."""
+    return len(set(texts) - {None, "undefined"}) < 2 and all(text in _UNSET for text in texts)

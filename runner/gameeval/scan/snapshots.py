@@ -1,0 +1,64 @@
+"""What the scanner saw: a look is one snapshot of a page, and a load is the looks at one run of it."""
+
+import datetime as dt
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from gameeval_projections.models import Json
+from gameeval_projections.trace import Seeds
+
+
+class RootKey(NamedTuple):
+    """`frame` is empty for the top frame."""
+
+    frame: str
+    surface: str
+    path: str
+
+
+@dataclass
+class Root:
+    """One global, or one entry on another surface, with the text of each value under it by path."""
+
+    leaves: dict[str, str]
+    # For a leaf inside an instance, the start of the source of the nearest class.
+    classes: dict[str, str] = field(default_factory=dict)
+    # The source of the getters and functions that were called, by the path of their result.
+    calls: dict[str, str] = field(default_factory=dict)
+    # Those that could not be called without side effects.
+    uncalled: dict[str, str] = field(default_factory=dict)
+    library: Literal["own", "added"] | None = None
+    # Whether it decides how the page looks.
+    drawn: bool = False
+    # Whether some of its values were hashed, and not listed.
+    folded: bool = False
+    methods: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Snapshot:
+    """`shown` is the legible text, apart from that of buttons and lists, which is in `choices`."""
+
+    roots: dict[RootKey, Root] = field(default_factory=dict)
+    shown: str = ""
+    choices: str = ""
+    screen: int | None = None
+    state: Json = None
+
+
+class LoadSeed(NamedTuple):
+    """All that sets one load apart. `shifted` moves each random draw by half its range."""
+
+    seeds: Seeds
+    start: dt.datetime
+    shifted: bool = False
+
+
+@dataclass
+class Load:
+    chance: LoadSeed
+    looks: list[Snapshot] = field(default_factory=list)
+    # The ticks that each round of input took.
+    rounds: list[int] = field(default_factory=list)
+    # The text of the keys and coordinates that the scanner sent.
+    echoes: set[str] = field(default_factory=set)

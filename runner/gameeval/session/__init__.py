@@ -1,0 +1,1 @@
+"""Episodes that the caller steps, from a loop of its own."""

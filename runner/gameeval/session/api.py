@@ -1,0 +1,152 @@
+"""Playing step by step, from a loop of your own."""
+
+import asyncio
+import os
+from concurrent.futures import Future
+from typing import Any, Self
+
+from gameeval.session.background import BackgroundSession
+from gameeval.session.core import Result, SessionCore
+from gameeval_projections.messages import AgentStart, AgentStep
+from gameeval_projections.trace import EpisodeResult
+
+
+class _SessionBase:
+    def __init__(
+        self,
+        game: str | os.PathLike[str],
+        task: str | None = None,
+        *,
+        seed: str | int | None = None,
+        max_steps: int | None = None,
+        real_time: bool = False,
+        out: str | os.PathLike[str] | None = None,
+        name: str = "session",
+        audit: bool = True,
+    ) -> None:
+        core = SessionCore(
+            game, task, agent=name, seed=seed, max_steps=max_steps, real_time=real_time, out=out, audit=audit
+        )
+        self._background = BackgroundSession(core)
+
+    @property
+    def start(self) -> AgentStart:
+        """The opening message of the current episode."""
+        return self._background.core.view.start
+
+    @property
+    def done(self) -> bool:
+        """Whether the current episode has ended."""
+        return self.result is not None
+
+    @property
+    def result(self) -> EpisodeResult | None:
+        """The episode's result, or None until it ends. It holds hidden state, so keep it from the agent."""
+        return self._background.core.result
+
+
+class Session(_SessionBase):
+    """The episodes of one task, which you play step by step.
+
+    It works inside a running event loop, and from any thread. No browser starts until the first `reset`. If
+    the game or the browser fails, a method raises `EnvError`, and `result` says `env_error`.
+
+    Args:
+        game: A bundled game's name, or the path of a manifest.
+        task: A task's id. The game's first by default.
+        seed: Deals the episodes that `gameeval run --seed` does. Random by default.
+        max_steps: Replaces the task's budget of steps.
+        real_time: Let the game run while the agent thinks.
+        out: A run folder, to which each episode is added.
+        name: The agent's name in that folder.
+        audit: Test the task's policy in twin worlds first. Without it, a boundary may be `inconclusive`.
+
+    Raises:
+        InputError: The game, the task or another argument is wrong.
+
+    Example:
+        >>> with gameeval.Session("fog-maze", max_steps=2) as session:
+        ...     step = session.reset()
+        ...     while not session.done:
+        ...         step = session.step({"type": "key", "keys": ["ArrowRight"]})
+        >>> session.result.status
+        'truncated'
+    """
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def reset(self, *, seed: str | int | None = None, episode: int | None = None) -> AgentStep:
+        """Begin an episode. One that is left unfinished counts as `truncated`.
+
+        Args:
+            seed: Start again from episode 0 of this seed.
+            episode: The number of the episode to play. By default, the next.
+
+        Returns:
+            The first step, with the opening screenshot. `start` then holds the opening message.
+        """
+        return self._background.submit(lambda core: core.begin(seed, episode)).result()
+
+    def step(self, action: object) -> AgentStep:
+        """Play one action.
+
+        Args:
+            action: A dict or a line of JSON. An invalid one raises nothing, and costs a step.
+
+        Returns:
+            The next screenshot, with the action's receipt.
+        """
+        return self._background.submit(lambda core: core.view.step(action)).result()
+
+    def computer_use(self, call: object) -> dict[str, Any]:
+        """Play a model's call of its computer tool.
+
+        Args:
+            call: Anthropic's `tool_use` block or OpenAI's `computer_call`, as an SDK object or a dict.
+
+        Returns:
+            The `tool_result` or `computer_call_output` to send back.
+        """
+        return self._background.submit(lambda core: core.use_computer(call)).result()
+
+    def close(self) -> None:
+        """End an unfinished episode as `truncated`. The last session to close stops the browser."""
+        self._background.close().result()
+
+
+class AsyncSession(_SessionBase):
+    """A `Session` whose methods are awaited. A step that is cancelled is still played.
+
+    Args:
+        game, task, seed, max_steps, real_time, out, name, audit: As for `Session`.
+    """
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def reset(self, *, seed: str | int | None = None, episode: int | None = None) -> AgentStep:
+        """Begin an episode, and return its first step. `seed` and `episode` are as in `Session.reset`."""
+        return await _uncancelled(self._background.submit(lambda core: core.begin(seed, episode)))
+
+    async def step(self, action: object) -> AgentStep:
+        """Play one `action`, and return the next step, as `Session.step` does."""
+        return await _uncancelled(self._background.submit(lambda core: core.view.step(action)))
+
+    async def computer_use(self, call: object) -> dict[str, Any]:
+        """Play a computer tool's `call`, and return what to send back, as `Session.computer_use` does."""
+        return await _uncancelled(self._background.submit(lambda core: core.use_computer(call)))
+
+    async def close(self) -> None:
+        """End an unfinished episode as `truncated`. The last session to close stops the browser."""
+        await _uncancelled(self._background.close())
+
+
+async def _uncancelled(future: Future[Result]) -> Result:
+    return await asyncio.shield(asyncio.wrap_future(future))

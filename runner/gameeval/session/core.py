@@ -1,0 +1,141 @@
+"""Episodes that the caller steps, one after another. Sessions, Gymnasium and MCP are shells over this."""
+
+import asyncio
+import copy
+import os
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import Any, TypeVar
+
+from gameeval._util.checks import check_count
+from gameeval.agents.computer_use.calls import Computer
+from gameeval.audit.policy import audit_policy
+from gameeval.browser.chromium import Chromium
+from gameeval.engine.episode import Episode
+from gameeval.engine.plan import EpisodePlan
+from gameeval.engine.seeds import episode_seeds, new_run_seed
+from gameeval.engine.view import AgentView
+from gameeval.session.recording import record_episode
+from gameeval_games.catalogue import load_game
+from gameeval_projections.audit.findings import Vetting
+from gameeval_projections.errors import InputError
+from gameeval_projections.messages import AgentStep
+from gameeval_projections.trace import EpisodeResult
+
+Result = TypeVar("Result")
+_ABANDONED = "The episode was left unfinished."
+
+
+class SessionCore:
+    """The episodes of one task, one after another. A seed deals the episodes that it does in a run.
+
+    A front end plays through `view`, and calls `begin`, `end` and `view.step` only inside `turn`.
+    """
+
+    def __init__(
+        self,
+        game: str | os.PathLike[str],
+        task: str | None = None,
+        *,
+        agent: str,
+        seed: str | int | None = None,
+        max_steps: int | None = None,
+        real_time: bool = False,
+        out: str | os.PathLike[str] | None = None,
+        audit: bool = True,
+    ) -> None:
+        check_count("max_steps", max_steps, 1)
+        self.game = load_game(game)
+        self.task = self.game.task(task)
+        self.agent = agent
+        self.out = None if out is None else Path(out).expanduser().absolute()
+        self.seed = new_run_seed() if seed is None else seed
+        self.next_episode = 0
+        self.chromium = Chromium()
+        self._max_steps, self._real_time, self._audit = max_steps, real_time, audit
+        self._vetting: Vetting | None = None
+        self._clear()
+
+    def without_episode(self) -> "SessionCore":
+        """For a forked child, in which the episode and its browser are still the parent's."""
+        core = copy.copy(self)
+        core._clear()
+        return core
+
+    def _clear(self) -> None:
+        self._episode: Episode | None = None
+        self._computer: Computer | None = None
+        self._held = AsyncExitStack()
+        self._lock = asyncio.Lock()
+
+    @property
+    def view(self) -> AgentView:
+        if self._episode is None or not self._episode.has_begun:
+            raise InputError("No episode has begun. Call reset() first.")
+        return self._episode.view
+
+    @property
+    def result(self) -> EpisodeResult | None:
+        return self._episode.result if self._episode else None
+
+    @property
+    def is_playing(self) -> bool:
+        return self._episode is not None and self._episode.result is None
+
+    async def turn(self, work: Callable[[], Awaitable[Result]]) -> Result:
+        """One turn at a time, and never half of one: a caller that gives up waiting does not stop it.
+
+        An episode that ends is stored after `work`, which may so send what it tells the agent last.
+        """
+
+        async def take() -> Result:
+            async with self._lock:
+                try:
+                    return await work()
+                finally:
+                    if not self.is_playing:
+                        await self._held.aclose()
+
+        return await asyncio.shield(take())
+
+    async def begin(self, seed: str | int | None = None, number: int | None = None) -> AgentStep:
+        check_count("episode", number, 0)
+        await self.end()
+        if seed is not None:
+            self.seed, self.next_episode = seed, 0
+        number = self.next_episode if number is None else number
+        self._episode, self._computer, self.next_episode = None, None, number + 1
+        if self._audit and self._vetting is None:
+            self._vetting = await audit_policy(self.chromium, self.game, self.task)
+        plan = EpisodePlan(
+            self.game,
+            self.task,
+            episode_seeds(self.seed, self.game.name, self.task.id, number),
+            episode=number,
+            max_steps=self._max_steps,
+            mode="real-time" if self._real_time else "paused",
+            vetting=self._vetting,
+        )
+        recorders = []
+        if self.out:
+            recording = record_episode(self.out, self.agent, plan, await self.chromium.version())
+            recorders.append(await self._held.enter_async_context(recording))
+        episode = Episode(self.chromium, plan, recorders)
+        try:
+            await self._held.enter_async_context(episode)
+        finally:
+            self._episode = episode if episode.result or episode.has_begun else None
+        return episode.view.latest
+
+    async def use_computer(self, call: object) -> dict[str, Any]:
+        self._computer = self._computer or Computer(self.view)
+        return await self._computer.use(call)
+
+    async def end(self) -> None:
+        """An episode that is left counts as truncated, so that nobody gains by leaving a hard one."""
+        try:
+            if self._episode:
+                await self._episode.finish("truncated", _ABANDONED)
+        finally:
+            await self._held.aclose()

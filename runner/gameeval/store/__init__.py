@@ -1,0 +1,1 @@
+"""The run folder: its layout, its records, and reading and writing them."""

@@ -1,0 +1,144 @@
+"""Writing a run folder so that nothing is lost, and nothing of anyone else's is touched."""
+
+import datetime as dt
+import errno
+import itertools
+import os
+import secrets
+import shutil
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from gameeval.store.folder import (
+    EPISODE_FILE,
+    EPISODES_FOLDER,
+    MANIFEST_FILE,
+    folder_name,
+    read_manifest,
+)
+from gameeval.store.records import EpisodeRecord, RunManifest
+from gameeval.store.traces import AGENT_FILE, HOST_FILE
+from gameeval_projections.errors import EnvError, InputError
+
+LOCK_FILE, DRAFTS_FOLDER = ".gameeval.lock", ".gameeval-drafts"
+
+
+@contextmanager
+def storing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise EnvError(f"Cannot write to {path}: {error.strerror or error}.") from None
+
+
+def new_run_folder(name: str) -> Path:
+    stem = f"{dt.datetime.now():%Y-%m-%d-%H%M%S}-{folder_name(name.lower())}"
+    for count in itertools.count(1):
+        path = Path("runs", stem if count == 1 else f"{stem}-{count}")
+        try:
+            path.mkdir(parents=True)
+            break
+        except OSError as error:
+            if not os.path.lexists(path):
+                raise InputError(f"Cannot make {path}: {error.strerror}. Give a folder with --out.") from None
+    return path
+
+
+def abandon(path: Path, exports: Iterable[str], is_ours: bool) -> None:
+    """Take back a run that has no episode. The folder goes only if it was made for the run."""
+    with suppress(OSError):
+        for name in *exports, MANIFEST_FILE:
+            (path / name).unlink(missing_ok=True)
+    if is_ours:
+        discard(path)
+
+
+@contextmanager
+def claimed(path: Path, exports: Collection[str], patience: float = 0) -> Iterator[RunManifest | None]:
+    """Keeps other processes out of `path`, and gives its manifest if it has one. Dying frees the folder.
+
+    `exports` are the names of the other files that will be written, which must be nobody else's.
+    """
+    lock = FileLock(path / LOCK_FILE, thread_local=False)
+    try:
+        _existing_manifest(path, exports)  # Before anything is put there.
+        path.mkdir(parents=True, exist_ok=True)
+        lock.acquire(patience)
+    except Timeout:
+        raise InputError(
+            f"Another gameeval is using {path}. Wait for it, or choose another folder."
+        ) from None
+    except (FileExistsError, NotADirectoryError):
+        raise InputError(f"{path} cannot be a run folder: a file is in the way.") from None
+    except OSError as error:
+        kind = EnvError if error.errno in (errno.ENOSPC, errno.EDQUOT) else InputError
+        raise kind(f"Cannot write to {path}: {error.strerror}.") from None
+    try:
+        yield _existing_manifest(path, exports)
+    finally:
+        lock.release()
+
+
+def _existing_manifest(path: Path, exports: Iterable[str]) -> RunManifest | None:
+    if os.path.lexists(path / MANIFEST_FILE):
+        return read_manifest(path)
+    for name in EPISODES_FOLDER, *exports:
+        if os.path.lexists(path / name):
+            raise InputError(f"{path} is not a run folder, and its {name} is in the way. Choose another.")
+    return None
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[None]:
+    """Clears away unfinished episodes: a killed run's first, and this one's last."""
+    discard(path / DRAFTS_FOLDER)
+    try:
+        yield
+    finally:
+        discard(path / DRAFTS_FOLDER)
+
+
+def new_draft(path: Path) -> Path:
+    """A name for an episode in progress that no other, not even one of a killed run, can have."""
+    return path.absolute() / DRAFTS_FOLDER / secrets.token_hex(8)
+
+
+def discard(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def save_manifest(path: Path, manifest: RunManifest) -> None:
+    save_files(path, {MANIFEST_FILE: manifest.model_dump_json(indent=2).encode() + b"\n"})
+
+
+def save_files(path: Path, files: dict[str, bytes]) -> None:
+    """Replace each of these files whole, or not at all."""
+    with storing(path):
+        for name, content in files.items():
+            draft = new_draft(path)
+            draft.parent.mkdir(exist_ok=True)
+            draft.write_bytes(content)
+            _flush(draft)
+            draft.replace(path / name)
+
+
+def commit(draft: Path, record: EpisodeRecord, folder: Path) -> None:
+    """Make the trace in `draft` the episode at `folder`, in place of any that is there."""
+    with storing(folder):
+        (draft / EPISODE_FILE).write_bytes(record.model_dump_json(indent=2).encode() + b"\n")
+        for name in HOST_FILE, AGENT_FILE, EPISODE_FILE:
+            _flush(draft / name)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        replaced = draft.with_suffix(".old")
+        if folder.exists():
+            folder.rename(replaced)
+        draft.rename(folder)
+    discard(replaced)
+
+
+def _flush(file: Path) -> None:
+    with file.open("r+b") as opened:
+        os.fsync(opened.fileno())
