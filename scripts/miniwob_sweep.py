@@ -7,7 +7,7 @@ import asyncio
 import sys
 
 from gameeval.authoring.check import check_game
-from gameeval.authoring.rollouts import one_round
+from gameeval.authoring.choosers import one_round
 from gameeval.authoring.wording import describe_difference, describe_notes
 from gameeval.browser.chromium import Chromium
 from gameeval.engine.plan import EpisodePlan

@@ -74,7 +74,7 @@ class Policy(Settings):
     @property
     def waits_for_reveals(self) -> bool:
         """Whether each screen rule has the very condition that reveals every secret."""
-        conditions = {it.revealed_when for it in self.secrets} | {
+        conditions = {secret.revealed_when for secret in self.secrets} | {
             self.release[i].when for i in self.screen_rules
         }
         return bool(self.secrets) and len(conditions) == 1
@@ -82,6 +82,7 @@ class Policy(Settings):
     def without_assists(self) -> "Policy":
         """Each rule keeps its index, and an assist never holds."""
         rules = [
-            it if it.source == "screen" else it.model_copy(update={"when": "false"}) for it in self.release
+            rule if rule.source == "screen" else rule.model_copy(update={"when": "false"})
+            for rule in self.release
         ]
         return Policy(secrets=self.secrets, release=rules)

@@ -11,12 +11,9 @@ import pytest
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("gameeval")
-    checks, accepts = (
-        "Fail a test whose page exposes an oracle when it ends.",
-        "A baseline of accepted findings.",
-    )
+    checks = "Fail a test whose page exposes an oracle when it ends."
     group.addoption("--no-oracle", action="store_true", help=checks)
-    group.addoption("--oracle-baseline", metavar="FILE", help=accepts)
+    group.addoption("--oracle-baseline", metavar="FILE", help="A baseline of accepted findings.")
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -14,7 +14,7 @@ from gameeval.browser.launch.flags import OFFLINE_FLAGS
 from gameeval.browser.serve.folder import Folder
 from gameeval.browser.serve.server import GameServer
 from gameeval.scan.scanner import DEFAULT_TIMEOUT, Scanner
-from gameeval.scan.targets import find_subjects
+from gameeval.scan.targets import find_pages
 
 ROUNDS = 5
 GAMES = ["fog-maze", "card-pairs", "brick-storm"]
@@ -33,7 +33,7 @@ async def seconds(work: Awaitable[object]) -> float:
 
 async def load(browser: Browser, target: str) -> None:
     """A new context, as each of a scan's loads needs, up to the first picture of the page."""
-    [subject] = find_subjects(target)
+    [subject] = find_pages(target)
     assert subject.root
     server = GameServer(Folder(subject.root).respond)
     await server.start()

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from gameeval.authoring.check import check_game
-from gameeval.authoring.trial import Trial
+from gameeval.authoring.task_rollouts import TaskRollouts
 from gameeval.engine.rollout import in_turn
 from gameeval_games.catalogue import load_game
 from support import gameeval, write_game
@@ -134,16 +134,16 @@ def test_a_blank_game_does_not_pass_as_repeatable(check, html):
 
 def off_the_clock(monkeypatch, script):
     """Stands in for a source of change that the clock misses: the second play alone runs `script`."""
-    play = Trial._play
+    play = TaskRollouts._play
 
     async def disturb(episode):
         if episode.steps == 2:
             await episode.controller.world.call("evaluate", script)
 
-    async def repeat(trial):
-        return await play(trial, in_turn(trial.acted.actions), watch=disturb)
+    async def repeat(rollouts):
+        return await play(rollouts, in_turn(rollouts.acted.actions), watch=disturb)
 
-    monkeypatch.setattr(Trial, "repeat", repeat)
+    monkeypatch.setattr(TaskRollouts, "repeat", repeat)
 
 
 @pytest.mark.parametrize(
@@ -205,10 +205,10 @@ def test_a_name_on_the_pages_own_window_fails_isolation(check, monkeypatch):
     async def expose(episode):
         await episode.controller.tab.page.evaluate("window.answer = 42")
 
-    async def repeat(trial):
-        return await trial._play(in_turn(trial.acted.actions), watch=expose)
+    async def repeat(rollouts):
+        return await rollouts._play(in_turn(rollouts.acted.actions), watch=expose)
 
-    monkeypatch.setattr(Trial, "repeat", repeat)
+    monkeypatch.setattr(TaskRollouts, "repeat", repeat)
     result = check(DICE, top=KEYS_ONLY)
     assert result.status["isolated"] == "fail" and "answer" in result.said["isolated"]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from gameeval import InputError
-from gameeval.scan.targets import find_subjects
+from gameeval.scan.targets import find_pages
 from support import write_game
 
 
@@ -73,15 +73,15 @@ def test_a_folder_is_its_index_or_else_all_its_pages(tmp_path):
     for name in "b é.html", "inner/a.HTM", "node_modules/c.html", ".git/d.html":
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("<p>")
-    assert [it.name for it in find_subjects(tmp_path)] == ["b é.html", "inner/a.HTM"]
-    assert [it.name for it in find_subjects((tmp_path / "b é.html").as_uri())] == ["b é.html"]
+    assert [it.name for it in find_pages(tmp_path)] == ["b é.html", "inner/a.HTM"]
+    assert [it.name for it in find_pages((tmp_path / "b é.html").as_uri())] == ["b é.html"]
     (tmp_path / "index.html").write_text("<p>")
-    assert [it.name for it in find_subjects(tmp_path)] == ["index.html"]
+    assert [it.name for it in find_pages(tmp_path)] == ["index.html"]
 
 
 def test_only_an_address_on_another_machine_gets_the_network():
     targets = ["fog-maze", "http://localhost:8000/", "http://[::1]/", "https://example.test/"]
-    assert [find_subjects(it)[0].network for it in targets] == ["none", "loopback", "loopback", "open"]
+    assert [find_pages(it)[0].network for it in targets] == ["none", "loopback", "loopback", "open"]
 
 
 @pytest.mark.parametrize(
@@ -97,9 +97,9 @@ def test_only_an_address_on_another_machine_gets_the_network():
 )
 def test_a_bad_target_is_refused_with_its_cause(target, cause):
     with pytest.raises(InputError, match=cause):
-        find_subjects(target)
+        find_pages(target)
 
 
 def test_a_miniwob_task_is_a_game_by_name():
-    [subject] = find_subjects("miniwob/find-greatest")
+    [subject] = find_pages("miniwob/find-greatest")
     assert subject.game and subject.name.endswith("find-greatest.html")

@@ -4,14 +4,9 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from gameeval_projections.actions import Press, Type
-from gameeval_projections.audit.findings import Check, Finding, Vetting, worst
-from gameeval_projections.audit.history import MessageHistory
-from gameeval_projections.audit.host_only import find_seeds, find_withheld, seed_needles
-from gameeval_projections.audit.message_index import MessageIndex
-from gameeval_projections.audit.provenance import Provenance
+from gameeval_projections.audit.findings import Finding, Vetting, worst
+from gameeval_projections.audit.message_checks import MESSAGE_CHECKS
 from gameeval_projections.audit.secrecy import hides_anything
-from gameeval_projections.audit.value_search import ValueSearch
 from gameeval_projections.conditions import ConditionError
 from gameeval_projections.paths import generalise, parse_location
 from gameeval_projections.policy import Policy
@@ -34,9 +29,8 @@ class EpisodeAuditor:
 
     def __init__(self, vetting: Vetting | None = None, other_seeds: Sequence[str] = ()) -> None:
         self._vetting = vetting
-        self._seeds = seed_needles(other_seeds)
+        self._seeds = list(other_seeds)
         self._reads_state = False
-        self._history = MessageHistory()
         self._latest: StepRecord | None = None
         # Sent before the first step was recorded, so before there was a state to search it for.
         self._early: list[StreamRecord] = []
@@ -47,15 +41,14 @@ class EpisodeAuditor:
 
     def _adopt(self, policy: Policy) -> None:
         self._policy = policy
-        self._provenance = Provenance(policy)
-        self.search = ValueSearch(policy)
+        self._checks = [check(policy, self._seeds) for check in MESSAGE_CHECKS]
 
     def add(self, record: TraceRecord) -> None:
         match record:
             case EpisodeHeader():
+                self._seeds += record.seeds.model_dump().values()
                 self._adopt(record.policy)
                 self._reads_state = record.reads_state
-                self._seeds += seed_needles(record.seeds.model_dump().values())
             case StreamRecord() if self._latest is None:
                 self._early.append(record)
             case StepRecord() | StreamRecord():
@@ -85,33 +78,15 @@ class EpisodeAuditor:
         early, self._early = self._early, []
         for sent in early:
             self.add(sent)
-        if isinstance(record.action, Type):
-            self._history.add_typed(record.action.text)
-        elif isinstance(record.action, Press):
-            self._history.add_typed("".join(key for key in record.action.keys if len(key) == 1))
-        self.search.notice_reveals(record)
+        for check in self._checks:
+            check.see_step(record)
 
     def _stream(self, record: StreamRecord) -> None:
-        latest, body = self._latest, record.body
-        assert latest
-        if record.direction == "from_agent":
-            self._history.add_answer(body)
-        elif record.source != "gate":
-            haystack = MessageIndex(body)
-            self._keep(find_seeds(record.source, haystack, record.step, self._seeds))
-            self._keep(find_withheld(record.source, haystack, latest, self._history))
-            self.search.search_added(record.source, haystack, latest, self._history)
-        else:
-            self._keep(self._provenance.check(body, latest, record.step))
-            kind = body.get("type") if isinstance(body, dict) else None
-            if kind == "start":
-                self._history.add_opening(body)
-                self._keep(find_seeds("start", MessageIndex(body), record.step, self._seeds))
-                self.search.search_opening(body, latest)
-            elif kind == "step":
-                self._history.add_sent(body)
-                self.search.search_released(latest, self._history)
-                self._notice_untested(latest)
+        assert self._latest
+        for check in self._checks:
+            self._keep(check.see_message(record, self._latest))
+        if record.source == "gate" and isinstance(record.body, dict) and record.body.get("type") == "step":
+            self._notice_untested(self._latest)
 
     def _notice_untested(self, record: StepRecord) -> None:
         if self._vetting and (untested := set(self._vetting.untested_rules) - self._untested_at.keys()):
@@ -131,8 +106,13 @@ class EpisodeAuditor:
     def findings(self, vetting: Vetting | None = None) -> list[Finding]:
         """This episode's own, in order. The vetting only tells which matches are chance."""
         vetting = vetting or self._vetting
-        independent = {it.secret: it.independent_fields for it in vetting.coverage} if vetting else {}
-        return sorted([*self._found.values(), *self.search.findings(independent)], key=lambda it: it.step)
+        independent = {row.secret: row.independent_fields for row in vetting.coverage} if vetting else {}
+        late = [finding for check in self._checks for finding in check.conclude(independent)]
+        return sorted([*self._found.values(), *late], key=lambda finding: finding.step)
+
+    def independent_fields(self, secret: str) -> set[str]:
+        """The released fields that this episode has shown not to follow a secret."""
+        return {field for check in self._checks for field in check.independent_fields(secret)}
 
     def untested_rules(self, steps: int) -> dict[int, int]:
         """Each rule that twins did not test and that released something here, with the step.
@@ -151,8 +131,9 @@ class EpisodeAuditor:
             "If those part too early as well, give it a secret's revealed_when, or declare it an assist."
             for rule, step in self.untested_rules(result.steps).items()
         ]
-        checks: list[Check] = [] if self._latest is None else ["provenance"]
-        checks += ["value-search"] if checks and not self.fault else []
+        # Provenance comes first, and needs no secret's condition. A fault cuts the others short.
+        finished = self._checks[:1] if self.fault else self._checks
+        checks = [check.name for check in finished] if self._latest else []
         verdicts: list[Verdict] = [result.boundary]
         if vetting := self._vetting:
             verdicts.append(vetting.verdict)
@@ -172,7 +153,7 @@ class EpisodeAuditor:
 
 
 def examine(trace: Trace, vetting: Vetting | None = None) -> list[Finding]:
-    """What provenance and value search find in a stored episode."""
-    examiner = EpisodeAuditor(vetting)
-    examiner.add_trace(trace)
-    return examiner.findings()
+    """What the message checks find in a stored episode."""
+    auditor = EpisodeAuditor(vetting)
+    auditor.add_trace(trace)
+    return auditor.findings()

@@ -34,12 +34,12 @@ class TwinEvidence:
         self._waiting = {index for index in policy.screen_rules if policy.release[index].when in reveals}
         self._tested = set(self._waiting)
 
-    def add_play(self, play: ProjectedWorld) -> None:
-        for step, moment in enumerate(play.moments):
+    def add_world(self, world: ProjectedWorld) -> None:
+        for step, moment in enumerate(world.moments):
             self._present |= {
-                it for it in self.secrets if it not in self._present and find(it, moment.host.state)
+                path for path in self.secrets if path not in self._present and find(path, moment.host.state)
             }
-            rules = play.rules_at(step)
+            rules = world.rules_at(step)
             self._fired |= rules
             if (
                 rules - self._fired_in_hiding
@@ -60,7 +60,7 @@ class TwinEvidence:
 
     def steps_to_see(self, comparison: TwinComparison) -> int | None:
         """How far a pair that was played unseen must be played again with screens, to add all that it can."""
-        steps = [it.step for it in comparison.differences if field_of(it) not in self.leaks]
+        steps = [finding.step for finding in comparison.differences if field_of(finding) not in self.leaks]
         steps += [step for rule, step in comparison.rules.items() if rule not in self._tested]
         for secret in self.uncovered:
             steps += [step for step in comparison.steps.get(secret, []) if step >= self._first_step][:1]
@@ -75,7 +75,9 @@ class TwinEvidence:
     @property
     def uncovered(self) -> list[str]:
         return [
-            it for it in self.secrets if not any(steps[-1] >= self._first_step for steps in self._steps[it])
+            path
+            for path in self.secrets
+            if not any(steps[-1] >= self._first_step for steps in self._steps[path])
         ]
 
     @property
@@ -89,20 +91,24 @@ class TwinEvidence:
 
     def vetting(self, others: Sequence[Finding] = ()) -> Vetting:
         """`others` are the findings of the other checks."""
-        findings = sorted([*self.leaks.values(), *others], key=lambda it: (it.severity, it.step))
+        findings = sorted(
+            [*self.leaks.values(), *others], key=lambda finding: (finding.severity, finding.step)
+        )
         reasons = [str(finding) for finding in findings if finding.severity == "leak"]
         doubts = list(dict.fromkeys([*self.faults, *self._advice()]))
         verdict: Verdict = "assisted" if self.policy.has_assists else "clean"
         coverage = self.coverage()
         return Vetting(
             verdict="leak" if reasons else "inconclusive" if doubts else verdict,
-            checks=["twins"] if self.leaks or any(it.pairs for it in coverage) else [],
+            checks=["twins"] if self.leaks or any(row.pairs for row in coverage) else [],
             reasons=reasons or doubts,
             findings=findings,
             coverage=coverage,
             untested_rules=self.untested_rules,
             # A search that ended at a leak may not have come to them.
-            unused_rules=[] if reasons else [it for it in self.policy.screen_rules if it not in self._fired],
+            unused_rules=[]
+            if reasons
+            else [rule for rule in self.policy.screen_rules if rule not in self._fired],
         )
 
     def coverage(self) -> list[Coverage]:
@@ -150,8 +156,8 @@ def check_twins(policy: Policy, pairs: Iterable[tuple[Sequence[Moment], Sequence
     for pair in pairs:
         try:
             first, second = (ProjectedWorld(policy, moments) for moments in pair)
-            evidence.add_play(first)
-            evidence.add_play(second)
+            evidence.add_world(first)
+            evidence.add_world(second)
             evidence.add(compare(policy, first, second))
         except ConditionError as error:
             evidence.faults.append(str(error))

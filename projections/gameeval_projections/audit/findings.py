@@ -10,7 +10,8 @@ from gameeval_projections.trace import Verdict
 
 VETTING_FORMAT = 1
 _CHANCE = " The value is common enough for that to be chance."
-Check: TypeAlias = Literal["isolation", "provenance", "value-search", "twins"]
+# Or the name of any other check in message_checks.py.
+Check: TypeAlias = Literal["isolation", "provenance", "value-search", "twins"] | str
 
 
 class Finding(Record):

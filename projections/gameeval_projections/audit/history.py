@@ -19,11 +19,11 @@ class _Message:
         self._body = body
 
     @cached_property
-    def _haystack(self) -> MessageIndex:
+    def _index(self) -> MessageIndex:
         return MessageIndex(self._body)
 
-    def holds(self, needle: SearchTerm) -> bool:
-        return any(self._haystack.find(needle))
+    def holds(self, term: SearchTerm) -> bool:
+        return any(self._index.find(term))
 
 
 class MessageHistory:
@@ -46,19 +46,19 @@ class MessageHistory:
     def add_typed(self, text: str) -> None:
         self._typed = (self._typed + text.casefold())[-_MAX_TYPED:]
 
-    def from_agent(self, needle: SearchTerm) -> bool:
-        forms = (form.replace(" ", "") for form in needle.spellings + needle.in_prose)
-        typed = needle.rarity > Rarity.SMALL and any(form in self._typed for form in forms)
-        return typed or any(answer.holds(needle) for answer in self._answers)
+    def from_agent(self, term: SearchTerm) -> bool:
+        forms = (form.replace(" ", "") for form in term.spellings + term.in_prose)
+        typed = term.rarity > Rarity.SMALL and any(form in self._typed for form in forms)
+        return typed or any(answer.holds(term) for answer in self._answers)
 
-    def from_anyone(self, needle: SearchTerm) -> bool:
-        if needle not in self._known:
-            if not self.from_agent(needle) and not any(
-                it.holds(needle) for it in (*self._opening, *self._sent)
+    def from_anyone(self, term: SearchTerm) -> bool:
+        if term not in self._known:
+            if not self.from_agent(term) and not any(
+                sent.holds(term) for sent in (*self._opening, *self._sent)
             ):
                 return False
             # A prompt may go on repeating it for longer than messages are kept.
-            self._known[needle] = None
+            self._known[term] = None
             if len(self._known) > _MAX_KNOWN:
                 self._known.popitem(last=False)
         return True

@@ -16,27 +16,25 @@ _MIN_SEED_LENGTH = 8
 _MIN_SENTENCE_WORDS = 3
 
 
-def seed_needles(seeds: Iterable[str]) -> list[SearchTerm]:
+def seed_terms(seeds: Iterable[str]) -> list[SearchTerm]:
     """A short seed, such as 1, cannot be told from any other number."""
-    needles = []
+    terms = []
     for seed in seeds:
         forms = [seed]
         with suppress(ValueError):
             forms += [str(int(seed, 16)), base64.b64encode(bytes.fromhex(seed)).decode()]
         if len(seed) >= _MIN_SEED_LENGTH and (plain := search_term(seed)) and not plain.is_word:
-            needles.append(plain._replace(spellings=(*plain.spellings, *map(normalize, forms[1:]))))
-    return needles
+            terms.append(plain._replace(spellings=(*plain.spellings, *map(normalize, forms[1:]))))
+    return terms
 
 
-def find_seeds(
-    source: str, haystack: MessageIndex, step: int, needles: list[SearchTerm]
-) -> Iterator[Finding]:
-    for needle in needles:
-        yield from _findings(source, haystack, step, needle, "a seed, from which the whole level follows")
+def find_seeds(source: str, message: MessageIndex, step: int, terms: list[SearchTerm]) -> Iterator[Finding]:
+    for term in terms:
+        yield from _findings(source, message, step, term, "a seed, from which the whole level follows")
 
 
 def find_withheld(
-    source: str, haystack: MessageIndex, record: StepRecord, history: MessageHistory
+    source: str, message: MessageIndex, record: StepRecord, history: MessageHistory
 ) -> Iterator[Finding]:
     host = record.host
     documents = [
@@ -45,11 +43,9 @@ def find_withheld(
         *(("a game's error", error.detail) for error in host.errors if error.code == "game_error"),
     ]
     for name, document in documents:
-        for needle in _telling_parts(document):
-            if any(haystack.find(needle)) and not history.from_anyone(needle):
-                yield from _findings(
-                    source, haystack, record.step, needle, f"{name}, which the gate withheld"
-                )
+        for term in _telling_parts(document):
+            if any(message.find(term)) and not history.from_anyone(term):
+                yield from _findings(source, message, record.step, term, f"{name}, which the gate withheld")
                 break
 
 
@@ -63,9 +59,9 @@ def _telling_parts(document: Json) -> Iterator[SearchTerm]:
 
 
 def _findings(
-    source: str, haystack: MessageIndex, step: int, needle: SearchTerm, what: str
+    source: str, message: MessageIndex, step: int, term: SearchTerm, what: str
 ) -> Iterator[Finding]:
-    for hit in haystack.find(needle):
+    for hit in message.find(term):
         yield Finding(
             check="value-search",
             channel=source,

@@ -43,20 +43,20 @@ class MessageIndex:
             counts.update(part.fields())
         return counts
 
-    def find(self, needle: SearchTerm) -> Iterator[Hit]:
-        forms = needle.spellings + needle.in_prose
+    def find(self, term: SearchTerm) -> Iterator[Hit]:
+        forms = term.spellings + term.in_prose
         if not any(form in self._text or form in self._decoded for form in forms):
             return
         if self._parts:
-            inner = [hit for part in self._parts for hit in part.find(needle)]
+            inner = [hit for part in self._parts for hit in part.find(term)]
             # Only a key could hold a lone word or number here, and keys are the host's own words.
-            counts = needle.rarity is Rarity.UNIQUE or " " in needle.spellings[0].strip()
-            if not inner and counts and any(form in self._text for form in needle.spellings):
+            counts = term.rarity is Rarity.UNIQUE or " " in term.spellings[0].strip()
+            if not inner and counts and any(form in self._text for form in term.spellings):
                 yield Hit(self._location, self._value, True)
             yield from inner
             return
         for encoding, text in [(None, self._text), *self._readings]:
             whole = text.strip() in [form.strip() for form in forms]
-            if whole or (needle.rarity > Rarity.SMALL and any(form in text for form in forms)):
+            if whole or (term.rarity > Rarity.SMALL and any(form in text for form in forms)):
                 yield Hit(self._location, self._value, whole and not encoding, encoding)
                 return

@@ -56,8 +56,12 @@ def _tokens(value: Json, sort: bool, keys: bool = True) -> Iterator[str]:
             yield from _tokens(value[key], sort, keys)
         yield ")"
     elif isinstance(value, str) or not is_scalar(value):
-        text = _JSON_ESCAPE.sub(lambda it: chr(int(it[1], 16)) if it[1] else " ", _IMAGE.sub(" ", str(value)))
-        yield from (it.removesuffix(".0") for it in _TOKEN.findall(text.casefold().translate(_BRACKETS)))
+        text = _JSON_ESCAPE.sub(
+            lambda found: chr(int(found[1], 16)) if found[1] else " ", _IMAGE.sub(" ", str(value))
+        )
+        yield from (
+            token.removesuffix(".0") for token in _TOKEN.findall(text.casefold().translate(_BRACKETS))
+        )
     else:
         yield "null" if value is None else str(value).lower().removesuffix(".0")
 

@@ -40,7 +40,7 @@ def _ends(document: Json, location: Location = ()) -> Iterator[tuple[Location, J
 @cache
 def _keys_by_type() -> dict[str | None, set[str | None]]:
     models: dict[str | None, type[Record]] = {"start": AgentStart, "end": AgentEnd, None: AgentOutcome}
-    return {kind: {it.alias for it in model.model_fields.values()} for kind, model in models.items()}
+    return {kind: {field.alias for field in model.model_fields.values()} for kind, model in models.items()}
 
 
 class Provenance:
@@ -126,7 +126,9 @@ class _Sources:
         documents = self._documents(rule)
         if index not in self._named:
             self._named[index] = {}
-            for match in (m for it in documents for f in rule.fields for m in find(source_path(rule, f), it)):
+            for match in (
+                m for document in documents for f in rule.fields for m in find(source_path(rule, f), document)
+            ):
                 self._named[index].setdefault(match.location, []).append(match)
         named = self._named[index]
         if (rule.channel, location[2:]) in (("events", ("type",)), ("errors", ("code",))) and documents:

@@ -46,15 +46,19 @@ def redrawn_at(policy: Policy, hosts: Sequence[HostStep], after_reveal: bool) ->
     for secret in policy.secrets:
         found = [_by_location(find(secret.path, host.state)) for host in hosts]
         changes = {
-            step: [it for place, it in now.items() if place not in before or before[place].value != it.value]
+            step: [
+                match
+                for place, match in now.items()
+                if place not in before or before[place].value != match.value
+            ]
             for step, (before, now) in enumerate(pairwise(found), 1)
         }
         counting = not after_reveal
         for step, changed in changes.items() if any(changes.values()) else ():
             counting = counting or not all(
-                is_hidden(secret, hosts[step - 1], it.item) for it in found[step - 1].values()
+                is_hidden(secret, hosts[step - 1], match.item) for match in found[step - 1].values()
             )
-            if counting and any(is_hidden(secret, hosts[step], it.item) for it in changed):
+            if counting and any(is_hidden(secret, hosts[step], changed_at.item) for changed_at in changed):
                 return step
     return None
 

@@ -36,10 +36,12 @@ class ProjectedWorld:
         self.opening: dict[str, Json] = opening or {}
         gate = Gate(policy.without_assists())
         projections = [gate.step(moment.host) for moment in moments]
-        if fault := next((fault for it in projections for fault in it.faults), None):
+        if fault := next((fault for projection in projections for fault in projection.faults), None):
             raise ConditionError(f"{fault}.")
-        self.messages = [it.message.model_dump(mode="json") for it in projections]
-        self.released = [{parse_location(claim.path): claim for claim in it.released} for it in projections]
+        self.messages = [projection.message.model_dump(mode="json") for projection in projections]
+        self.released = [
+            {parse_location(claim.path): claim for claim in projection.released} for projection in projections
+        ]
 
     def rules_at(self, step: int) -> set[int]:
         return {claim.rule for claim in self.released[step].values()}
@@ -139,7 +141,7 @@ def _differences(first: ProjectedWorld, second: ProjectedWorld, step: int) -> It
                 f"{channel} in a different order" if reordered else f"different {channel}",
             )
             del ours[channel], theirs[channel]
-    one, other = ({place: json.dumps(value) for place, value in leaves(it)} for it in (ours, theirs))
+    one, other = ({place: json.dumps(value) for place, value in leaves(side)} for side in (ours, theirs))
     released = first.released[step] | second.released[step]
     places = [place for place in one | other if one.get(place) != other.get(place)]
     # A null that only pads a list is no field of its own.
@@ -159,9 +161,9 @@ def _finding(
 ) -> Finding:
     opening = location[0] == "start"
     claim = first.released[step].get(location) or second.released[step].get(location)
-    secret = next((it for it in policy.secrets if it.path in hidden), None)
+    secret = next((secret for secret in policy.secrets if secret.path in hidden), None)
     later = enumerate(first.moments[step:], step)
-    public = (at for at, it in later if secret and is_public(secret, hidden[secret.path], it.host))
+    public = (at for at, moment in later if secret and is_public(secret, hidden[secret.path], moment.host))
     worlds = f"Twins that differ in {', '.join(hidden)}" if secret else "Twins"
     return Finding(
         check="twins",

@@ -26,7 +26,7 @@ class _Suspect:
     finding: Finding
     secret: Secret
     place: Location
-    needle: SearchTerm
+    term: SearchTerm
     hit: Hit
     from_gate: bool
 
@@ -36,7 +36,7 @@ class ValueSearch:
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
-        self._needles: dict[str, tuple[list[Json], dict[SearchTerm, list[int]]]] = {}
+        self._terms: dict[str, tuple[list[Json], dict[SearchTerm, list[int]]]] = {}
         self._suspects: dict[tuple[str, str, bool], _Suspect] = {}
         self._sent: Counter[str] = Counter()
         self._matched: Counter[tuple[str, str]] = Counter()
@@ -48,9 +48,9 @@ class ValueSearch:
 
     def search_opening(self, start: Json, record: StepRecord) -> None:
         names = normalize(start.get("controls"))
-        haystack = MessageIndex({name: start.get(name) for name in OPENING_FIELDS})
-        for suspect in self._search(haystack, record, "start"):
-            if suspect.needle.spellings[0] not in names:
+        message = MessageIndex({name: start.get(name) for name in OPENING_FIELDS})
+        for suspect in self._search(message, record, "start"):
+            if suspect.term.spellings[0] not in names:
                 self._keep(suspect)
 
     def search_released(self, record: StepRecord, history: MessageHistory) -> None:
@@ -64,20 +64,20 @@ class ValueSearch:
                 rules |= {location[:depth]: claim.rule for depth in range(len(location) + 1)}
         if document is None or not self._policy.secrets:
             return
-        haystack = MessageIndex(document)
-        self._sent.update(haystack.fields())
-        for suspect in self._search(haystack, record):
-            if not history.from_agent(suspect.needle):
+        message = MessageIndex(document)
+        self._sent.update(message.fields())
+        for suspect in self._search(message, record):
+            if not history.from_agent(suspect.term):
                 rule = rules.get(suspect.hit.location)
                 suspect.finding = suspect.finding.model_copy(update={"rule": rule})
                 self._keep(suspect)
 
     def search_added(
-        self, source: str, haystack: MessageIndex, record: StepRecord, history: MessageHistory
+        self, source: str, message: MessageIndex, record: StepRecord, history: MessageHistory
     ) -> None:
         """What an adapter sent. It may repeat anything that has crossed the boundary before."""
-        for suspect in self._search(haystack, record, source):
-            if suspect.needle.rarity > Rarity.SMALL and not history.from_anyone(suspect.needle):
+        for suspect in self._search(message, record, source):
+            if suspect.term.rarity > Rarity.SMALL and not history.from_anyone(suspect.term):
                 self._keep(suspect)
 
     def unrelated_fields(self, secret: str) -> set[str]:
@@ -87,7 +87,7 @@ class ValueSearch:
     def findings(self, independent: Mapping[str, Sequence[str]]) -> Iterator[Finding]:
         """`independent` gives, for a secret's path, the fields that are known not to follow it."""
         for (secret, field, _), suspect in self._suspects.items():
-            rarity = suspect.needle.rarity
+            rarity = suspect.term.rarity
             cleared = field in independent.get(secret, ())
             varies = suspect.from_gate and field in self.unrelated_fields(secret)
             if rarity is Rarity.UNIQUE:
@@ -96,7 +96,7 @@ class ValueSearch:
                 # It may be one of several choices that the text lists. Only other worlds can tell.
                 yield from [] if cleared else [suspect.finding.as_warning()]
             elif not suspect.from_gate:
-                is_common = rarity is Rarity.PLAIN and suspect.needle.is_word and not suspect.hit.encoding
+                is_common = rarity is Rarity.PLAIN and suspect.term.is_word and not suspect.hit.encoding
                 yield suspect.finding.as_warning() if is_common else suspect.finding
             elif rarity is Rarity.RARE and not suspect.hit.whole:
                 yield suspect.finding
@@ -104,12 +104,12 @@ class ValueSearch:
                 yield suspect.finding.as_warning() if varies or rarity is Rarity.SMALL else suspect.finding
 
     def _search(
-        self, haystack: MessageIndex, record: StepRecord, source: str | None = None
+        self, message: MessageIndex, record: StepRecord, source: str | None = None
     ) -> Iterator[_Suspect]:
         for secret in self._policy.secrets:
             matches = find(secret.path, record.host.state)
-            for needle, indices in self._needles_of(secret, matches).items():
-                if not (hits := list(haystack.find(needle))):
+            for term, indices in self._terms_of(secret, matches).items():
+                if not (hits := list(message.find(term))):
                     continue
                 if source is None:
                     self._matched.update((secret.path, generalise(hit.location)) for hit in hits)
@@ -117,17 +117,17 @@ class ValueSearch:
                 if all(is_hidden(secret, record.host, matches[index].item) for index in indices):
                     for hit in hits:
                         finding = _finding(secret, hit, record.step, source)
-                        yield _Suspect(finding, secret, matches[indices[0]].location, needle, hit, not source)
+                        yield _Suspect(finding, secret, matches[indices[0]].location, term, hit, not source)
 
-    def _needles_of(self, secret: Secret, matches: list[Match]) -> dict[SearchTerm, list[int]]:
+    def _terms_of(self, secret: Secret, matches: list[Match]) -> dict[SearchTerm, list[int]]:
         values = [match.value for match in matches]
-        if secret.path not in self._needles or self._needles[secret.path][0] != values:
-            needles: dict[SearchTerm, list[int]] = {}
+        if secret.path not in self._terms or self._terms[secret.path][0] != values:
+            terms: dict[SearchTerm, list[int]] = {}
             for index, value in enumerate(values):
-                if needle := search_term(value):
-                    needles.setdefault(needle, []).append(index)
-            self._needles[secret.path] = values, needles
-        return self._needles[secret.path][1]
+                if term := search_term(value):
+                    terms.setdefault(term, []).append(index)
+            self._terms[secret.path] = values, terms
+        return self._terms[secret.path][1]
 
     def _keep(self, suspect: _Suspect) -> None:
         field = generalise(suspect.hit.location)
@@ -135,7 +135,7 @@ class ValueSearch:
             field = f"{suspect.finding.channel}:{field}"
         key = (suspect.secret.path, field, suspect.hit.whole)
         earlier = self._suspects.get(key)
-        if earlier.needle.rarity < suspect.needle.rarity if earlier else len(self._suspects) < _MAX_SUSPECTS:
+        if earlier.term.rarity < suspect.term.rarity if earlier else len(self._suspects) < _MAX_SUSPECTS:
             self._suspects[key] = suspect
 
 

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 from xml.etree import ElementTree
 
+from gameeval._util.text import escape
+
 # What XML 1.0 cannot hold, even escaped, and what would move a terminal's cursor.
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -27,9 +29,8 @@ def junit_xml(name: str, suites: Mapping[str, Sequence[Case]]) -> str:
     for suite_name, cases in suites.items():
         suite = ElementTree.SubElement(root, "testsuite", _totals(suite_name, cases))
         for case in cases:
-            test = ElementTree.SubElement(
-                suite, "testcase", classname=_text(case.group), name=_text(case.name)
-            )
+            names = {"classname": _text(case.group), "name": _text(case.name)}
+            test = ElementTree.SubElement(suite, "testcase", names)
             if case.outcome != "passed":
                 fault = ElementTree.SubElement(test, case.outcome, message=_text(case.message))
                 fault.text = _text(case.detail or case.message)
@@ -51,4 +52,4 @@ def _totals(name: str, cases: Sequence[Case]) -> dict[str, str]:
 
 
 def _text(text: str) -> str:
-    return _NOT_XML.sub(lambda found: ascii(found[0])[1:-1], text)
+    return escape(_NOT_XML, text)

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from gameeval._util.text import escape
 from gameeval_projections.models import Json
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -18,7 +19,7 @@ _WIDTH_WHEN_PIPED = 200
 
 def plain(text: object) -> str:
     encoding = sys.stdout.encoding or "utf-8"
-    escaped = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+    escaped = escape(_UNPRINTABLE, str(text))
     return escaped.encode(encoding, "backslashreplace").decode(encoding)
 
 

@@ -28,9 +28,8 @@ class RandomPlayer(Player):
     async def start(self, start: AgentStart) -> None:
         self._start = start
         self._keys = COMMON_KEYS if start.keys is None else start.keys
-        self._characters = [
-            key for key in start.keys or string.ascii_lowercase + string.digits if len(key) == 1
-        ]
+        typable = start.keys or string.ascii_lowercase + string.digits
+        self._characters = [key for key in typable if len(key) == 1]
         useless = {"wait": True, "key": not self._keys, "type": not self._characters}
         if start.controls and not {"click", "drag", "type"} & set(start.actions):
             useless["key"] = True

@@ -172,15 +172,13 @@ class ProgramSpec(AgentSpec):
             raise InputError("A cmd: agent needs Linux or macOS. Use WSL, or a Python agent.")
         if not self.words or "\0" in self.text or not shutil.which(self.words[0]):
             command = self.text.removeprefix("cmd:")
-            raise InputError(
-                f"The agent's command {command!r} does not start with a program that can be run."
-            )
+            fault = "does not start with a program that can be run"
+            raise InputError(f"The agent's command {command!r} {fault}.")
         return _users_player(partial(ProgramPlayer, self.words, settings.agent_timeout), settings)
 
     def programs(self) -> dict[str, Path]:
-        words = [
-            word for word in self.words if Path(word).suffix.lower() in _SCRIPTS and os.path.lexists(word)
-        ]
+        files = filter(os.path.lexists, self.words)
+        words = [word for word in files if Path(word).suffix.lower() in _SCRIPTS]
         is_installed = self.words[0] == sys.executable or shutil.which(Path(self.words[0]).name)
         if not words and not is_installed:
             words = self.words[:1]

@@ -40,8 +40,7 @@ def imported_neighbours(file: Path) -> list[Path]:
     for name, module in list(sys.modules.items()):
         source = Path(vars(module).get("__file__") or "") if hasattr(module, "__dict__") else Path()
         home = folder.joinpath(*name.split("."))
-        if source in (home.with_name(f"{home.name}.py"), home / "__init__.py") and not any(
-            map(source.is_relative_to, libraries)
-        ):
+        is_beside = source in (home.with_name(f"{home.name}.py"), home / "__init__.py")
+        if is_beside and not any(map(source.is_relative_to, libraries)):
             found.append(source)
     return found

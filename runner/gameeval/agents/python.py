@@ -36,9 +36,8 @@ class _Worker:
 
     def abandon(self) -> None:
         """Interrupt it too: an endless loop would take the interpreter from every later episode."""
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(
-            ctypes.c_ulong(self._thread.ident or 0), ctypes.py_object(SystemExit)
-        )
+        thread = ctypes.c_ulong(self._thread.ident or 0)
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(SystemExit))
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._calls.put(None)
 
@@ -110,6 +109,5 @@ def _blamed(error: BaseException) -> AgentError | EnvError:
         return EnvError(storable(f"The agent reported: {error}"))
     place = traceback.extract_tb(error.__traceback__)[-1]
     what = "".join(traceback.format_exception_only(error)).strip()
-    return AgentError(
-        storable(f"The agent raised {what[:500]} ({place.filename}, line {place.lineno})", 1000)
-    )
+    text = f"The agent raised {what[:500]} ({place.filename}, line {place.lineno})"
+    return AgentError(storable(text, 1000))

@@ -23,13 +23,13 @@ MAX_PATH_STEPS = 1000
 _GLANCE_STEPS = 30
 _OPENING = [WAIT, NONSENSE]
 # Tried in turn, for each of a few leads, until every secret is covered.
-_LADDER: list[list[Variation]] = [
+_VARIATION_ROUNDS: list[list[Variation]] = [
     ["crypto", "crypto", "twin_js"],
     ["seed", "seed", "date"],
     ["crypto", "seed", "seed"],
     ["seed", "date"],
 ]
-_LADDER_LEADS = 4
+_MAX_LEADS = 4
 # Enough to see a secret of two values differ, all but once in 65,000 times.
 _SURE_LEADS = 2
 # A user can raise a small budget with --max-steps, and a tour in one piece is quicker.
@@ -46,9 +46,8 @@ async def audit_policy(chromium: Chromium, game: Game, task: Task, *, always_twi
     look for marks in the pixels.
     """
     policy = game.policy
-    search = TwinSearch(
-        WorldPlayer(chromium, game, task, max(task.max_steps, _MIN_BUDGET)), thorough=always_twins
-    )
+    player = WorldPlayer(chromium, game, task, max(task.max_steps, _MIN_BUDGET))
+    search = TwinSearch(player, thorough=always_twins)
     try:
         if policy.screen_rules:
             await _test_releases(search)
@@ -61,15 +60,13 @@ async def audit_policy(chromium: Chromium, game: Game, task: Task, *, always_twi
     return search.conclude()
 
 
-async def find_twins(
-    search: TwinSearch, lead: WorldRollout | None = None, leads: int = _LADDER_LEADS
-) -> None:
+async def find_twins(search: TwinSearch, lead: WorldRollout | None = None, leads: int = _MAX_LEADS) -> None:
     """Look for twins that cover each secret, beginning with `lead`."""
     for tried in range(leads):
         if tried >= _SURE_LEADS and not (search.worlds.has_mismatch or search.player.task.twin_js):
             return
         lead = lead or await search.lead(search.worlds.new_lead(), in_turn(_OPENING), EVERY_SCREEN)
-        for variations in _LADDER:
+        for variations in _VARIATION_ROUNDS:
             await search.compare(lead, search.worlds.vary(lead.world, variations))
             if not search.evidence.uncovered or search.is_settled:
                 return
@@ -84,13 +81,14 @@ def _solving(game: Game, first: Sequence[object], limit: int) -> Chooser | None:
         return None
 
 
-async def _test_opening(search: TwinSearch, look: bool) -> None:
+async def _test_opening(search: TwinSearch, with_pixels: bool) -> None:
     """With nothing released, only the opening text and the pixels can tell a secret."""
     game, task = search.player.game, search.player.task
-    solver = _solving(game, _OPENING, _GLANCE_STEPS) if look else None
-    choose = solver or in_turn(_OPENING if look else [])
-    lead = await search.lead(search.worlds.new_lead(), choose, EVERY_SCREEN if look or task.goal_from else 0)
-    if game.policy.secrets and look:
+    solver = _solving(game, _OPENING, _GLANCE_STEPS) if with_pixels else None
+    choose = solver or in_turn(_OPENING if with_pixels else [])
+    screens = EVERY_SCREEN if with_pixels or task.goal_from else 0
+    lead = await search.lead(search.worlds.new_lead(), choose, screens)
+    if game.policy.secrets and with_pixels:
         await find_twins(search, lead, leads=1)
         if solver is None and lead.start:
             walk = ActionExplorer(game.action_space(task, lead.start.viewport)).wander(_GLANCE_STEPS)
@@ -107,9 +105,8 @@ async def _test_releases(search: TwinSearch) -> None:
     # Such rules send nothing while a secret is hidden, so only the moment of its reveal is left to test.
     is_simple = solver is not None and game.policy.waits_for_reveals and not task.goal_from
     shared = MAX_PATH_STEPS + len(_OPENING) if is_simple else len(_OPENING)
-    first = await search.lead(
-        search.worlds.new_lead(), solver or in_turn(_OPENING), shared + 1, find_elements=True
-    )
+    choose = solver or in_turn(_OPENING)
+    first = await search.lead(search.worlds.new_lead(), choose, shared + 1, find_elements=True)
     # Where twins follow only the opening, the rest of the path still tells when a secret becomes public.
     await find_twins(search, replace(first, turns=first.turns[:shared]))
     if search.is_settled or (is_simple and first.moments[-1].ending and not search.evidence.uncovered):
@@ -137,13 +134,13 @@ def _paths(search: TwinSearch, explorer: ActionExplorer) -> Iterator[tuple[World
     # Doing nothing lasts longest in a game that is easy to end, so it reaches what comes late.
     yield worlds.best_lead(), in_turn(repeat(WAIT, length)), False
     yield worlds.best_lead(), in_turn(explorer.wander(length)), False
-    for number in range(0 if worlds.is_barren else _WANDER_ROLLOUTS):
+    for number in range(0 if worlds.all_failed else _WANDER_ROLLOUTS):
         lead = worlds.new_lead if number % 2 else worlds.best_lead
         yield lead(), in_turn(explorer.wander(min(length, _WANDER_STEPS // _WANDER_ROLLOUTS))), False
     timed = any(expression(rule.when).uses_tick for rule in game.policy.release)
-    untested = bool(search.evidence.untested_rules) and not worlds.is_barren
+    untested = bool(search.evidence.untested_rules) and not worlds.all_failed
     pauses = [60, 120, 300, 600, *([1200, MAX_ACTION_TICKS] if timed or untested else [])]
     yield worlds.best_lead(), in_turn({"type": "wait", "ticks": ticks} for ticks in pauses), False
     for _ in range(_WANDER_ROLLOUTS):
-        if search.evidence.untested_rules and not worlds.is_barren:
+        if search.evidence.untested_rules and not worlds.all_failed:
             yield worlds.new_lead(), in_turn(explorer.wander(min(length, _WANDER_STEPS // 2))), False

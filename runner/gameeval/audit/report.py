@@ -37,28 +37,28 @@ class AuditReport:
     @property
     def findings(self) -> list[LocatedFinding]:
         """Leaks first."""
-        vetted = [
-            LocatedFinding(it, *task) for task, vetting in self.tasks.items() for it in vetting.findings
-        ]
-        return sorted([*vetted, *self.episode_findings], key=lambda it: it.finding.severity)
+        tasks = self.tasks.items()
+        of_tasks = [LocatedFinding(finding, *key) for key, vetting in tasks for finding in vetting.findings]
+        return sorted([*of_tasks, *self.episode_findings], key=lambda located: located.finding.severity)
 
     @property
     def verdict(self) -> Verdict:
-        verdicts = [it.verdict for it in self.tasks.values()] + [it.boundary for _, it in self.episodes]
+        verdicts = [vetting.verdict for vetting in self.tasks.values()]
+        verdicts += [result.boundary for _, result in self.episodes]
         return worst([*verdicts, "inconclusive"] if self.doubts else verdicts)
 
     @property
     def advice(self) -> list[str]:
         """Why something is inconclusive, and what to add."""
-        reasons = [it.reasons for it in self.tasks.values() if it.verdict == "inconclusive"]
-        reasons += [it.reasons for _, it in self.episodes if it.boundary == "inconclusive"]
+        reasons = [vetting.reasons for vetting in self.tasks.values() if vetting.verdict == "inconclusive"]
+        reasons += [result.reasons for _, result in self.episodes if result.boundary == "inconclusive"]
         return list(dict.fromkeys([*self.doubts, *(reason for some in reasons for reason in some)]))
 
     def save_screenshots(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        for placed in self.findings:
-            if path := placed.screenshot_in(folder):
-                path.write_bytes(placed.finding.screen or b"")
+        for located in self.findings:
+            if path := located.screenshot_in(folder):
+                path.write_bytes(located.finding.screen or b"")
 
     def to_json(self, show_secrets: bool = False, screenshots: Path | None = None) -> dict[str, Json]:
         fields = {"game", "task", "episode", "boundary", "checks", "reasons"}
@@ -66,25 +66,27 @@ class AuditReport:
         return {
             "format": AUDIT_FORMAT,
             "verdict": self.verdict,
-            "findings": [_finding(it, show_secrets, screenshots) for it in self.findings],
+            "findings": [_finding(located, show_secrets, screenshots) for located in self.findings],
             "advice": self.advice,
             "notes": self.notes,
             "tasks": [
                 {"game": game, "task": task} | vetting.model_dump(mode="json", exclude=hidden)
                 for (game, task), vetting in self.tasks.items()
             ],
-            "episodes": [{"agent": agent} | it.model_dump(include=fields) for agent, it in self.episodes],
+            "episodes": [
+                {"agent": agent} | result.model_dump(include=fields) for agent, result in self.episodes
+            ],
         }
 
 
-def _finding(placed: LocatedFinding, show_secrets: bool, screenshots: Path | None) -> dict[str, Json]:
-    finding, path = placed.finding, placed.screenshot_in(screenshots)
+def _finding(located: LocatedFinding, show_secrets: bool, screenshots: Path | None) -> dict[str, Json]:
+    finding, path = located.finding, located.screenshot_in(screenshots)
     return {
         **finding.model_dump(mode="json"),
-        "game": placed.game,
-        "task": placed.task,
-        "agent": placed.agent,
-        "episode": placed.episode,
+        "game": located.game,
+        "task": located.task,
+        "agent": located.agent,
+        "episode": located.episode,
         "screenshot": path and str(path),
         **({"values": finding.values, "actions": finding.actions} if show_secrets else {}),
     }

@@ -67,12 +67,9 @@ class WorldPlayer:
         rollout = WorldRollout(world=world)
 
         async def watch(episode: Episode) -> None:
-            screen = (
-                base64.b64decode(await episode.controller.screenshot()) if episode.steps < screens else None
-            )
-            ending = (
-                episode.result.status if episode.result and episode.result.status != "truncated" else None
-            )
+            is_seen, result = episode.steps < screens, episode.result
+            screen = base64.b64decode(await episode.controller.screenshot()) if is_seen else None
+            ending = result.status if result and result.status != "truncated" else None
             rollout.moments.append(Moment(screen, rollout.steps[-1].host, ending))
             if find_elements and not episode.steps:
                 rollout.elements = await points_on_screen(episode, "element")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from gameeval._util.grouping import grouped
 from gameeval.audit.policy import audit_policy, find_twins
 from gameeval.audit.report import AuditReport, LocatedFinding
 from gameeval.audit.rollouts import WorldPlayer
@@ -23,21 +24,19 @@ async def audit_run(
     run: RunFolder, chromium: Chromium | None, announce: Callable[[str, str], None]
 ) -> AuditReport:
     """With a browser, twins are also played with each episode's own actions, where that can show more."""
-    audit = AuditReport(tasks={(it.game, it.task): it.vetting for it in run.manifest.vettings})
-    by_task: dict[tuple[str, str], list[StoredEpisode]] = {}
-    for episode in run.episodes:
-        by_task.setdefault((episode.result.game, episode.result.task), []).append(episode)
-    for (game, task), episodes in by_task.items():
+    audit = AuditReport(tasks={(task.game, task.task): task.vetting for task in run.manifest.vettings})
+    for (game, task), episodes in grouped(run.episodes, lambda stored: stored.batch_key[1:]).items():
         vetting = audit.tasks.get((game, task))
         if chromium and _twins_can_show_more(episodes[0].trace(), vetting):
             announce(game, task)
             try:
-                vetting = await _retrace(chromium, _unchanged_game(run, game), task, episodes, vetting)
+                loaded = _unchanged_game(run, game)
+                vetting = await _replay_in_twins(chromium, loaded, task, episodes, vetting)
                 audit.tasks[game, task] = vetting
             except (InputError, EnvError) as error:
                 audit.notes.append(f"No twins were played with the actions of {game}/{task}: {error}")
         for episode in episodes:
-            _examine(audit, episode, vetting, run.manifest.seed)
+            _audit_episode(audit, episode, vetting, run.manifest.seed)
     if not run.episodes:
         audit.doubts.append("The run holds no finished episode.")
     return audit
@@ -56,30 +55,32 @@ def _unchanged_game(run: RunFolder, name: str) -> Game:
     return game
 
 
-async def _retrace(
+async def _replay_in_twins(
     chromium: Chromium, game: Game, task_id: str, episodes: list[StoredEpisode], vetting: Vetting | None
 ) -> Vetting:
     task = game.task(task_id)
     vetting = vetting or await audit_policy(chromium, game, task)
-    search = TwinSearch(WorldPlayer(chromium, game, task, max(it.result.steps for it in episodes) + 2))
+    longest = max(stored.result.steps for stored in episodes)
+    search = TwinSearch(WorldPlayer(chromium, game, task, longest + 2))
     await find_twins(search)
     for episode in episodes:
         if not search.is_settled and (header := (trace := episode.trace()).header):
             await search.explore(World(header.seeds), in_turn(recorded_turns(trace, game.action_space(task))))
     again, known = search.conclude(), set(map(field_of, vetting.leaks))
-    if leaks := [it for it in again.leaks if it.check == "twins" and field_of(it) not in known]:
-        findings = [*leaks, *vetting.findings]
-        return vetting.model_copy(
-            update={"verdict": "leak", "findings": findings, "reasons": [*map(str, leaks)]}
-        )
-    untested = [
-        rule for rule in vetting.untested_rules if rule in again.untested_rules or search.evidence.faults
-    ]
+    if leaks := [
+        finding for finding in again.leaks if finding.check == "twins" and field_of(finding) not in known
+    ]:
+        findings, reasons = [*leaks, *vetting.findings], [*map(str, leaks)]
+        return vetting.model_copy(update={"verdict": "leak", "findings": findings, "reasons": reasons})
+    has_failed = bool(search.evidence.faults)
+    untested = [rule for rule in vetting.untested_rules if has_failed or rule in again.untested_rules]
     unused = [rule for rule in vetting.unused_rules if rule in again.unused_rules]
     return vetting.model_copy(update={"untested_rules": untested, "unused_rules": unused})
 
 
-def _examine(audit: AuditReport, episode: StoredEpisode, vetting: Vetting | None, seed: str | None) -> None:
+def _audit_episode(
+    audit: AuditReport, episode: StoredEpisode, vetting: Vetting | None, seed: str | None
+) -> None:
     trace, stored = episode.trace(), episode.result
     auditor = EpisodeAuditor(vetting, [seed] if seed else [])
     auditor.add_trace(trace)
@@ -88,28 +89,21 @@ def _examine(audit: AuditReport, episode: StoredEpisode, vetting: Vetting | None
     isolated = "isolation" in stored.checks
     doubts = [] if isolated else ["The page's window was not examined."]
     doubts += [] if _is_whole(trace) else [f"The trace in {episode.folder} lacks some of its records."]
-    base = {
-        "boundary": "inconclusive" if doubts else "clean",
-        "checks": ["isolation"] * isolated,
-        "reasons": doubts,
-    }
-    result = auditor.conclude(stored.model_copy(update=base))
+    base = {"boundary": "inconclusive" if doubts else "clean", "checks": ["isolation"] * isolated}
+    result = auditor.conclude(stored.model_copy(update={**base, "reasons": doubts}))
     if stored.boundary == "leak" and result.boundary != "leak":
-        result, reason = stored, " ".join(stored.reasons)
-        findings.append(
-            Finding(check="isolation", channel="page", path="window", step=stored.steps, reason=reason)
-        )
+        result, reason, step = stored, " ".join(stored.reasons), stored.steps
+        findings.append(Finding(check="isolation", channel="page", path="window", step=step, reason=reason))
     audit.episodes.append((episode.agent, result))
-    audit.episode_findings += [
-        LocatedFinding(it, stored.game, stored.task, episode.agent, stored.episode) for it in findings
-    ]
+    place = stored.game, stored.task, episode.agent, stored.episode
+    audit.episode_findings += [LocatedFinding(finding, *place) for finding in findings]
 
 
 def _is_whole(trace: Trace) -> bool:
     if trace.header is None or trace.result is None:
         return False
-    messages = [it for it in trace.stream if it.source == "gate" and isinstance(it.body, dict)]
-    sent = {it.step for it in messages if it.body.get("type") == "step"}
+    messages = [line for line in trace.stream if line.source == "gate" and isinstance(line.body, dict)]
+    sent = {line.step for line in messages if line.body.get("type") == "step"}
     # A step that failed sent nothing.
     due = range(trace.result.steps + (trace.result.status != "env_error"))
-    return not due or (sent.issuperset(due) and any(it.body.get("type") == "start" for it in messages))
+    return not due or (sent.issuperset(due) and any(line.body.get("type") == "start" for line in messages))

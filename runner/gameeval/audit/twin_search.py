@@ -14,6 +14,7 @@ from gameeval_projections.audit import pixels
 from gameeval_projections.audit.auditor import EpisodeAuditor
 from gameeval_projections.audit.evidence import TwinEvidence, field_of
 from gameeval_projections.audit.findings import Finding, Vetting
+from gameeval_projections.audit.message_checks import MESSAGE_CHECKS
 from gameeval_projections.audit.secrecy import redrawn_at
 from gameeval_projections.audit.twins import ANY_STATE, ProjectedWorld, TwinComparison, compare
 from gameeval_projections.errors import EnvError
@@ -51,23 +52,23 @@ class TwinSearch:
 
     @property
     def is_settled(self) -> bool:
-        return self._drew and (
-            self.evidence.blames_every_rule if self._thorough else bool(self.evidence.leaks)
-        )
+        has_enough = self.evidence.blames_every_rule if self._thorough else bool(self.evidence.leaks)
+        return self._drew and has_enough
 
     @property
     def opening_suspects(self) -> list[Finding]:
         """Secrets that the opening text held in every world, while no twin showed that to be chance."""
         vetting = self.evidence.vetting()
         found = [
-            {(it.path, it.secret): it for it in one.findings(vetting) if it.channel == "start"}
+            {
+                (finding.path, finding.secret): finding
+                for finding in one.findings(vetting)
+                if finding.channel == "start"
+            }
             for one in self._auditors
         ]
-        return (
-            [it for key, it in found[0].items() if it.secret and all(key in one for one in found)]
-            if found
-            else []
-        )
+        first = found[0] if found else {}
+        return [first[key] for key in first if first[key].secret and all(key in one for one in found)]
 
     async def lead(
         self, world: World, choose: Chooser, screens: int, find_elements: bool = False
@@ -75,11 +76,11 @@ class TwinSearch:
         """Play a world that is no twin, and put it through the other checks."""
         rollout = await self.player.play(world, choose, screens, find_elements=find_elements)
         _require_opened(rollout)
-        self.evidence.add_play(self._projected(rollout))
+        self.evidence.add_world(self._projected(rollout))
         self._auditors.append(auditor := EpisodeAuditor())
         auditor.add_trace(rollout.trace)
         for secret in self.policy.secrets:
-            self.evidence.independent[secret.path] |= auditor.search.unrelated_fields(secret.path)
+            self.evidence.independent[secret.path] |= auditor.independent_fields(secret.path)
         self.evidence.faults += [auditor.fault] if auditor.fault else []
         self._notice(rollout)
         return rollout
@@ -88,10 +89,11 @@ class TwinSearch:
         """Play a lead and its twins. More twins follow it as far as anything new that it released."""
         lead = await self.lead(world, choose, EVERY_SCREEN if watch else 1)
         searching = bool(self.evidence.uncovered)
-        twins = self.worlds.twins(world, 2 if self.worlds.is_barren else _TWINS, searching)
+        twins = self.worlds.twins(world, 2 if self.worlds.all_failed else _TWINS, searching)
         await self.compare(lead, twins)
-        if (step := self._last_novelty(lead)) is not None and not (self.is_settled or self.worlds.is_barren):
-            more = [it for it in self.worlds.twins(world, _EXTRA_TWINS + 1, searching) if it not in twins]
+        if (step := self._last_novelty(lead)) is not None and not (self.is_settled or self.worlds.all_failed):
+            more = self.worlds.twins(world, _EXTRA_TWINS + 1, searching)
+            more = [twin for twin in more if twin not in twins]
             await self.compare(replace(lead, turns=lead.turns[:step]), more)
         if self._forks_left and not self.is_settled:
             # Twins that differ from the start have parted by the time a secret is shown and then drawn anew.
@@ -108,9 +110,9 @@ class TwinSearch:
             for twin in twins:
                 await self._judge(lead, twin)
             return
-        play, wanted = self._projected(lead), {}
+        projected, wanted = self._projected(lead), {}
         for twin in twins:
-            glance = compare(self.policy, play, self._projected(twin), trust_unseen=True)
+            glance = compare(self.policy, projected, self._projected(twin), trust_unseen=True)
             if glance.parted_at is not None:
                 await self._judge(lead, twin)
             elif (step := self.evidence.steps_to_see(glance)) is not None and self._counts(twin, glance):
@@ -122,7 +124,7 @@ class TwinSearch:
             seen = await self.player.play(lead.world, in_turn(turns), EVERY_SCREEN)
             self._notice(seen)
             # The rest tells when a secret became public.
-            seen.moments += [it._replace(screen=None) for it in lead.moments[len(seen.moments) :]]
+            seen.moments += [moment._replace(screen=None) for moment in lead.moments[len(seen.moments) :]]
             for twin in await self._replay(seen, list(wanted), len(seen.turns) + 1):
                 await self._judge(seen, twin)
 
@@ -133,14 +135,18 @@ class TwinSearch:
                 "Twins' messages differed, but every screenshot was blank. See that the game draws."
             )
         provisional, others = self.evidence.vetting(), dict(self._others)
-        certain = [it.as_leak() for it in self.opening_suspects]
-        found = [it for auditor in self._auditors for it in auditor.findings(provisional)]
-        for finding in sorted([*certain, *found], key=lambda it: it.severity):
+        certain = [finding.as_leak() for finding in self.opening_suspects]
+        found = [finding for auditor in self._auditors for finding in auditor.findings(provisional)]
+        for finding in sorted([*certain, *found], key=lambda finding: finding.severity):
             others.setdefault(field_of(finding), finding)
-        blamed = {(it.channel, it.rule) for it in self.evidence.leaks.values()}
-        kept = [it for it in others.values() if it.severity == "leak" or (it.channel, it.rule) not in blamed]
+        blamed = {(finding.channel, finding.rule) for finding in self.evidence.leaks.values()}
+        kept = [
+            finding
+            for finding in others.values()
+            if finding.severity == "leak" or (finding.channel, finding.rule) not in blamed
+        ]
         vetting = self.evidence.vetting(kept)
-        checks = ["isolation", "provenance", "value-search"] if self._auditors else []
+        checks = ["isolation", *(check.name for check in MESSAGE_CHECKS)] if self._auditors else []
         return vetting.model_copy(update={"checks": [*checks, *vetting.checks]})
 
     def _projected(self, rollout: WorldRollout) -> ProjectedWorld:
@@ -150,9 +156,8 @@ class TwinSearch:
         rollouts: list[WorldRollout] = []
         for first in range(0, len(worlds), _TWINS):
             some = worlds[first : first + _TWINS]
-            rollouts += await gather_all(
-                *[self.player.play(it, in_turn(lead.turns), screens, lead.screens) for it in some]
-            )
+            playing = [self.player.play(twin, in_turn(lead.turns), screens, lead.screens) for twin in some]
+            rollouts += await gather_all(*playing)
         for rollout in rollouts:
             _require_opened(rollout)
         return rollouts
@@ -163,14 +168,14 @@ class TwinSearch:
 
     async def _judge(self, lead: WorldRollout, twin: WorldRollout) -> None:
         comparison = compare(self.policy, self._projected(lead), self._projected(twin))
-        new = [it for it in comparison.differences if field_of(it) not in self.evidence.leaks]
+        new = [finding for finding in comparison.differences if field_of(finding) not in self.evidence.leaks]
         new = new if self._counts(twin, comparison) else []
-        if new and not await self._repeat([lead, twin], max(it.step for it in new)):
+        if new and not await self._repeat([lead, twin], max(finding.step for finding in new)):
             raise EnvError(
                 "Twins' messages differed, but the game does not repeat itself even with one seed. "
                 "`gameeval check` tells what is not on the clock."
             )
-        comparison.differences = [_with_history(it, lead) for it in new]
+        comparison.differences = [_with_history(finding, lead) for finding in new]
         uncovered = self.evidence.uncovered
         self.evidence.add(comparison)
         self.worlds.learn(
@@ -186,10 +191,9 @@ class TwinSearch:
         def essence(rollout: WorldRollout) -> Json:
             return rollout.opening, rollout.screens[: step + 1], self._projected(rollout).messages[: step + 1]
 
-        again = await gather_all(
-            *[self.player.play(it.world, in_turn(it.turns[:step]), EVERY_SCREEN) for it in rollouts]
-        )
-        return list(map(essence, rollouts)) == list(map(essence, again))
+        play = self.player.play
+        again = (play(first.world, in_turn(first.turns[:step]), EVERY_SCREEN) for first in rollouts)
+        return list(map(essence, rollouts)) == list(map(essence, await gather_all(*again)))
 
     def _warn_if_faint(self, lead: WorldRollout, twin: WorldRollout, comparison: TwinComparison) -> None:
         step, secrets = comparison.parted_at, comparison.hidden_at_parting
@@ -220,11 +224,8 @@ class TwinSearch:
             self._add(Finding(check="isolation", channel="page", path=path, step=step, reason=reason))
         if rollout.error:
             reason = f"The game failed, so that path ended early. {rollout.error}"
-            self._add(
-                Finding(
-                    severity="warning", check="twins", channel="game", path="oracle", step=step, reason=reason
-                )
-            )
+            finding = Finding(check="twins", channel="game", path="oracle", step=step, reason=reason)
+            self._add(finding.model_copy(update={"severity": "warning"}))
 
     def _add(self, finding: Finding) -> None:
         self._others.setdefault(field_of(finding), finding)
@@ -235,9 +236,8 @@ class TwinSearch:
         for step, released in enumerate(self._projected(lead).released):
             for location, claim in released.items():
                 values = self._values.setdefault(f"{claim.rule}:{generalise(location)}", set())
-                if repr(claim.value) not in values and len(values) < (
-                    _MAX_NOVEL_TEXTS if isinstance(claim.value, str) else 2
-                ):
+                most = _MAX_NOVEL_TEXTS if isinstance(claim.value, str) else 2
+                if repr(claim.value) not in values and len(values) < most:
                     values.add(repr(claim.value))
                     last = step
         return last
@@ -251,5 +251,5 @@ def _require_opened(rollout: WorldRollout) -> None:
 def _with_history(finding: Finding, lead: WorldRollout) -> Finding:
     frame = frame_name(finding.screen) if finding.screen else None
     taken = lead.trace.stream
-    actions = [it.body for it in taken if it.source == "action" and it.step <= finding.step]
+    actions = [line.body for line in taken if line.source == "action" and line.step <= finding.step]
     return finding.model_copy(update={"frame": frame, "actions": actions})

@@ -47,16 +47,16 @@ class WorldFactory:
         self._possible += ["twin_js"] if task.twin_js else []
         self._possible += ["date"] if game.policy.secrets else []
         self._matched: dict[Variation, bool] = {}
-        self._fruitful: dict[Variation, None] = {}
+        self._useful: dict[Variation, None] = {}
         self._proven: dict[World, list[World]] = {}
         self._turn = count()
         # Some twin looked unlike its lead from the start. Another may match by luck.
         self.has_mismatch = False
 
     @property
-    def is_barren(self) -> bool:
+    def all_failed(self) -> bool:
         """No variation has changed a secret unseen."""
-        return not self._fruitful
+        return not self._useful
 
     def new_lead(self) -> World:
         return World(next(self._seeds))
@@ -66,15 +66,15 @@ class WorldFactory:
         return max(self._proven, key=lambda lead: len(self._proven[lead]), default=None) or self.new_lead()
 
     def vary(self, lead: World, variations: Iterable[Variation]) -> list[World]:
-        twins = [self._twin(lead, it) for it in variations if it in self._possible]
+        twins = [self._twin(lead, kind) for kind in variations if kind in self._possible]
         return list(dict.fromkeys(twins))
 
     def twins(self, lead: World, number: int, searching: bool) -> list[World]:
         """Proven ones, then new ones. While `searching`, variations that have done nothing get a turn."""
-        viable = [it for it in self._possible if self._matched.get(it, True)]
-        good = list(self._fruitful) if self._fruitful and not searching else [*self._fruitful, *viable]
+        viable = [kind for kind in self._possible if self._matched.get(kind, True)]
+        good = list(self._useful) if self._useful and not searching else [*self._useful, *viable]
         # Something that is not declared a secret may follow another variation.
-        untried = [it for it in viable if it not in self._matched and it != "date"]
+        untried = [kind for kind in viable if kind not in self._matched and kind != "date"]
         proven = self._proven.get(lead, [])
         turns = [good[next(self._turn) % len(good)] for _ in range(number - len(proven)) if good]
         return list(dict.fromkeys([*proven, *self.vary(lead, [*turns, *untried])]))
@@ -89,7 +89,7 @@ class WorldFactory:
         self._matched[twin.variation] = matched or self._matched.get(twin.variation, False)
         self.has_mismatch |= not matched
         if differed:
-            self._fruitful[twin.variation] = None
+            self._useful[twin.variation] = None
         if covered_more and len(proven := self._proven.setdefault(lead, [])) < _MAX_PROVEN:
             proven.append(twin)
 

@@ -63,7 +63,8 @@ def rank(surveys: Surveys) -> list[Candidate]:
     """The likeliest first. Values that never changed and have no telling name are left out."""
     # A closure that does not last is one call's, and a handle on it would go stale.
     lasting = set.intersection(*({source[:2] for source in survey} for survey in surveys))
-    sources = [it for it in surveys.start | surveys.acted if it.kind == "global" or it[:2] in lasting]
+    seen = surveys.start | surveys.acted
+    sources = [source for source in seen if source.kind == "global" or source[:2] in lasting]
     weights = {source: _weight(source, surveys) for source in sources}
     candidates: dict[str, Candidate] = {}
     histories: set[str] = set()

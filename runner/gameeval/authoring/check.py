@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from gameeval._util.images import Box, open_png
+from gameeval._util.text import count
 from gameeval.audit.policy import audit_policy
 from gameeval.authoring.findings import (
     CHECK_NAMES,
@@ -14,8 +15,8 @@ from gameeval.authoring.findings import (
     over_all_tasks,
     worst,
 )
-from gameeval.authoring.trial import Trial
-from gameeval.authoring.wording import count, describe_difference, describe_step
+from gameeval.authoring.task_rollouts import TaskRollouts
+from gameeval.authoring.wording import describe_difference, describe_step
 from gameeval.browser.chromium import Chromium
 from gameeval.browser.page_log import Unsealable
 from gameeval.engine.rollout import Rollout
@@ -27,6 +28,7 @@ from gameeval_projections.errors import EnvError
 DEFAULT_SEED = "check"
 _OTHER_SEEDS = 3
 _CANVAS_BORDER = 12
+_UNREPEATABLE = "The game differs between plays by itself"
 _Result = tuple[CheckStatus, str]
 
 
@@ -38,21 +40,19 @@ async def check_game(
     on_task: Callable[[Task], None] = lambda _: None,
 ) -> CheckReport:
     """Raises `InputError` for a fault of the manifest's that only the browser can find."""
-    reports, plays = [], []
+    reports, played = [], []
     for task in tasks:
         on_task(task)
-        trial = Trial(chromium, game, task, seed)
-        results = await _check_task(chromium, trial)
-        checks = [
-            CheckResult(name=name, status=results[name][0], message=results[name][1]) for name in CHECK_NAMES
-        ]
+        rollouts = TaskRollouts(chromium, game, task, seed)
+        results = (await _check_task(chromium, rollouts)).items()
+        checks = [CheckResult(name=name, status=status, message=why) for name, (status, why) in results]
         reports.append(TaskReport(task=task.id, checks=checks))
-        plays += trial.plays
+        played += rollouts.played
     checks = [over_all_tasks(name, reports) for name in CHECK_NAMES]
     status = worst(checks)
 
     def noted(kind: str) -> list[str]:
-        return _once(note.text for play in plays for note in play.notes if note.kind == kind)
+        return _once(note.text for rollout in played for note in rollout.notes if note.kind == kind)
 
     return CheckReport(
         game=game.name,
@@ -60,7 +60,7 @@ async def check_game(
         checks=checks,
         tasks=reports,
         blocked_requests=noted("blocked"),
-        missing_files=_once(path for play in plays for path in play.missing_files),
+        missing_files=_once(path for rollout in played for path in rollout.missing_files),
         exceptions=noted("error"),
         unclocked=noted("unclocked"),
     )
@@ -74,47 +74,48 @@ def _not_run(reason: str) -> dict[CheckName, _Result]:
     return dict.fromkeys(CHECK_NAMES, ("inconclusive", f"This could not be checked, because {reason}."))
 
 
-async def _check_task(chromium: Chromium, trial: Trial) -> dict[CheckName, _Result]:
+async def _check_task(chromium: Chromium, rollouts: TaskRollouts) -> dict[CheckName, _Result]:
     try:
         await chromium.version()
     except EnvError as error:
         return _not_run("there is no browser") | {"loads": ("inconclusive", f"No browser started. {error}")}
     try:
-        return await _judge(chromium, trial)
+        return await _judge(chromium, rollouts)
     except Unsealable as error:
         refusal = f"The game cannot be sealed, because {error.reason}."
         return _not_run("the game was refused") | {"isolated": ("fail", refusal)}
 
 
-async def _judge(chromium: Chromium, trial: Trial) -> dict[CheckName, _Result]:
-    await trial.seek_reaction()
-    if (loads := _loads(trial))[0] != "pass":
+async def _judge(chromium: Chromium, rollouts: TaskRollouts) -> dict[CheckName, _Result]:
+    await rollouts.seek_reaction()
+    if (loads := _loads(rollouts))[0] != "pass":
         return _not_run("the game did not run") | {"loads": loads}
-    again = await trial.repeat()
-    draws, reacts = await _draws(trial), _reacts(trial, again)
-    varies = await _varies(trial, again)
+    again = await rollouts.repeat()
+    draws, reacts = await _draws(rollouts), _reacts(rollouts, again)
+    varies = await _varies(rollouts, again)
     return {
         # Again, for the plays that have been added.
-        "loads": _loads(trial),
+        "loads": _loads(rollouts),
         "draws": draws,
         "reacts": reacts,
-        "isolated": _isolated(trial),
-        "repeatable": _repeatable(trial.acted, again, draws[0] == reacts[0] == "pass"),
+        "isolated": _isolated(rollouts),
+        "repeatable": _repeatable(rollouts.acted, again, draws[0] == reacts[0] == "pass"),
         "varies": varies,
-        "leak-free": await _leak_free(chromium, trial),
+        "leak-free": await _leak_free(chromium, rollouts),
     }
 
 
-def _loads(trial: Trial) -> _Result:
-    for play in trial.plays:
-        which = "" if play.trace.header and play.trace.header.seeds == trial.plan.seeds else " with one seed"
-        if play.error and play.error.cause == "browser":
-            return "inconclusive", f"The game could not be played. {play.error}"
-        if play.error and not play.steps:
-            return "fail", f"The game did not load{which}. {play.error}"
-        if play.error:
-            return "fail", f"The game loaded, but step {len(play.steps)} failed{which}. {play.error}"
-        if (result := play.trace.result) and not result.steps and result.status in ("success", "failure"):
+def _loads(rollouts: TaskRollouts) -> _Result:
+    for rollout in rollouts.played:
+        header = rollout.trace.header
+        which = "" if header and header.seeds == rollouts.plan.seeds else " with one seed"
+        if rollout.error and rollout.error.cause == "browser":
+            return "inconclusive", f"The game could not be played. {rollout.error}"
+        if rollout.error and not rollout.steps:
+            return "fail", f"The game did not load{which}. {rollout.error}"
+        if rollout.error:
+            return "fail", f"The game loaded, but step {len(rollout.steps)} failed{which}. {rollout.error}"
+        if (result := rollout.trace.result) and not result.steps and result.status in ("success", "failure"):
             return "fail", (
                 f"The game loaded, but the task's {result.status} condition held before the first action"
                 f"{which}. Mend the condition, or start the game with ready, setup_js or setup."
@@ -122,14 +123,14 @@ def _loads(trial: Trial) -> _Result:
     return "pass", "The game loads, and its state and the task's conditions can be read at every tick."
 
 
-async def _draws(trial: Trial) -> _Result:
-    frames = {name: png for play in trial.plays for name, png in play.trace.frames.items()}
+async def _draws(rollouts: TaskRollouts) -> _Result:
+    frames = {name: png for rollout in rollouts.played for name, png in rollout.trace.frames.items()}
     if len(frames) > 1:
         return "pass", f"The game draws: it showed {len(frames)} different screens."
     (png,) = frames.values()
     if is_blank(png):
         return "fail", "The game drew nothing: every screenshot is the same single colour."
-    if (canvas := await trial.canvas()) and _is_blank_inside(png, canvas):
+    if (canvas := await rollouts.canvas()) and _is_blank_inside(png, canvas):
         return "fail", "The game drew nothing: its canvas is a single colour, and the screen never changed."
     return "pass", "The page is not blank, but it showed the same screen throughout."
 
@@ -142,12 +143,12 @@ def _is_blank_inside(png: bytes, canvas: Box) -> bool:
     return left < right and top < bottom and picture.crop((left, top, right, bottom)).getcolors(1) is not None
 
 
-def _reacts(trial: Trial, again: Rollout) -> _Result:
-    acted, reaction = trial.acted, trial.reaction
-    aside = f" The solver was of no use. {trial.solver_fault}" if trial.solver_fault else ""
+def _reacts(rollouts: TaskRollouts, again: Rollout) -> _Result:
+    acted, reaction = rollouts.acted, rollouts.reaction
+    aside = f" The solver was of no use. {rollouts.solver_fault}" if rollouts.solver_fault else ""
     if not reaction:
         return "fail", (
-            f"The game did not react: after {count(trial.actions_tried, 'action')}, its state and screen "
+            f"The game did not react: after {count(rollouts.actions_tried, 'action')}, its state and screen "
             "were as with no input. If it needs starting, use setup; if it needs particular input, name "
             f"that under [controls].{aside}"
         )
@@ -162,16 +163,16 @@ def _reacts(trial: Trial, again: Rollout) -> _Result:
         if step and all(later > step for later in unrepeated)
     ]
     if not shown:
-        return "inconclusive", "The game differs between plays by itself, so a reaction cannot be told apart."
+        return "inconclusive", f"{_UNREPEATABLE}, so a reaction cannot be told apart."
     if reaction.in_state == reaction.on_screen and len(shown) == 2:
         shown = [shown[0].replace("state", "state and screen", 1)]
     return "pass", f"The game reacts: against a play with no input, {', and '.join(shown)}.{aside}"
 
 
-def _isolated(trial: Trial) -> _Result:
-    if exposed := _once(name for play in trial.plays for name in play.exposed or []):
+def _isolated(rollouts: TaskRollouts) -> _Result:
+    if exposed := _once(name for rollout in rollouts.played for name in rollout.exposed or []):
         return "fail", f"The game is not isolated: the page's own window gained {', '.join(exposed[:20])}."
-    if any(play.exposed is None for play in trial.plays):
+    if any(rollout.exposed is None for rollout in rollouts.played):
         return "inconclusive", "The page's own window could not be examined after every play."
     return "pass", "The game is isolated: its scripts ran sealed, and the page's own window gained nothing."
 
@@ -192,11 +193,11 @@ def _repeatable(first: Rollout, again: Rollout, is_alive: bool) -> _Result:
     )
 
 
-async def _varies(trial: Trial, again: Rollout) -> _Result:
-    acted = trial.acted
+async def _varies(rollouts: TaskRollouts, again: Rollout) -> _Result:
+    acted = rollouts.acted
     unrepeated = acted.parts_from(again)
     for number in range(1, _OTHER_SEEDS + 1):
-        other = await trial.with_other_seed(again, number)
+        other = await rollouts.with_other_seed(again, number)
         step = acted.parts_from(other)
         if step is not None and (unrepeated is None or step < unrepeated):
             what = "screen" if step in acted.screen_differs(other) else "state"
@@ -204,18 +205,15 @@ async def _varies(trial: Trial, again: Rollout) -> _Result:
         if other.error:
             return "inconclusive", "The game did not run with another seed."
         if unrepeated is not None:
-            return (
-                "inconclusive",
-                "The game differs between plays by itself, so the seed's part is not known.",
-            )
+            return "inconclusive", f"{_UNREPEATABLE}, so the seed's part is not known."
     return "note", (
         f"The game played alike with {_OTHER_SEEDS + 1} seeds. That is right for a game with no randomness, "
         "but its episodes will then be one level. If the level comes from the date, give start_date a range."
     )
 
 
-async def _leak_free(chromium: Chromium, trial: Trial) -> _Result:
-    vetting = await audit_policy(chromium, trial.plan.game, trial.task, always_twins=True)
+async def _leak_free(chromium: Chromium, rollouts: TaskRollouts) -> _Result:
+    vetting = await audit_policy(chromium, rollouts.plan.game, rollouts.task, always_twins=True)
     reasons = "".join(f" {reason}" for reason in vetting.reasons[:3])
     if vetting.verdict == "leak":
         return "fail", f"The audit found a leak.{reasons} `gameeval audit` shows more."

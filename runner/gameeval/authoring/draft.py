@@ -11,6 +11,7 @@ from string import Template
 import tomlkit
 
 from gameeval.authoring.candidates import LOSS, SCORE, WIN, Candidate
+from gameeval.authoring.survey import Source
 from gameeval_games.catalogue import Game
 from gameeval_games.files import validate
 from gameeval_games.manifest import Manifest
@@ -53,20 +54,17 @@ class Draft:
         )
 
     def _state(self) -> list[str]:
-        lines = ["state = '''({", *(f"  {_field(it)}" for it in self.chosen), "})'''"]
+        lines = ["state = '''({", *(f"  {_field(found)}" for found in self.chosen), "})'''"]
         if not self.chosen:
             lines = ["# No state was found. Try `gameeval probe --eval JAVASCRIPT`.", 'state = "({})"']
         if self.others:
-            lines += ["# Also found:", *(f"#   {_field(it)}" for it in self.others)]
+            lines += ["# Also found:", *(f"#   {_field(found)}" for found in self.others)]
         return lines
 
     def _handles(self) -> list[str]:
         def lines(candidates: Sequence[Candidate]) -> dict[str, str]:
-            sources = [it.source for it in candidates if it.source.handle]
-            return {
-                it.variable: f"{tomlkit.key(it.variable).as_string()} = {{ {it.kind} = {_quoted(it.root)} }}"
-                for it in sources
-            }
+            sources = [found.source for found in candidates if found.source.handle]
+            return {source.variable: _handle(source) for source in sources}
 
         used = lines(self.chosen)
         spare = [f"# {line}" for name, line in lines(self.others).items() if name not in used]
@@ -91,17 +89,21 @@ class Draft:
         return goal, lines
 
     def _named(self, pattern: re.Pattern[str], *types: type) -> Candidate | None:
-        fitting = (it for it in self.chosen if type(it.value) in types and type(it.later) in types)
-        return next((it for it in fitting if pattern.fullmatch(it.name)), None)
+        fitting = (found for found in self.chosen if {type(found.value), type(found.later)} <= set(types))
+        return next((found for found in fitting if pattern.fullmatch(found.name)), None)
 
     def _secrets(self) -> list[str]:
-        names = [it.name for it in self.chosen if it.behaviour == "varies with the seed"] or ["answer"]
+        names = [found.name for found in self.chosen if found.behaviour == "varies with the seed"]
         lines = ("# [[secrets]]", '# path = "{}"', '# revealed_when = "false"')
-        return [line.format(name) for name in names[:3] for line in lines]
+        return [line.format(name) for name in names[:3] or ["answer"] for line in lines]
 
 
 def _quoted(text: str) -> str:
     return tomlkit.string(text).as_string()
+
+
+def _handle(source: Source) -> str:
+    return f"{tomlkit.key(source.variable).as_string()} = {{ {source.kind} = {_quoted(source.root)} }}"
 
 
 def _sample(value: object) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, TypeAlias, get_args
 
+from gameeval._util.text import first_few
 from gameeval_projections.models import Record
 
 CheckName: TypeAlias = Literal["loads", "draws", "reacts", "isolated", "repeatable", "varies", "leak-free"]
@@ -50,6 +51,5 @@ def over_all_tasks(name: CheckName, tasks: list[TaskReport]) -> CheckResult:
     if len(tasks) > 1 and len(others) + 1 == len(tasks):
         message += f" (Task {first}, and likewise for every other.)"
     elif len(tasks) > 1:
-        listed = ", ".join(others[:8]) + (f" and {len(others) - 8} more" if len(others) > 8 else "")
-        message += f" (Task {first}" + (f", and likewise {listed}.)" if others else ".)")
+        message += f" (Task {first}" + (f", and likewise {first_few(others, 8)}.)" if others else ".)")
     return CheckResult(name=name, status=status, message=message)

@@ -5,14 +5,13 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import quote
 
-from gameeval.authoring import page
 from gameeval.authoring.candidates import Candidate, Surveys, rank
+from gameeval.authoring.choosers import one_round, without_input
 from gameeval.authoring.draft import Draft
-from gameeval.authoring.rollouts import one_round, without_input
 from gameeval.authoring.survey import Survey, survey
+from gameeval.browser.bundle import script
 from gameeval.browser.cdp.connection import ScriptError
 from gameeval.browser.chromium import Chromium
 from gameeval.engine.episode import Episode
@@ -23,19 +22,14 @@ from gameeval.engine.setup import bind_handle
 from gameeval.explore.explorer import ActionExplorer
 from gameeval_projections.errors import EnvError, InputError
 
+_LAYOUT = Path(__file__).with_name("js") / "layout.js"
 _BUILD_FOLDERS = ("dist", "build", "public", "docs", "www")
 _PAGE_SUFFIXES = (".html", ".htm")
 _LARGEST_VIEWPORT = (1280, 1024)
 _ACTIONS = 20
 _MAX_CHOSEN = 12
 _MAX_OTHERS = 16
-
-
-class Started(NamedTuple):
-    """`played` is a play of the manifest as it was written."""
-
-    draft: Draft
-    played: Rollout
+_ELSEWHERE = "Name another file with --out."
 
 
 def plan_draft(target: Path, entry: str | None, out: Path | None) -> Draft:
@@ -54,7 +48,7 @@ def plan_draft(target: Path, entry: str | None, out: Path | None) -> Draft:
 
 def _refuse_to_overwrite(path: Path) -> None:
     if os.path.lexists(path):
-        raise InputError(f"{path} is there already, and was left as it is. Name another file with --out.")
+        raise InputError(f"{path} is there already, and was left as it is. {_ELSEWHERE}")
 
 
 def _root_as_written(root: Path, manifest: Path) -> str:
@@ -80,7 +74,7 @@ def _find_page(folder: Path, entry: str | None) -> tuple[Path, str]:
         if (root / "index.html").is_file():
             return root, "index.html"
     files = sorted(folder.glob("*")) + sorted(folder.glob("*/*"))
-    pages = [it.relative_to(folder).as_posix() for it in files if it.suffix.lower() in _PAGE_SUFFIXES]
+    pages = [file.relative_to(folder).as_posix() for file in files if file.suffix.lower() in _PAGE_SUFFIXES]
     if len(pages) == 1:
         return folder, pages[0]
     if not pages:
@@ -88,8 +82,9 @@ def _find_page(folder: Path, entry: str | None) -> tuple[Path, str]:
     raise InputError(f"{folder} holds no index.html. Name the page with --entry: {', '.join(pages[:10])}.")
 
 
-async def start_manifest(chromium: Chromium, draft: Draft) -> Started:
-    """Writes the file only once the game has been played with it."""
+async def start_manifest(chromium: Chromium, draft: Draft) -> tuple[Draft, Rollout]:
+    """Write the manifest, once the game has been played with it. Gives it, and that rollout."""
+    await chromium.version()  # A browser that cannot start is no fault of the game's.
     draft = replace(draft, viewport=await _fitting_viewport(chromium, draft))
     explored, surveys = await _explore(chromium, draft)
     ranked = rank(surveys)[: _MAX_CHOSEN + _MAX_OTHERS]
@@ -101,7 +96,7 @@ async def start_manifest(chromium: Chromium, draft: Draft) -> Started:
         if not played.error:
             break
     _write(draft)
-    return Started(draft, played)
+    return draft, played
 
 
 def _write(draft: Draft) -> None:
@@ -112,9 +107,7 @@ def _write(draft: Draft) -> None:
     except FileExistsError:
         _refuse_to_overwrite(draft.path)
     except OSError as error:
-        raise InputError(
-            f"Cannot write {draft.path}: {error.strerror}. Name another file with --out."
-        ) from None
+        raise InputError(f"Cannot write {draft.path}: {error.strerror}. {_ELSEWHERE}") from None
 
 
 async def _play(
@@ -135,7 +128,7 @@ async def _fitting_viewport(chromium: Chromium, draft: Draft) -> tuple[int, int]
 
     async def measure(episode: Episode) -> None:
         nonlocal wanted
-        wanted = await page.evaluate(episode, "layout.js")
+        wanted = await episode.world.call("evaluate", script(_LAYOUT))
 
     _raise_fault(await _play(chromium, draft, in_turn([{"type": "wait", "ticks": 30}]), measure))
     width, height = map(min, map(max, wanted, draft.viewport), _LARGEST_VIEWPORT)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from gameeval._util.errors import os_errors_as
 from gameeval.browser.cdp.connection import ScriptError
 from gameeval.browser.chromium import Chromium
 from gameeval.engine.episode import Episode
@@ -62,18 +63,20 @@ async def probe(
     chromium: Chromium, plan: EpisodePlan, actions: Sequence[Action], expressions: Sequence[str], folder: Path
 ) -> ProbeReport:
     """Saves a screenshot of each step in `folder`, in place of those of an earlier probe."""
-    _make_folder(folder)
+    await chromium.version()  # A browser that cannot start is no fault of the game's.
+    with os_errors_as(InputError, f"Cannot make the folder {folder} for screenshots"):
+        folder.mkdir(parents=True, exist_ok=True)
     values: dict[int, list[Value]] = {}
     has_ended = False
 
-    async def look(episode: Episode) -> None:
+    async def watch(episode: Episode) -> None:
         nonlocal has_ended
         has_ended = episode.result is not None
         values[episode.steps] = [await _evaluate(episode, source) for source in expressions]
 
-    played = await Rollout().play(chromium, plan, in_turn(actions), look)
+    played = await Rollout().play(chromium, plan, in_turn(actions), watch)
     result = played.trace.result
-    assert result, "a play is always finished"
+    assert result, "a rollout is always finished"
     return ProbeReport(
         game=plan.game.name,
         task=plan.task.id,
@@ -87,13 +90,6 @@ async def probe(
         notes=played.notes,
         missing_files=played.missing_files,
     )
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder} for screenshots: {error.strerror}.") from None
 
 
 async def _evaluate(episode: Episode, source: str) -> Value:

@@ -32,9 +32,8 @@ def read_actions(text: str, controls: Collection[str]) -> list[Action]:
         raise InputError(f"{text[:80]!r} is not an action: {error}. An action is {FORMS}.") from None
     for action in actions:
         if isinstance(action, Control) and action.name not in controls:
-            raise InputError(
-                f"There is no control {action.name!r}. There are: {', '.join(controls) or 'none'}."
-            )
+            names = ", ".join(controls) or "none"
+            raise InputError(f"There is no control {action.name!r}. There are: {names}.")
     return actions
 
 
@@ -42,8 +41,9 @@ def read_action_file(path: Path, controls: Collection[str]) -> list[Action]:
     """A JSON list, or one action a line. Blank lines and lines that start with # are skipped."""
     text = read_text(path).strip()
     lines = [text] if text.startswith("[") else [line.strip() for line in text.split("\n")]
+    wanted = [line for line in lines if line and not line.startswith("#")]
     try:
-        return [it for line in lines if line and line[0] != "#" for it in read_actions(line, controls)]
+        return [action for line in wanted for action in read_actions(line, controls)]
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

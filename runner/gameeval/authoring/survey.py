@@ -3,19 +3,20 @@
 import json
 import re
 from contextlib import suppress
+from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 from urllib.parse import urlsplit
 
 from gameeval._util.concurrency import gather_all
-from gameeval.authoring import page
 from gameeval.browser import handles
-from gameeval.browser.bundle import runtime_source
-from gameeval.browser.cdp.connection import ScriptError, elements
+from gameeval.browser.bundle import runtime_source, script
+from gameeval.browser.cdp.connection import ScriptError
 from gameeval.browser.world import IsolatedWorld, Remote
 from gameeval.engine.setup import bind_handle
 from gameeval_games.manifest import Handle
 from gameeval_projections.models import Json
 
+_SURVEY = Path(__file__).with_name("js") / "survey.js"
 _MAX_FUNCTIONS = 120
 
 
@@ -32,11 +33,8 @@ class Source(NamedTuple):
 
     @property
     def handle(self) -> Handle | None:
-        return (
-            None
-            if self.kind == "global" or self.is_on_page
-            else Handle.model_validate({self.kind: self.root})
-        )
+        needs_none = self.kind == "global" or self.is_on_page
+        return None if needs_none else Handle.model_validate({self.kind: self.root})
 
     @property
     def variable(self) -> str:
@@ -60,14 +58,12 @@ Survey: TypeAlias = dict[Source, Json]
 
 def camel_case(text: str) -> str:
     """A name that is valid in both JavaScript and CEL."""
-    words: list[str] = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*", text)] or [
-        "value"
-    ]
-    return words[0] + "".join(word.capitalize() for word in words[1:])
+    words: list[str] = re.findall(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*", text) or ["value"]
+    return words[0].lower() + "".join(word.capitalize() for word in words[1:])
 
 
 async def survey(world: IsolatedWorld) -> Survey:
-    held = await world.hold("evaluate", page.script("survey.js"))
+    held = await world.hold("evaluate", script(_SURVEY))
     assert held, "survey.js gives an object"
     surveyor = IsolatedWorld(world.connection, world.context_id, held)
     for address in await surveyor.call("moduleAddresses"):
@@ -77,17 +73,13 @@ async def survey(world: IsolatedWorld) -> Survey:
             await surveyor.call("addModule", source.root, await world.hold("evaluate", source.variable))
     objects = await handles.objects_inheriting(world, "({}).__proto__")
     await surveyor.call("addScopes", *await _scopes(surveyor, objects))
-    lexical = await world.connection.send(
-        "Runtime.globalLexicalScopeNames", executionContextId=world.context_id
-    )
-    found = await surveyor.call("values", lexical["names"], objects)
+    found = await surveyor.call("values", await world.connection.lexical_names(world.context_id), objects)
     await world.connection.send("Runtime.releaseObject", objectId=objects.id)
     return {Source(kind, root, tuple(path)): json.loads(text) for kind, root, path, text in found}
 
 
 async def _scopes(surveyor: IsolatedWorld, objects: Remote) -> list[Remote]:
-    connection, ours = surveyor.connection, runtime_source() + page.script("survey.js")
+    connection, ours = surveyor.connection, runtime_source() + script(_SURVEY)
     likely = await surveyor.hold("likelyFunctions", objects, _MAX_FUNCTIONS, ours)
-    functions = elements(await connection.properties(likely.id)) if likely else []
-    internals = await gather_all(*(connection.properties(it["objectId"]) for it in functions))
-    return [Remote(it["[[Scopes]]"]["objectId"]) for it in internals if "[[Scopes]]" in it]
+    internals = await gather_all(*map(connection.properties, await surveyor.element_ids(likely)))
+    return [Remote(fields["[[Scopes]]"]["objectId"]) for fields in internals if "[[Scopes]]" in fields]

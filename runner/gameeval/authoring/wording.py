@@ -11,10 +11,6 @@ from gameeval_projections.trace import Note
 _NOTE_LABELS = {"error": "The game threw", "blocked": "Blocked", "unclocked": "Not on the clock"}
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def describe_action(action: Input | None) -> str:
     match action:
         case None:
@@ -31,19 +27,18 @@ def describe_notes(notes: list[Note], missing: list[str]) -> list[str]:
     return lines + [f"Missing file: {path}" for path in missing]
 
 
-def describe_step(play: Rollout, step: int) -> str:
-    return f"at step {step}, after {describe_action(play.steps[step].action)}" if step else "at the start"
+def describe_step(rollout: Rollout, step: int) -> str:
+    return f"at step {step}, after {describe_action(rollout.steps[step].action)}" if step else "at the start"
 
 
 def describe_difference(first: Rollout, second: Rollout, step: int) -> str:
     """The first thing that differs between two plays at this step."""
-    ours, theirs = (dict(leaves(it.steps[step].host.model_dump(mode="json"))) for it in (first, second))
-    for location in sorted(ours | theirs, key=lambda location: location[0] != "state"):
-        one, other = (json.dumps(it[location])[:60] if location in it else "absent" for it in (ours, theirs))
-        if ours.get(location, ...) != theirs.get(location, ...):
-            return f"{format_path(location)} was {one} in one and {other} in the other"
+    ours, theirs = (dict(leaves(side.steps[step].host.model_dump(mode="json"))) for side in (first, second))
+    for path in sorted(ours | theirs, key=lambda path: path[0] != "state"):
+        one, other = (json.dumps(side[path])[:60] if path in side else "absent" for side in (ours, theirs))
+        if ours.get(path, ...) != theirs.get(path, ...):
+            return f"{format_path(path)} was {one} in one and {other} in the other"
     if area := changed_area(open_png(first.png(step)), open_png(second.png(step))):
-        return (
-            f"the screens differed within {area.width} by {area.height} pixels at ({area.left}, {area.top})"
-        )
+        left, top, width, height = area
+        return f"the screens differed within {width} by {height} pixels at ({left}, {top})"
     return "the state had another shape"

@@ -4,7 +4,6 @@ import re
 from functools import cache
 from pathlib import Path
 
-_FOLDER = Path(__file__).with_name("js")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "(\.[\w./-]+\.js)";$', re.MULTILINE)
 _FUNCTIONS = [
     "addEventListener", "clearTimeout", "crypto", "dispatchEvent", "fetch", "getComputedStyle", "navigation",
@@ -32,10 +31,10 @@ def bundle(entry: Path, value: str) -> str:
 
 
 def runtime_source() -> str:
-    return bundle(_FOLDER / "main.js", "runtime")
+    return bundle(Path(__file__).with_name("js") / "main.js", "runtime")
 
 
 @cache
-def script(name: str) -> str:
-    """A file of js/ that stands alone."""
-    return (_FOLDER / name).read_text(encoding="utf-8")
+def script(file: Path) -> str:
+    """The expression in a file that stands alone."""
+    return file.read_text(encoding="utf-8").rstrip().removesuffix(";")

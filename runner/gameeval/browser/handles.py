@@ -9,15 +9,15 @@ from gameeval.browser.cdp.connection import Connection, ScriptError, as_argument
 from gameeval.browser.world import HELD, IsolatedWorld, Remote
 
 _MAX_CANDIDATES = 60
+_CALL_OR_CONSTRUCT = 'function () { `${this}`.startsWith("class") ? new this() : this()?.next?.() }'
 
 
 async def objects_inheriting(world: IsolatedWorld, prototype: str) -> Remote:
     """An array of every live object that has the value of the expression `prototype` in its chain."""
     if (ancestor := await world.hold("evaluate", prototype)) is None:
         raise ScriptError(f"{prototype} is not an object")
-    reply = await world.connection.send(
-        "Runtime.queryObjects", prototypeObjectId=ancestor.id, objectGroup=HELD
-    )
+    send = world.connection.send
+    reply = await send("Runtime.queryObjects", prototypeObjectId=ancestor.id, objectGroup=HELD)
     return Remote(reply["objects"]["objectId"])
 
 
@@ -73,7 +73,7 @@ async def _is_shared(world: IsolatedWorld, accessor: Remote, functions: list[str
 
     before = await call("function () { const old = this[0](); try { this[1]({}) } catch {} return old }", [])
     try:
-        holders = await gather_all(*(_holder(connection, it, variable) for it in functions))
+        holders = await gather_all(*(_holder(connection, function, variable) for function in functions))
         values = [as_argument(holder.value) for holder in holders]
         same = await call("function (...all) { return all.every((it) => Object.is(it, this[0]())) }", values)
         return bool(same["value"])
@@ -86,15 +86,11 @@ async def _find_owners(world: IsolatedWorld, variable: str, function_source: str
     if function_source is None:
         functions = await objects_inheriting(world, "(() => {}).__proto__")
         naming = await world.hold("functionsNaming", functions, variable, _MAX_CANDIDATES)
-        candidates = (
-            [it["objectId"] for it in elements(await world.connection.properties(naming.id))]
-            if naming
-            else []
-        )
+        candidates = await world.element_ids(naming)
     else:
         candidates = [named.id] if (named := await world.hold("evaluate", function_source)) else []
-    found = [*filter(None, await gather_all(*(_holder(world.connection, it, variable) for it in candidates)))]
-    if not found:
+    holders = await gather_all(*(_holder(world.connection, function, variable) for function in candidates))
+    if not (found := [holder for holder in holders if holder]):
         where = f"the closure of {function_source}" if function_source else "the closure of any function"
         raise ScriptError(f"there is no variable {variable} in {where}")
     # A game loads after its libraries, which may use the same name.
@@ -116,11 +112,8 @@ async def _accessor(connection: Connection, function_id: str, variable: str) -> 
     await connection.send("Debugger.enable")
     connection.session.on("Debugger.paused", on_pause)
     await connection.send("Debugger.setBreakpointOnFunctionCall", objectId=function_id)
-    call = asyncio.ensure_future(
-        connection.session.send(
-            "Runtime.callFunctionOn", {"objectId": function_id, "functionDeclaration": _CALL_OR_CONSTRUCT}
-        )
-    )
+    params = {"objectId": function_id, "functionDeclaration": _CALL_OR_CONSTRUCT}
+    call = asyncio.ensure_future(connection.session.send("Runtime.callFunctionOn", params))
     try:
         await asyncio.wait([paused, call], timeout=connection.deadline, return_when=asyncio.FIRST_COMPLETED)
         connection.session.remove_listener("Debugger.paused", on_pause)
@@ -141,6 +134,3 @@ async def _accessor(connection: Connection, function_id: str, variable: str) -> 
         await connection.send("Debugger.disable")
         with suppress(Exception):  # The call ends in "Execution was terminated".
             await call
-
-
-_CALL_OR_CONSTRUCT = 'function () { `${this}`.startsWith("class") ? new this() : this()?.next?.() }'

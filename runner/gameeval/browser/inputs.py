@@ -59,7 +59,7 @@ class Inputs:
             self._down.append(key)
         else:
             self._down.remove(key)
-        held = {it.key for it in self._down} | ({"Shift"} if key.needs_shift else set())
+        held = {other.key for other in self._down} | ({"Shift"} if key.needs_shift else set())
         modifiers = sum(bit for name, bit in _MODIFIER_BITS.items() if name in held)
         shown = with_shift(key) if "Shift" in held else key
         text = shown.text if down and modifiers in (0, _MODIFIER_BITS["Shift"]) else ""
@@ -76,9 +76,8 @@ class Inputs:
         self._events.append(InputEvent(tick, "Input.dispatchKeyEvent", params))
 
     def move(self, tick: int, x: float, y: float, held: Button | None = None) -> None:
-        self._mouse(
-            tick, "mouseMoved", x, y, **{"button": held, "buttons": _BUTTON_BITS[held]} if held else {}
-        )
+        buttons = {"button": held, "buttons": _BUTTON_BITS[held]} if held else {}
+        self._mouse(tick, "mouseMoved", x, y, **buttons)
 
     def button(self, tick: int, x: float, y: float, button: Button, down: bool, count: int = 1) -> None:
         kind, buttons = ("mousePressed", _BUTTON_BITS[button]) if down else ("mouseReleased", 0)

@@ -1,16 +1,19 @@
 """Shows that the page's own window has nothing that a blank page's lacks."""
 
+from pathlib import Path
+
 from gameeval._util.concurrency import gather_all
 from gameeval.browser.bundle import script
 from gameeval.browser.cdp.connection import Connection
 
+_GLOBALS = Path(__file__).with_name("js") / "globals.js"
 # Each place that page script can reach from the global scope, with its names joined by zero bytes.
 GlobalNames = dict[str, str]
 
 
 async def list_globals(connection: Connection) -> GlobalNames:
     found, lexical = await gather_all(
-        connection.evaluate("Runtime.evaluate", expression=script("globals.js"), returnByValue=True),
+        connection.evaluate("Runtime.evaluate", expression=script(_GLOBALS), returnByValue=True),
         connection.send("Runtime.globalLexicalScopeNames"),
     )
     lines = (line.partition(" ") for line in found["value"].split("\n\0"))

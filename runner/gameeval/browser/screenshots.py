@@ -9,7 +9,7 @@ from gameeval.browser.cdp.connection import BrowserError, Connection
 
 _PNG: dict[str, Any] = {"format": "png", "optimizeForSpeed": True}
 _MAX_TRIES = 20
-_ASSET_PATIENCE_SECONDS = 5
+_ASSET_WAIT_SECONDS = 5
 
 
 class Screen:
@@ -42,7 +42,7 @@ class Screen:
         """A style may name an image that no script knows of."""
         if self._loading:
             try:
-                await asyncio.wait_for(self._idle.wait(), _ASSET_PATIENCE_SECONDS)
+                await asyncio.wait_for(self._idle.wait(), _ASSET_WAIT_SECONDS)
             except TimeoutError:
                 self._loading.clear()
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from gameeval.browser.bundle import runtime_source
-from gameeval.browser.cdp.connection import Connection
+from gameeval.browser.cdp.connection import Connection, elements
 from gameeval_projections.models import Json
 
 # The objects that the host holds for a while, with all that it reaches through them.
@@ -34,9 +34,7 @@ class IsolatedWorld:
     @classmethod
     async def attach(cls, connection: Connection, context_id: int) -> Self:
         """Put the runtime in a context that exists. It changes nothing there until it is told to `load`."""
-        runtime = await connection.evaluate(
-            "Runtime.evaluate", expression=runtime_source(), contextId=context_id
-        )
+        runtime = await connection.evaluate_in(context_id, runtime_source())
         return cls(connection, context_id, Remote(runtime["objectId"]))
 
     async def call(self, method: str, *arguments: Json | Remote) -> Json:
@@ -47,12 +45,17 @@ class IsolatedWorld:
         result = await self._invoke(method, arguments, objectGroup=HELD)
         return Remote(result["objectId"]) if "objectId" in result else None
 
+    async def element_ids(self, array: Remote | None) -> list[str]:
+        """The id of each object in a held array."""
+        found = elements(await self.connection.properties(array.id)) if array else []
+        return [element["objectId"] for element in found]
+
     async def evaluate_in_console(self, source: str) -> Json:
         """The value of an expression that may use the console's own functions, such as getEventListeners."""
-        options = {"contextId": self.context_id, "includeCommandLineAPI": True, "returnByValue": True}
-        return (await self.connection.evaluate("Runtime.evaluate", expression=source, **options)).get("value")
+        options = {"includeCommandLineAPI": True, "returnByValue": True}
+        return (await self.connection.evaluate_in(self.context_id, source, **options)).get("value")
 
-    async def let_go(self) -> None:
+    async def release_held(self) -> None:
         await self.connection.send("Runtime.releaseObjectGroup", objectGroup=HELD)
 
     async def _invoke(self, method: str, arguments: tuple[Json, ...], **options: Json) -> dict[str, Any]:
@@ -60,6 +63,8 @@ class IsolatedWorld:
             "Runtime.callFunctionOn",
             objectId=self._runtime.id,
             functionDeclaration=f"function (...given) {{ return this.{method}(...given) }}",
-            arguments=[{"objectId": it.id} if isinstance(it, Remote) else {"value": it} for it in arguments],
+            arguments=[
+                {"objectId": arg.id} if isinstance(arg, Remote) else {"value": arg} for arg in arguments
+            ],
             **options,
         )

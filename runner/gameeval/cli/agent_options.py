@@ -37,9 +37,8 @@ def _flags() -> list[inspect.Parameter]:
     flags = []
     for name, field in AgentSettings.model_fields.items():
         choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
-        flags.append(
-            _flag(name, field.description, "|".join(choices) or _METAVARS.get(name, "N"), field.default)
-        )
+        metavar = "|".join(choices) or _METAVARS.get(name, "N")
+        flags.append(_flag(name, field.description, metavar, field.default))
         if name == "prompt":
             flags.append(_flag("prompt_file", "Read the system prompt from a file.", "FILE"))
     return flags
@@ -58,7 +57,7 @@ def with_agent_options(command: Callable[..., None]) -> Callable[..., None]:
             given["prompt"] = read_text(Path(given.pop("prompt_file")).expanduser())
         command(**arguments, settings=validate(AgentSettings, given, "The agent's settings"))
 
-    own = [it for it in inspect.signature(command).parameters.values() if it.name != "settings"]
+    own = [param for param in inspect.signature(command).parameters.values() if param.name != "settings"]
     with_settings.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
-    with_settings.__annotations__ = {it.name: it.annotation for it in [*own, *flags]}
+    with_settings.__annotations__ = {param.name: param.annotation for param in [*own, *flags]}
     return with_settings

@@ -1,4 +1,3 @@
-import asyncio
 import json
 from collections import Counter
 from pathlib import Path
@@ -12,6 +11,7 @@ from gameeval.audit.policy import audit_policy
 from gameeval.audit.report import AuditReport, LocatedFinding
 from gameeval.audit.stored_run import audit_run
 from gameeval.browser.chromium import Chromium
+from gameeval.cli.browser import with_browser
 from gameeval.cli.options import JsonFlag
 from gameeval.store.folder import is_run_folder, read_run
 from gameeval_games.catalogue import load_game
@@ -45,7 +45,7 @@ def command(
     """Show that nothing hidden reaches the agent: under a game's policy, or in a finished run."""
     if out and out.exists() and not out.is_dir():
         raise InputError(f"--out is {out}, which is not a folder.")
-    audit = asyncio.run(_audit(target, task, no_twins))
+    audit = with_browser(lambda chromium: _audit(chromium, target, task, no_twins))
     if out:
         audit.save_screenshots(out)
     if as_json:
@@ -55,21 +55,18 @@ def command(
     raise typer.Exit(exit_code(audit.verdict))
 
 
-async def _audit(target: str, task_id: str | None, no_twins: bool) -> AuditReport:
-    async with Chromium() as chromium:
-        if is_run_folder(Path(target).expanduser()):
-            if task_id:
-                raise InputError("--task goes with a game. A run is audited whole.")
-            return await audit_run(read_run(target), None if no_twins else chromium, _announce)
-        game, audit = load_game(target), AuditReport()
-        if no_twins:
-            raise InputError(
-                "--no-twins goes with a run's folder. A game cannot be audited without playing it."
-            )
-        for task in [game.task(task_id)] if task_id else game.tasks:
-            _announce(game.name, task.id)
-            audit.tasks[game.name, task.id] = await audit_policy(chromium, game, task, always_twins=True)
-        return audit
+async def _audit(chromium: Chromium, target: str, task_id: str | None, no_twins: bool) -> AuditReport:
+    if is_run_folder(Path(target).expanduser()):
+        if task_id:
+            raise InputError("--task goes with a game. A run is audited whole.")
+        return await audit_run(read_run(target), None if no_twins else chromium, _announce)
+    game, audit = load_game(target), AuditReport()
+    if no_twins:
+        raise InputError("--no-twins goes with a run's folder. A game cannot be audited without playing it.")
+    for task in [game.task(task_id)] if task_id else game.tasks:
+        _announce(game.name, task.id)
+        audit.tasks[game.name, task.id] = await audit_policy(chromium, game, task, always_twins=True)
+    return audit
 
 
 def _announce(game: str, task: str) -> None:
@@ -78,8 +75,8 @@ def _announce(game: str, task: str) -> None:
 
 def _show(audit: AuditReport, show_secrets: bool, out: Path | None) -> None:
     findings = audit.findings
-    for placed in findings[:_MAX_SHOWN]:
-        _show_finding(placed, show_secrets, out)
+    for located in findings[:_MAX_SHOWN]:
+        _show_finding(located, show_secrets, out)
     if len(findings) > _MAX_SHOWN:
         show(f"--json lists {len(findings) - _MAX_SHOWN} more findings.\n")
     if findings and not (show_secrets and out):
@@ -88,14 +85,12 @@ def _show(audit: AuditReport, show_secrets: bool, out: Path | None) -> None:
     notes = list(audit.notes)
     for (game, task), vetting in audit.tasks.items():
         covered = [
-            [it.secret, it.pairs, it.steps, "-" if it.last_step is None else it.last_step]
-            for it in vetting.coverage
+            [row.secret, row.pairs, row.steps, "-" if row.last_step is None else row.last_step]
+            for row in vetting.coverage
         ]
         rows += [[f"{game}/{task}", vetting.verdict, *cells] for cells in covered or [["none", "", "", ""]]]
-        notes += [
-            f"release[{rule}] released nothing in any world of {game}/{task}."
-            for rule in vetting.unused_rules
-        ]
+        for rule in vetting.unused_rules:
+            notes.append(f"release[{rule}] released nothing in any world of {game}/{task}.")
     if rows:
         show_table(["Task", "Policy", "Secret", "Twin pairs", "Steps compared", "Latest step"], rows)
         show()
@@ -107,25 +102,21 @@ def _show(audit: AuditReport, show_secrets: bool, out: Path | None) -> None:
     show(f"Verdict: {audit.verdict} ({_MEANINGS[audit.verdict]}).")
 
 
-def _show_finding(placed: LocatedFinding, show_secrets: bool, out: Path | None) -> None:
-    finding = placed.finding
-    episode = "" if placed.episode is None else f", episode {placed.episode} of {placed.agent}"
-    show(f"{finding.severity} in {placed.game}/{placed.task}{episode}, found by {finding.check}")
+def _show_finding(located: LocatedFinding, show_secrets: bool, out: Path | None) -> None:
+    finding = located.finding
+    episode = "" if located.episode is None else f", episode {located.episode} of {located.agent}"
+    show(f"{finding.severity} in {located.game}/{located.task}{episode}, found by {finding.check}")
     rule = "" if finding.rule is None else f", released by release[{finding.rule}]"
     show(f"  {finding.path} on the {finding.channel} channel{rule}")
-    public = (
-        "not seen to become public" if finding.public_at is None else f"public from step {finding.public_at}"
-    )
+    since = finding.public_at
+    public = "not seen to become public" if since is None else f"public from step {since}"
     show(f"  sent at step {finding.step}{f', {public}' if finding.secret else ''}")
     show(f"  {finding.reason}")
-    if path := placed.screenshot_in(out):
+    if path := located.screenshot_in(out):
         show(f"  screenshot: {path}")
     if show_secrets:
         labels = ["one twin", "the other"] if len(finding.values) == 2 else ["sent"]
-        lines = [
-            *zip(labels, finding.values, strict=False),
-            *([("after", finding.actions)] if finding.actions else []),
-        ]
-        for label, value in lines:
+        after = [("after", finding.actions)] if finding.actions else []
+        for label, value in [*zip(labels, finding.values, strict=False), *after]:
             show(f"  {label}: {json.dumps(value, ensure_ascii=False)}")
     show()

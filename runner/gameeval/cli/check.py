@@ -1,4 +1,3 @@
-import asyncio
 import sys
 from typing import Annotated
 
@@ -8,9 +7,9 @@ from gameeval._util.exit_codes import exit_code
 from gameeval._util.terminal import say, show, show_json
 from gameeval.authoring.check import DEFAULT_SEED, check_game
 from gameeval.authoring.findings import CheckReport
-from gameeval.browser.chromium import Chromium
+from gameeval.cli.browser import with_browser
 from gameeval.cli.options import GameArgument, JsonFlag
-from gameeval_games.catalogue import Game, load_game
+from gameeval_games.catalogue import load_game
 from gameeval_games.manifest import Task
 
 _VERDICTS = {"pass": "passes", "fail": "fails", "inconclusive": "could not be checked in full"}
@@ -27,21 +26,17 @@ def command(
     """Check that a game loads, draws, reacts, is isolated, repeats exactly and leaks nothing."""
     loaded = load_game(game)
     tasks = [loaded.task(name) for name in dict.fromkeys(task)] if task else loaded.tasks
-    report = asyncio.run(_check(loaded, tasks, seed))
+
+    def announce(task: Task) -> None:
+        if len(tasks) > 1 and sys.stderr.isatty():
+            say(f"Checking {task.id} ({tasks.index(task) + 1} of {len(tasks)})")
+
+    report = with_browser(lambda chromium: check_game(chromium, loaded, tasks, seed, announce))
     if as_json:
         show_json(report.model_dump(mode="json"))
     else:
         _show_report(report)
     raise typer.Exit(exit_code(report.verdict))
-
-
-async def _check(game: Game, tasks: list[Task], seed: str) -> CheckReport:
-    def announce(task: Task) -> None:
-        if len(tasks) > 1 and sys.stderr.isatty():
-            say(f"Checking {task.id} ({tasks.index(task) + 1} of {len(tasks)})")
-
-    async with Chromium() as chromium:
-        return await check_game(chromium, game, tasks, seed, announce)
 
 
 def _show_report(report: CheckReport) -> None:

@@ -1,4 +1,3 @@
-import asyncio
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -6,9 +5,10 @@ from typing import Annotated
 import typer
 
 from gameeval._util.terminal import show, show_json
-from gameeval.authoring.init import Started, plan_draft, start_manifest
-from gameeval.authoring.wording import count, describe_notes
-from gameeval.browser.chromium import Chromium
+from gameeval._util.text import count
+from gameeval.authoring.init import plan_draft, start_manifest
+from gameeval.authoring.wording import describe_notes
+from gameeval.cli.browser import with_browser
 from gameeval.cli.options import JsonFlag
 
 
@@ -20,28 +20,22 @@ def command(
 ) -> None:
     """Play a game, and write a commented manifest with the state that was found. It never overwrites one."""
     planned = plan_draft(folder.expanduser(), entry, out and out.expanduser())
-
-    async def run() -> Started:
-        async with Chromium() as chromium:
-            await chromium.version()
-            return await start_manifest(chromium, planned)
-
-    draft, played = asyncio.run(run())
+    draft, played = with_browser(lambda chromium: start_manifest(chromium, planned))
     if as_json:
         candidates = [
             {
-                "name": it.name,
-                "expression": it.expression,
-                "behaviour": it.behaviour,
-                "inState": it in draft.chosen,
+                "name": found.name,
+                "expression": found.expression,
+                "behaviour": found.behaviour,
+                "inState": found in draft.chosen,
             }
-            for it in (*draft.chosen, *draft.others)
+            for found in (*draft.chosen, *draft.others)
         ]
         show_json({"manifest": str(draft.path), "candidates": candidates})
         return
     for line in describe_notes(played.notes, played.missing_files):
         show(line)
-    names = ", ".join(it.name for it in draft.chosen)
+    names = ", ".join(found.name for found in draft.chosen)
     found = f"Its state has {count(len(draft.chosen), 'value')}: {names}." if names else "No state was found."
     show(f"Wrote {draft.path}. {found}")
     show(f"Write the instructions and the task, then run: gameeval check {shlex.quote(str(draft.path))}")

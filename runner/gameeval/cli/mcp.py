@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from gameeval._util.errors import needing
 from gameeval._util.exit_codes import error_ending, exit_code
-from gameeval._util.extras import needing
 from gameeval._util.terminal import say
 from gameeval.cli.options import GameArgument
 from gameeval.session.core import SessionCore

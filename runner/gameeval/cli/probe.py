@@ -1,4 +1,3 @@
-import asyncio
 import json
 from pathlib import Path
 from typing import Annotated
@@ -7,10 +6,11 @@ import typer
 
 from gameeval._util.exit_codes import exit_code
 from gameeval._util.terminal import say, show, show_json
+from gameeval._util.text import count
 from gameeval.authoring.probe import ProbeReport, ProbeStep, probe
 from gameeval.authoring.shorthand import FORMS, read_action_file, read_actions
-from gameeval.authoring.wording import count, describe_action, describe_notes
-from gameeval.browser.chromium import Chromium
+from gameeval.authoring.wording import describe_action, describe_notes
+from gameeval.cli.browser import with_browser
 from gameeval.cli.options import GameArgument, JsonFlag
 from gameeval.engine.plan import EpisodePlan
 from gameeval.engine.seeds import episode_seeds
@@ -43,13 +43,7 @@ def command(
     script = read_action_file(action_file, controls) if action_file else []
     script += [action for text in actions or [] for action in read_actions(text, controls)]
     plan = EpisodePlan(loaded, chosen, episode_seeds(seed, loaded.name, chosen.id, 0))
-
-    async def run() -> ProbeReport:
-        async with Chromium() as chromium:
-            await chromium.version()
-            return await probe(chromium, plan, script, expressions or [], out)
-
-    report = asyncio.run(run())
+    report = with_browser(lambda chromium: probe(chromium, plan, script, expressions or [], out))
     if as_json:
         show_json(report.model_dump(mode="json"))
     else:
@@ -79,5 +73,5 @@ def _show_step(step: ProbeStep) -> None:
     for name, value in fields.items():
         if name == "state" or value not in (None, []):
             show(f"  {name}: {json.dumps(value, ensure_ascii=False)}")
-    for it in step.values:
-        show(f"  {it.expression}: {it.error or json.dumps(it.value, ensure_ascii=False)}")
+    for read in step.values:
+        show(f"  {read.expression}: {read.error or json.dumps(read.value, ensure_ascii=False)}")

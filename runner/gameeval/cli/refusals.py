@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from gameeval._util.grouping import grouped
 from gameeval._util.terminal import say
-from gameeval.results.entries import Entry, grouped
+from gameeval.results.entries import Entry
 from gameeval.store.traces import read_trace
 from gameeval_projections.errors import InputError
 

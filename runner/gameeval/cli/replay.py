@@ -8,6 +8,7 @@ from gameeval._util.concurrency import for_each
 from gameeval._util.exit_codes import exit_code
 from gameeval._util.terminal import say, show, show_json
 from gameeval.browser.chromium import Chromium
+from gameeval.cli.browser import with_browser
 from gameeval.cli.options import JsonFlag
 from gameeval.replay.gif import write_gif
 from gameeval.replay.verify import Replay, replay_episode
@@ -40,32 +41,27 @@ def command(
 ) -> None:
     """Play a run's recorded actions again, and verify its states and pixels."""
     run, episodes = _episodes(Path(folder).expanduser())
-    wanted = {"game": game, "task": task, "episode": episode}
-    episodes = [
-        it
-        for it in episodes
-        if agent in (None, it.agent) and all(v in (None, getattr(it.result, k)) for k, v in wanted.items())
-    ]
+    for place, wanted in enumerate([agent, game, task, episode]):
+        episodes = [stored for stored in episodes if wanted in (None, stored.key[place])]
     if not episodes:
-        raise InputError(
-            f"{folder} holds no such episode." if run.episodes else f"{folder} holds no episode."
-        )
+        raise InputError(f"{folder} holds no {'such ' * bool(run.episodes)}episode.")
     if gif and gif.suffix.lower() == ".gif" and len(episodes) > 1:
         raise InputError(
             f"{gif} can show one episode, not {len(episodes)}. "
             "Choose it with --agent, --game, --task and --episode, or give a folder."
         )
     games = _games(run, episodes, manifests or [])
-    replays = asyncio.run(_replay(run, episodes, games, gif and gif.expanduser()))
-    verdict = min((replay.verdict for replay in replays), key=_GRAVEST_FIRST.index)
+    replays = with_browser(lambda chromium: _replay(chromium, run, episodes, games, gif and gif.expanduser()))
+    verdicts = [replay.verdict for replay in replays]
+    verdict = min(verdicts, key=_GRAVEST_FIRST.index)
     if as_json:
         hidden = None if show_state else {"difference": {"values"}}
-        show_json({"verdict": verdict, "episodes": [it.model_dump(exclude=hidden) for it in replays]})
+        show_json({"verdict": verdict, "episodes": [replay.model_dump(exclude=hidden) for replay in replays]})
     else:
         for replay in replays:
             label = f"{replay.agent} on {replay.game}/{replay.task} #{replay.episode}"
-            show(f"{label}: {_told(replay, show_state)}")
-        show(f"{sum(it.verdict == 'identical' for it in replays)} of {len(replays)} episodes are identical.")
+            show(f"{label}: {_describe(replay, show_state)}")
+        show(f"{verdicts.count('identical')} of {len(replays)} episodes are identical.")
     raise typer.Exit(exit_code(verdict))
 
 
@@ -73,7 +69,7 @@ def _episodes(path: Path) -> tuple[RunFolder, list[StoredEpisode]]:
     above = path.resolve().parents
     if len(above) > 4 and above[3].name == EPISODES_FOLDER and (path / EPISODE_FILE).exists():
         run = read_run(above[4])
-        return run, [it for it in run.episodes if it.folder == path.resolve()]
+        return run, [stored for stored in run.episodes if stored.folder == path.resolve()]
     run = read_run(path)
     return run, run.episodes
 
@@ -82,7 +78,7 @@ def _games(run: RunFolder, episodes: list[StoredEpisode], manifests: list[str]) 
     games = {game.name: game for game in map(load_game, manifests)}
     if strangers := [name for name in games if not run.manifest.game(name)]:
         raise InputError(f"The run has no game named {strangers[0]}.")
-    for name in dict.fromkeys(it.result.game for it in episodes):
+    for name in dict.fromkeys(stored.result.game for stored in episodes):
         try:
             games[name] = games.get(name) or run.load_game(name)
         except InputError as error:
@@ -93,11 +89,15 @@ def _games(run: RunFolder, episodes: list[StoredEpisode], manifests: list[str]) 
 
 
 async def _replay(
-    run: RunFolder, episodes: list[StoredEpisode], games: dict[str, Game], gif: Path | None
+    chromium: Chromium,
+    run: RunFolder,
+    episodes: list[StoredEpisode],
+    games: dict[str, Game],
+    gif: Path | None,
 ) -> list[Replay]:
     replays: dict[Path, Replay] = {}
 
-    async def one(stored: StoredEpisode) -> None:
+    async def replay_one(stored: StoredEpisode) -> None:
         game = games[stored.result.game]
         replays[stored.folder], trace = await replay_episode(chromium, run, stored, game, draw=bool(gif))
         if gif and trace.steps:
@@ -106,15 +106,14 @@ async def _replay(
             await asyncio.to_thread(write_gif, trace, file)
             say(f"Wrote {file}")
 
-    async with Chromium() as chromium:
-        browser = await chromium.version()
-        if others := {it.record.browser or browser for it in episodes} - {browser}:
-            say(f"warning: the run was on Chromium {min(others)} and this is {browser}. Pixels may differ.")
-        await for_each(iter(episodes), one, _AT_ONCE)
-    return [replays[it.folder] for it in episodes]
+    browser = await chromium.version()
+    if others := {stored.record.browser or browser for stored in episodes} - {browser}:
+        say(f"warning: the run was on Chromium {min(others)} and this is {browser}. Pixels may differ.")
+    await for_each(iter(episodes), replay_one, _AT_ONCE)
+    return [replays[stored.folder] for stored in episodes]
 
 
-def _told(replay: Replay, show_state: bool) -> str:
+def _describe(replay: Replay, show_state: bool) -> str:
     if difference := replay.difference:
         values = difference.values if show_state else []
         return f"DIFFERENT at {difference}" + (": it was {!r} and is {!r}".format(*values) if values else "")

@@ -39,8 +39,7 @@ def command(
         str, typer.Argument(metavar="GAME|SUITE", help="A bundled game or suite, or the path of its file.")
     ],
     agents: Annotated[
-        list[str] | None,
-        _option("--agent", "AGENT", f"{USAGE}. Repeat it to compare."),
+        list[str] | None, _option("--agent", "AGENT", f"{USAGE}. Repeat it to compare.")
     ] = None,
     tasks: Annotated[list[str] | None, _option("--task", "ID", "Without it, every task runs.")] = None,
     episodes: Annotated[
@@ -98,7 +97,7 @@ def command(
         else:
             _show(outcome, show_state)
     say_refusals(outcome.listed())
-    _say_vettings(outcome)
+    _say_boundary_reasons(outcome)
     if failure:
         say(f"error: {failure}")
         say(f"Finished episodes are kept. To resume, give the same command with --out {outcome.run.path}")
@@ -110,7 +109,7 @@ async def _until_stopped(runner: Runner) -> str | None:
     running, loop = asyncio.ensure_future(runner.run()), asyncio.get_running_loop()
     signals = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
     # Under nohup, a hang-up is ignored.
-    signals = [it for it in signals if it.name != "SIGHUP" or signal.getsignal(it) != signal.SIG_IGN]
+    signals = [sig for sig in signals if sig.name != "SIGHUP" or signal.getsignal(sig) != signal.SIG_IGN]
 
     def stop(*_: object) -> None:
         for number in signals:
@@ -131,7 +130,8 @@ async def _until_stopped(runner: Runner) -> str | None:
 
 
 def _show(outcome: RunOutcome, show_state: bool) -> None:
-    played = [(it, it.result) for it in outcome.listed(show_state) if it.result and it.trace_folder]
+    entries = outcome.listed(show_state)
+    played = [(entry, entry.result) for entry in entries if entry.result and entry.trace_folder]
     columns: dict[str, Callable[[Entry, EpisodeResult], object]] = {
         "agent": lambda entry, _: entry.agent_key.label,
         "task": lambda entry, _: f"{entry.game}/{entry.task}",
@@ -147,23 +147,21 @@ def _show(outcome: RunOutcome, show_state: bool) -> None:
     if show_state:
         columns["final state"] = lambda _, result: json.dumps(result.final_state)
     if played and (show_state or len(played) <= _MOST_ROWS):
-        show_table(list(columns), [[cell(*it) for cell in columns.values()] for it in played])
+        show_table(list(columns), [[cell(*row) for cell in columns.values()] for row in played])
         show()
     show_summary(outcome.summary, outcome.min_success)
     show(f"The run is in {outcome.run.path}")
 
 
-def _say_vettings(outcome: RunOutcome) -> None:
+def _say_boundary_reasons(outcome: RunOutcome) -> None:
     """Why a boundary is not clean, once for each task."""
-    reasons: dict[tuple[str, str, str], dict[str, None]] = {}
+    reasons: dict[tuple[str, str, str], list[str]] = {}
     for entry in outcome.listed():
         if (result := entry.result) and result.boundary in ("leak", "inconclusive"):
-            reasons.setdefault((result.game, result.task, result.boundary), {}).update(
-                dict.fromkeys(result.reasons)
-            )
+            reasons.setdefault((result.game, result.task, result.boundary), []).extend(result.reasons)
     for (game, task, boundary), texts in reasons.items():
         say(f"{game}/{task}: {boundary}")
-        for text in list(texts)[:_MOST_REASONS]:
+        for text in list(dict.fromkeys(texts))[:_MOST_REASONS]:
             say(f"  {text}")
     if outcome.stopped_by_leak:
         say("A leak stopped the run. `gameeval audit` tells more, and --allow-leak plays anyway.")

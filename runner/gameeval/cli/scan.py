@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from gameeval._util.errors import os_errors_as
 from gameeval._util.exit_codes import exit_code
 from gameeval._util.terminal import say, show, show_json, show_table
 from gameeval.cli.options import JsonFlag
@@ -58,26 +59,21 @@ def command(
 
 def _prepare(file: Path) -> None:
     """Refuse a place that cannot be written before the scan, and not after it."""
-    try:
+    with os_errors_as(InputError, f"Cannot write {file}"):
         file.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot write {file}: {error.strerror}.") from None
     if file.is_dir():
         raise InputError(f"Cannot write {file}: it is a folder.")
 
 
 def _where(finding: ScanFinding, report: ScanReport) -> str:
-    place = (
-        f"{finding.file}:{finding.line}"
-        if finding.file and finding.line
-        else finding.page * (len(report.pages) > 1)
-    )
-    return f"{finding.path}\n{place}".strip()
+    if finding.file and finding.line:
+        return f"{finding.path}\n{finding.file}:{finding.line}"
+    return f"{finding.path}\n{finding.page * (len(report.pages) > 1)}".strip()
 
 
 def _show(report: ScanReport, notes: bool) -> None:
     listed = [finding for finding in report.findings if notes or finding.rule != "harmless"]
     if listed:
-        rows = [(it.severity, it.surface, _where(it, report), explain(it) + "\n") for it in listed]
+        rows = [(row.severity, row.surface, _where(row, report), explain(row) + "\n") for row in listed]
         show_table(["Severity", "Surface", "Expression", "Why, and the mend"], rows)
     show(summary(report) + " --notes lists the notes." * (len(listed) < len(report.findings)))

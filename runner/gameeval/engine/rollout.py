@@ -90,9 +90,8 @@ def one_after_another(*parts: tuple[Chooser, int]) -> Chooser:
 
 def recorded_turns(trace: Trace, space: ActionSpace) -> list[Turn]:
     """The turns that send a trace's input again. A refused answer is None, which is refused again."""
-    return [
-        Turn(step.action and space.answer_for(step.action), step.thinking_ticks) for step in trace.steps[1:]
-    ]
+    steps = trace.steps[1:]
+    return [Turn(step.action and space.answer_for(step.action), step.thinking_ticks) for step in steps]
 
 
 @dataclass

@@ -134,4 +134,4 @@ async def bind_handle(world: IsolatedWorld, name: str, handle: Handle) -> None:
             await handles.bind_closure(world, name, handle.closure, handle.of)
     finally:
         # Or what the game drops would stay on the heap, for a later search to find.
-        await world.let_go()
+        await world.release_held()

@@ -4,7 +4,7 @@ gymnasium.make("gameeval.gym:gameeval/fog-maze-v1")
 gymnasium.make("gameeval.gym:gameeval/manifest-v1", game="path/to/game.toml")
 """
 
-from gameeval._util.extras import needing
+from gameeval._util.errors import needing
 from gameeval_games.catalogue import list_games, load_game
 
 with needing("gym", "gameeval.gym"):

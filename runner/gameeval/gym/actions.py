@@ -25,11 +25,9 @@ class Actions:
 
     def __init__(self, choice: Choice | None, start: AgentStart, size: Size) -> None:
         self._choice = choice = _usual(start) if choice is None else choice
-        if isinstance(choice, str) and _ACTION_TYPES.get(choice) not in start.actions:
-            possible = [kind for kind, needed in _ACTION_TYPES.items() if needed in start.actions]
-            raise InputError(
-                f"actions is {choice!r}. Here it can be a list of actions, or one of {possible}."
-            )
+        if isinstance(choice, str) and choice not in _possible(start):
+            advice = f"Here it can be a list of actions, or one of {_possible(start)}."
+            raise InputError(f"actions is {choice!r}. {advice}")
         if choice in ("click", "drag"):
             self.listed = []
             self.space = spaces.MultiDiscrete([*size] if choice == "click" else [*size, *size])
@@ -52,12 +50,14 @@ class Actions:
         return {"notInSpace": values}
 
 
+def _possible(start: AgentStart) -> list[Kind]:
+    return [kind for kind, needed in _ACTION_TYPES.items() if needed in start.actions]
+
+
 def _usual(start: AgentStart) -> Choice:
     if "control" not in start.actions and "key" in start.actions and start.keys:
         return "keys"
-    return next(
-        (kind for kind, needed in _ACTION_TYPES.items() if needed in start.actions), [{"type": "wait"}]
-    )
+    return next(iter(_possible(start)), [{"type": "wait"}])
 
 
 def _listed(choice: Choice, start: AgentStart) -> list[dict[str, Any]]:
@@ -66,7 +66,7 @@ def _listed(choice: Choice, start: AgentStart) -> list[dict[str, Any]]:
     if choice == "keys":
         return [{"type": "key", "keys": [key]} for key in start.keys or COMMON_KEYS]
     try:
-        listed = [parse_action(it).model_dump(mode="json", exclude_none=True) for it in choice]
+        listed = [parse_action(item).model_dump(mode="json", exclude_none=True) for item in choice]
     except (InvalidAction, TypeError) as error:
         raise InputError(f"actions must be a list of valid actions: {error}.") from None
     if not listed:

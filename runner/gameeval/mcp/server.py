@@ -85,7 +85,7 @@ class McpServer:
 
     async def _answer(self, tool: str, arguments: dict[str, Any]) -> types.CallToolResult:
         session = self._session
-        if tool not in [it.name for it in self._tools]:
+        if tool not in [listed.name for listed in self._tools]:
             raise _Refusal("unknown_tool")
         is_new = tool == "next_episode" or not self._has_begun
         if is_new:

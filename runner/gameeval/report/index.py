@@ -63,34 +63,34 @@ def _facts(manifest: RunManifest, public: bool) -> list[tuple[str, str]]:
         f"policy {game.policy_hash[:_HASH_DIGITS]}"
         for game in manifest.games
     ]
+    twins = [_twins(task, public) for task in manifest.vettings if _is_worth_listing(task)]
     return [
         ("Started", f"{manifest.created:%Y-%m-%d %H:%M %Z}"),
         ("Game clock", "paused while the agent thinks" if manifest.mode == "paused" else "real time"),
         ("Browser", manifest.browser or "not recorded"),
         ("Versions", ", ".join(f"{name} {version}" for name, version in manifest.versions.items())),
         ("Games", "\n".join(games)),
-        (
-            "Twin worlds",
-            "\n".join(_twins(it, public) for it in manifest.vettings if _tells(it)) or "none played",
-        ),
+        ("Twin worlds", "\n".join(twins) or "none played"),
     ]
 
 
-def _tells(task: TaskVetting) -> bool:
+def _is_worth_listing(task: TaskVetting) -> bool:
     return "twins" in task.vetting.checks or task.vetting.verdict in ("leak", "inconclusive")
 
 
 def _twins(task: TaskVetting, public: bool) -> str:
     vetting = task.vetting
-    compared = [f"{it.steps} steps compared for {it.secret}" for it in vetting.coverage if it.pairs]
+    compared = [f"{row.steps} steps compared for {row.secret}" for row in vetting.coverage if row.pairs]
     line = ", ".join([f"{task.game}/{task.task}: {vetting.verdict}", *compared])
     return " ".join([f"{line}.", *([] if public else vetting.reasons)])
 
 
 def _private_facts(run: RunFolder) -> list[tuple[str, str]]:
     agents = [
-        ", ".join([f"{it.name}: {it.agent}", *(f"{name} = {value}" for name, value in it.settings.items())])
-        for it in run.manifest.agents
+        ", ".join(
+            [f"{agent.name}: {agent.agent}", *(f"{name} = {value}" for name, value in agent.settings.items())]
+        )
+        for agent in run.manifest.agents
     ]
     return [
         ("Agents", "\n".join(agents)),

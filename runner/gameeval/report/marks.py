@@ -25,18 +25,20 @@ class Mark:
 def leak_marks(trace: Trace, result: EpisodeResult, vetting: Vetting | None) -> list[Mark]:
     if result.boundary != "leak" or trace.header is None:
         return []
-    own = [it for it in examine(trace, vetting) if it.severity == "leak"]
-    marks = [Mark(it, sorted({it.step, *_sendings(it, trace, trace.header.policy)})) for it in own]
+    own = [finding for finding in examine(trace, vetting) if finding.severity == "leak"]
+    policy = trace.header.policy
+    marks = [Mark(leak, sorted({leak.step, *_leaking_steps(leak, trace, policy)})) for leak in own]
     for finding in vetting.findings if vetting else ():
         if (finding.check, finding.severity) == ("twins", "leak"):
-            steps = [0] if finding.channel == "start" else _sendings(finding, trace, trace.header.policy)
+            steps = [0] if finding.channel == "start" else _leaking_steps(finding, trace, policy)
             marks.append(Mark(finding, list(steps)))
     return marks
 
 
-def _sendings(finding: Finding, trace: Trace, policy: Policy) -> Iterator[int]:
+def _leaking_steps(finding: Finding, trace: Trace, policy: Policy) -> Iterator[int]:
     """The audit names a field once. It leaked at each step at which it was sent and its secret was hidden."""
-    blamed = Policy(secrets=[it for it in policy.secrets if it.path == finding.secret] or policy.secrets)
+    named = [secret for secret in policy.secrets if secret.path == finding.secret]
+    blamed = Policy(secrets=named or policy.secrets)
     # Twins played levels of their own, so their steps are not this episode's.
     first = 0 if finding.check == "twins" else finding.step
     for step in trace.steps[first:] if finding.check != "provenance" else ():
@@ -51,9 +53,8 @@ def _sent(finding: Finding, step: StepRecord) -> bool:
     if not paths:
         return False
     blamed = generalise(parse_location(finding.path))
-    return any(
-        f"{generalise(parse_location(path))}.".startswith((f"{blamed}.", f"{blamed}[")) for path in paths
-    )
+    fields = (generalise(parse_location(path)) for path in paths)
+    return any(f"{field}.".startswith((f"{blamed}.", f"{blamed}[")) for field in fields)
 
 
 def secret_flips(trace: Trace) -> list[dict[str, Json]]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from gameeval._util.grouping import grouped
 from gameeval.report.marks import Mark, leak_marks, secret_flips
 from gameeval_projections.audit.findings import Vetting
 from gameeval_projections.models import Json
@@ -26,10 +27,8 @@ class Audience:
 def playback(trace: Trace, result: EpisodeResult, vetting: Vetting | None, public: bool) -> dict[str, Json]:
     leaked, reads_state = result.boundary == "leak", bool(trace.header and trace.header.reads_state)
     audience = Audience(not public, not (public and leaked), not (public and (leaked or reads_state)))
-    streams: dict[int, list[StreamRecord]] = {}
-    for record in trace.stream:
-        # An action is recorded with the step that it makes, and shown with the screen that it answers.
-        streams.setdefault(record.step - (record.source == "action"), []).append(record)
+    # An action is recorded with the step that it makes, and shown with the screen that it answers.
+    streams = grouped(trace.stream, lambda record: record.step - (record.source == "action"))
     policy = trace.header.policy if trace.header else Policy()
     steps = [
         _step(step, following, streams.get(step.step, []), audience)

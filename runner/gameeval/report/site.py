@@ -72,7 +72,7 @@ def write_report(
 
 
 def _check_free(out: Path, names: Sequence[str]) -> None:
-    if out.suffix.lower() in (".html", ".htm") or any(os.path.isfile(it) for it in (out, *out.parents)):  # noqa: PTH113
+    if out.suffix.lower() in (".html", ".htm") or any(os.path.isfile(path) for path in (out, *out.parents)):  # noqa: PTH113
         raise InputError(f"A report is a folder, so it cannot be written to {out}.")
     if is_run_folder(out):
         raise InputError(f"{out} is a run folder. Give the report one of its own, such as {out / 'report'}.")
@@ -95,9 +95,8 @@ def _write_episodes(data: Path, runs: Sequence[RunFolder], report: Report, publi
     covers: dict[str, tuple[float, str]] = {}
     tried: dict[str, bool] = {}
     quiet, console = not sys.stderr.isatty(), Console(stderr=True)
-    for number, entry in enumerate(
-        track(report.entries, "Episodes", console=console, transient=True, disable=quiet)
-    ):
+    entries = track(report.entries, "Episodes", console=console, transient=True, disable=quiet)
+    for number, entry in enumerate(entries):
         if entry.result is None or entry.trace_folder is None:
             continue
         trace, damage = Trace(), None
@@ -144,9 +143,8 @@ def _write_data(file: Path, document: Json) -> None:
 
 def _write_program(data: Path) -> None:
     """One script, because a page that is opened from disk may not import modules."""
-    (data / "report.js").write_text(
-        f"({bundle(_SOURCES / 'js' / 'main.js', 'start')})();\n", encoding="utf-8"
-    )
+    start = bundle(_SOURCES / "js" / "main.js", "start")
+    (data / "report.js").write_text(f"({start})();\n", encoding="utf-8")
     sheets = sorted((_SOURCES / "css").glob("*.css"))
     (data / "report.css").write_bytes(b"\n".join(sheet.read_bytes() for sheet in sheets))
 

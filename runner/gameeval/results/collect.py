@@ -20,7 +20,7 @@ def entries_of(*runs: RunFolder) -> list[Entry]:
         manifest = run.manifest
         games = {game.name: (game.version, _revision(game, revisions)) for game in manifest.games}
         roles = {agent.name: agent.agent for agent in manifest.agents if agent.agent in BASELINES}
-        leaking = {(it.game, it.task) for it in manifest.vettings if it.vetting.verdict == "leak"}
+        leaking = {(task.game, task.task) for task in manifest.leaks}
         for batch, number, stored in _planned(run):
             version, game_hash = games.get(batch.game, (1, ""))
             entries.append(
@@ -43,7 +43,10 @@ def entries_of(*runs: RunFolder) -> list[Entry]:
                 )
             )
     apart = {name for a, b in combinations(runs, 2) for name in _kept_apart(a.manifest, b.manifest)}
-    return [replace(it, agent=f"{it.agent} ({it.run})") if it.agent in apart else it for it in entries]
+    return [
+        replace(entry, agent=f"{entry.agent} ({entry.run})") if entry.agent in apart else entry
+        for entry in entries
+    ]
 
 
 def run_names(runs: Sequence[RunFolder]) -> list[str]:
@@ -54,10 +57,10 @@ def run_names(runs: Sequence[RunFolder]) -> list[str]:
 
 def _planned(run: RunFolder) -> Iterator[tuple[Batch, int, StoredEpisode | None]]:
     played: dict[tuple[str, str, str], dict[int, StoredEpisode]] = {}
-    for it in run.episodes:
-        numbered = played.setdefault(it.batch_key, {})
-        if numbered.setdefault(it.result.episode, it) is not it:
-            raise InputError(f"{it.folder} repeats the episode in {numbered[it.result.episode].folder}.")
+    for stored in run.episodes:
+        numbered = played.setdefault(stored.batch_key, {})
+        if (first := numbered.setdefault(stored.result.episode, stored)) is not stored:
+            raise InputError(f"{stored.folder} repeats the episode in {first.folder}.")
     for batch in run.manifest.batches:
         numbered = played.pop(batch.key, {})
         for number in sorted({*range(batch.episodes), *numbered}):
@@ -68,16 +71,13 @@ def _planned(run: RunFolder) -> Iterator[tuple[Batch, int, StoredEpisode | None]
 
 def _revision(game: GameRecord, known: dict[str, GameRecord]) -> str:
     """One name for copies that agree on the manifest, and on every file that two of them were asked for."""
+    identity = [game.name, game.manifest_hash, game.policy_hash]
     for name, other in known.items():
-        alike = (other.name, other.manifest_hash, other.policy_hash) == (
-            game.name,
-            game.manifest_hash,
-            game.policy_hash,
-        )
+        alike = [other.name, other.manifest_hash, other.policy_hash] == identity
         if alike and all(other.files.get(path, digest) == digest for path, digest in game.files.items()):
             known[name] = other.model_copy(update={"files": other.files | game.files})
             return name
-    name = hash_json([game.name, game.manifest_hash, game.policy_hash, game.files])
+    name = hash_json([*identity, game.files])
     known[name] = game
     return name
 
@@ -89,6 +89,6 @@ def _kept_apart(first: RunManifest, second: RunManifest) -> Iterator[str]:
     """
     for name in {batch.agent for batch in first.batches} & {batch.agent for batch in second.batches}:
         records = [[agent for agent in run.agents if agent.name == name] for run in (first, second)]
-        tasks = [{(it.game, it.task) for it in run.batches if it.agent == name} for run in (first, second)]
+        tasks = [{batch.key for batch in run.batches if batch.agent == name} for run in (first, second)]
         if records[0] != records[1] or tasks[0] & tasks[1]:
             yield name

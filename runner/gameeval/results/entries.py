@@ -1,14 +1,10 @@
 """What the statistics are made from: one entry for each episode that was planned."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from gameeval_projections.trace import EpisodeResult, Mode, Verdict
-
-Key = TypeVar("Key")
 
 
 class AgentKey(NamedTuple):
@@ -76,10 +72,3 @@ class Entry:
     def scored(self) -> EpisodeResult | None:
         """The result, if it counts. An `agent_error` does, as a loss, and an `env_error` does not."""
         return self.result if self.result and self.result.status != "env_error" else None
-
-
-def grouped(entries: Iterable[Entry], key: Callable[[Entry], Key]) -> dict[Key, list[Entry]]:
-    groups: dict[Key, list[Entry]] = defaultdict(list)
-    for entry in entries:
-        groups[key(entry)].append(entry)
-    return dict(groups)

@@ -6,8 +6,10 @@ import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 
+from gameeval._util.grouping import grouped
 from gameeval._util.junit import Case, junit_xml
-from gameeval.results.entries import Entry, grouped
+from gameeval._util.text import escape
+from gameeval.results.entries import Entry
 from gameeval.results.summary import RESULTS_FORMAT, Summary
 from gameeval.results.tables import to_markdown
 from gameeval.results.threshold import Decision, decide
@@ -62,12 +64,11 @@ def to_summary_csv(summary: Summary) -> str:
         parts = [("", "", standing)]
         for game in standing["games"]:
             parts += [(game["label"], "", game), *((game["label"], t["task"], t) for t in game["tasks"])]
-        for game, task, figures in parts:
+        for game, task, metrics in parts:
             row = [standing["agent"], standing["assisted"], standing["mode"], game, task]
-            row += [figures[name] for name in _COUNT_COLUMNS]
-            row += [
-                (figures[n] or {}).get(end) for n in _ESTIMATE_COLUMNS for end in ("value", "low", "high")
-            ]
+            row += [metrics[name] for name in _COUNT_COLUMNS]
+            estimates = [metrics[name] or {} for name in _ESTIMATE_COLUMNS]
+            row += [estimate.get(end) for estimate in estimates for end in ("value", "low", "high")]
             rows.append(row)
     return _csv(headings, rows)
 
@@ -125,9 +126,8 @@ def _episode_case(label: str, entry: Entry) -> Case:
 def _decision_case(decision: Decision) -> Case:
     if decision.outcome == "passed":
         return Case(decision.label, "min-success", output=decision.reason)
-    return Case(
-        decision.label, "min-success", "failure" if decision.outcome == "failed" else "error", decision.reason
-    )
+    case = Case(decision.label, "min-success", message=decision.reason)
+    return case._replace(outcome="failure" if decision.outcome == "failed" else "error")
 
 
 def _csv(headings: Sequence[str], rows: Iterable[Sequence[Json]]) -> str:
@@ -142,5 +142,5 @@ def _cell(value: Json) -> Json:
     if isinstance(value, list):
         value = "; ".join(value)
     if isinstance(value, str):
-        return _FORMULA_START.sub(r"\1'", _UNWRITABLE.sub(lambda found: ascii(found[0])[1:-1], value))
+        return _FORMULA_START.sub(r"\1'", escape(_UNWRITABLE, value))
     return value

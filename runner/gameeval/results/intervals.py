@@ -25,9 +25,8 @@ def wilson(wins: int, total: int) -> Estimate | None:
         return None
     centre = (wins + _Z**2 / 2) / (total + _Z**2)
     margin = _Z * math.sqrt(wins * (total - wins) / total + _Z**2 / 4) / (total + _Z**2)
-    return Estimate(
-        value=wins / total, low=centre - margin if wins else 0, high=centre + margin if wins < total else 1
-    )
+    low, high = centre - margin if wins else 0, centre + margin if wins < total else 1
+    return Estimate(value=wins / total, low=low, high=high)
 
 
 def clustered_mean(

@@ -29,17 +29,15 @@ class PairedComparison(Record):
 
 
 def compare_all(groups: Mapping[AgentKey, Sequence[Entry]], scales: Scales) -> list[PairedComparison]:
-    """Every two contestants that share a level: the same seeds, game revision, task and budget."""
+    """Every two agents that share a level: the same seeds, game revision, task and budget."""
     levels: dict[AgentKey, dict[tuple[TaskKey, str], Entry]] = {
         agent_key: {(entry.task_key, entry.world): entry for entry in entries if entry.scored and entry.world}
         for agent_key, entries in groups.items()
     }
     comparisons = []
     for first, second in combinations(levels, 2):
-        pairs = [
-            (entry, levels[second][key]) for key, entry in levels[first].items() if key in levels[second]
-        ]
-        if pairs:
+        ours, theirs = levels[first], levels[second]
+        if pairs := [(ours[level], theirs[level]) for level in ours if level in theirs]:
             comparisons.append(_compare(first, second, pairs, scales))
     return comparisons
 

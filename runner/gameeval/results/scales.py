@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from statistics import mean
 from typing import NamedTuple
 
-from gameeval.results.entries import Entry, TaskKey, grouped
+from gameeval._util.grouping import grouped
+from gameeval.results.entries import Entry, TaskKey
 from gameeval.results.intervals import Estimate, clustered_mean, standard_error
 from gameeval_projections.trace import Mode
 
@@ -28,22 +29,23 @@ class Scales:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.too_close: list[TaskKey] = []
         self._scales: dict[tuple[TaskKey, Mode], _Scale] = {}
-        for (trial, mode), group in grouped(entries, _setting).items():
+        for (task_key, mode), group in grouped(entries, _setting).items():
             random, solver = _scores(group, "random"), _scores(group, "solver")
             if random and solver:
                 low, high = mean(random), mean(solver)
-                errors = [standard_error(it) if len(it) > 1 else None for it in (random, solver)]
+                errors = [standard_error(scores) if len(scores) > 1 else None for scores in (random, solver)]
                 noise = math.hypot(*(error or 0 for error in errors))
                 if high - low > _LEAST_GAP_IN_ERRORS * noise and not math.isclose(low, high):
-                    self._scales[trial, mode] = _Scale(low, high - low, *errors)
+                    self._scales[task_key, mode] = _Scale(low, high - low, *errors)
                 else:
-                    self.too_close.append(trial)
+                    self.too_close.append(task_key)
 
     def covers(self, entry: Entry) -> bool:
         return entry.scored is not None and _setting(entry) in self._scales
 
     def mean(self, entries: Iterable[Entry]) -> Estimate | None:
-        samples = [(_setting(it), it.scored.score) for it in entries if it.scored and self.covers(it)]
+        covered = filter(self.covers, entries)
+        samples = [(_setting(entry), entry.scored.score) for entry in covered if entry.scored]
         return self._estimate([(key, score - self._scales[key].low) for key, score in samples], low_weight=1)
 
     def difference(self, pairs: Iterable[tuple[Entry, Entry]]) -> Estimate | None:
@@ -63,14 +65,14 @@ class Scales:
         for key, points in samples:
             by_scale.setdefault(key, []).append(points / self._scales[key].gap)
         # Across games, an error that is not known shows in their spread. Within one it would go unseen.
-        unknown = math.inf if len({trial.game for trial, _ in by_scale}) == 1 else 0
+        unknown = math.inf if len({task_key.game for task_key, _ in by_scale}) == 1 else 0
         errors = []
         for key, values in by_scale.items():
             scale, average = self._scales[key], mean(values)
             share = len(values) / len(samples) / scale.gap
             for error, weight in (scale.low_error, low_weight - average), (scale.high_error, average):
                 errors.append(unknown if error is None else error * weight * share)
-        values_by_game = [(trial.game, value) for (trial, _), values in by_scale.items() for value in values]
+        values_by_game = [(task.game, value) for (task, _), values in by_scale.items() for value in values]
         return clustered_mean(values_by_game, added_error=math.hypot(*errors))
 
 

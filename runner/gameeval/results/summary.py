@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Literal, TypeAlias
 
-from gameeval.results.entries import AgentKey, Entry, TaskKey, grouped
+from gameeval._util.grouping import grouped
+from gameeval._util.text import count, first_few
+from gameeval.results.entries import AgentKey, Entry, TaskKey
 from gameeval.results.intervals import CONFIDENCE
 from gameeval.results.metrics import Metrics, measure
 from gameeval.results.pairs import PairedComparison, compare_all
@@ -20,7 +22,6 @@ _WARNINGS: dict[WarningKind, str] = {
     "env_error": "{} errored through no fault of the agent, and had no score.",
     "agent_error": "An agent failed in {}, which counts as a loss.",
 }
-_MOST_NAMES = 5
 
 
 class TaskMetrics(Metrics):
@@ -72,7 +73,7 @@ def summarize(entries: Sequence[Entry]) -> Summary:
     scales, labels = Scales(entries), game_labels(entries)
     groups = grouped(entries, lambda entry: entry.agent_key)
     rows = {agent_key: _standing(agent_key, group, scales, labels) for agent_key, group in groups.items()}
-    ranked = {agent_key: groups[agent_key] for agent_key in sorted(rows, key=lambda c: _rank(rows[c]))}
+    ranked = {key: groups[key] for key in sorted(rows, key=lambda key: _rank(rows[key]))}
     standings = [rows[agent_key] for agent_key in ranked]
     comparisons = compare_all(ranked, scales)
     return Summary(
@@ -88,16 +89,18 @@ def summarize(entries: Sequence[Entry]) -> Summary:
 
 
 def game_labels(entries: Sequence[Entry]) -> dict[TaskKey, str]:
-    trials = list(dict.fromkeys(entry.task_key for entry in entries))
+    task_keys = list(dict.fromkeys(entry.task_key for entry in entries))
     labels = {}
-    for trial in trials:
-        others = [other for other in trials if other.game == trial.game]
-        label = trial.game
-        if any(other.version != trial.version for other in others):
-            label += f" v{trial.version}"
-        if any(other.version == trial.version and other.game_hash != trial.game_hash for other in others):
-            label += f" ({trial.game_hash[:7]})"
-        labels[trial] = label
+    for task_key in task_keys:
+        others = [other for other in task_keys if other.game == task_key.game]
+        label = task_key.game
+        if any(other.version != task_key.version for other in others):
+            label += f" v{task_key.version}"
+        if any(
+            other.version == task_key.version and other.game_hash != task_key.game_hash for other in others
+        ):
+            label += f" ({task_key.game_hash[:7]})"
+        labels[task_key] = label
     return labels
 
 
@@ -111,8 +114,8 @@ def _standing(
             game=of_game[0].game,
             version=of_game[0].version,
             tasks=[
-                TaskMetrics(**dict(measure(of_task, scales)), task=trial.task, max_steps=trial.max_steps)
-                for trial, of_task in grouped(of_game, lambda entry: entry.task_key).items()
+                TaskMetrics(**dict(measure(of_task, scales)), task=key.task, max_steps=key.max_steps)
+                for key, of_task in grouped(of_game, lambda entry: entry.task_key).items()
             ],
         )
         for label, of_game in grouped(entries, lambda entry: labels[entry.task_key]).items()
@@ -134,34 +137,34 @@ def _rank(row: Standing) -> tuple[bool, str, float, float, str]:
 def _warnings(rows: Sequence[Standing]) -> Iterator[SummaryWarning]:
     for kind, text in _WARNINGS.items():
         if total := sum(_count(kind, row) for row in rows):
-            games = [it.label for row in rows for it in row.games if _count(kind, it)]
-            episodes = f"{total} episode{'s' * (total > 1)}"
-            yield SummaryWarning(kind=kind, text=text.format(f"{episodes} of {_names(games)}"))
+            games = [game.label for row in rows for game in row.games if _count(kind, game)]
+            where = f"{count(total, 'episode')} of {first_few(games)}"
+            yield SummaryWarning(kind=kind, text=text.format(where))
 
 
-def _count(kind: WarningKind, figures: Metrics) -> int:
+def _count(kind: WarningKind, metrics: Metrics) -> int:
     if kind == "leak" or kind == "inconclusive":
-        return figures.verdicts.get(kind, 0)
-    return figures.errored if kind == "env_error" else figures.agent_errors
+        return metrics.verdicts.get(kind, 0)
+    return metrics.errored if kind == "env_error" else metrics.agent_errors
 
 
 def _revision_notes(labels: Mapping[TaskKey, str]) -> Iterator[str]:
-    if revised := [trial.game for trial, label in labels.items() if label != trial.game]:
-        yield f"The runs played different revisions of {_names(revised)}, which are never paired."
-    budgets = {(label, trial.task): trial.max_steps for trial, label in labels.items()}
+    if revised := [task_key.game for task_key, label in labels.items() if label != task_key.game]:
+        yield f"The runs played different revisions of {first_few(revised)}, which are never paired."
+    budgets = {(label, task_key.task): task_key.max_steps for task_key, label in labels.items()}
     if uneven := [t.game for t, label in labels.items() if budgets[label, t.task] != t.max_steps]:
-        yield f"The runs had different step budgets in {_names(uneven)}, which are never paired."
+        yield f"The runs had different step budgets in {first_few(uneven)}, which are never paired."
 
 
 def _coverage_notes(
     groups: Mapping[AgentKey, Sequence[Entry]], comparisons: Sequence[PairedComparison]
 ) -> Iterator[str]:
-    trials = {who: {entry.task_key for entry in group if entry.scored} for who, group in groups.items()}
+    task_keys = {who: {entry.task_key for entry in group if entry.scored} for who, group in groups.items()}
     paired = {(comparison.first, comparison.second) for comparison in comparisons}
     uneven, unpaired = False, []
-    for first, second in combinations((who for who in groups if trials[who]), 2):
-        uneven |= first[1:] == second[1:] and trials[first] != trials[second]
-        if trials[first] & trials[second] and (first.label, second.label) not in paired:
+    for first, second in combinations((who for who in groups if task_keys[who]), 2):
+        uneven |= first[1:] == second[1:] and task_keys[first] != task_keys[second]
+        if task_keys[first] & task_keys[second] and (first.label, second.label) not in paired:
             unpaired.append(f"{first.label} with {second.label}")
     if uneven:
         yield "The agents were not all scored on the same tasks. Compare them by game, or in pairs."
@@ -173,20 +176,14 @@ def _coverage_notes(
                 "and pairs use the last try."
             )
     if unpaired:
-        yield f"Not paired, for want of shared seeds: {_names(unpaired)}."
+        yield f"Not paired, for want of shared seeds: {first_few(unpaired)}."
 
 
 def _scale_notes(scales: Scales, rows: Mapping[AgentKey, Standing]) -> Iterator[str]:
     if scales.too_close:
-        tasks = _names([f"{trial.game}/{trial.task}" for trial in scales.too_close])
+        tasks = first_few([f"{task_key.game}/{task_key.task}" for task_key in scales.too_close])
         yield f"Not normalised, because the solver did not clearly outscore the random agent: {tasks}."
     partial = [row for row in rows.values() if 0 < row.normalised_episodes < row.scored]
     if partial:
-        shares = _names([f"{row.normalised_episodes} of {row.scored} for {row.label}" for row in partial])
+        shares = first_few([f"{row.normalised_episodes} of {row.scored} for {row.label}" for row in partial])
         yield f"Normalised scores cover only the episodes that have both baselines: {shares}."
-
-
-def _names(names: Sequence[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    more = len(distinct) - _MOST_NAMES
-    return ", ".join(distinct[:_MOST_NAMES]) + (f" and {more} more" if more > 0 else "")

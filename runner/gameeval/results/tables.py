@@ -45,7 +45,7 @@ def _show_fitted(table: Table) -> None:
     show(f"{table.title}:")
     for name, *cells in table.rows:
         lines = [""]
-        for fact in (f"{_GAP}{it[0]} {it[1]}" for it in zip(table.headings[1:], cells, strict=True)):
+        for fact in (f"{_GAP}{head} {cell}" for head, cell in zip(table.headings[1:], cells, strict=True)):
             if len(lines[-1] + fact) > room:
                 lines.append("")
             lines[-1] += fact
@@ -65,7 +65,7 @@ def to_markdown(summary: Summary, min_success: float | None = None) -> str:
 
 
 def leaderboard(summary: Summary) -> Table:
-    return _figure_table("Leaderboard", ["agent"], [([row.label], row) for row in summary.standings])
+    return _metrics_table("Leaderboard", ["agent"], [([row.label], row) for row in summary.standings])
 
 
 def by_task(summary: Summary) -> Table:
@@ -75,7 +75,7 @@ def by_task(summary: Summary) -> Table:
         for game in row.games
         for task in game.tasks
     ]
-    return _figure_table("By task", ["task", "agent"], sorted(rows, key=lambda row: row[0][0]))
+    return _metrics_table("By task", ["task", "agent"], sorted(rows, key=lambda row: row[0][0]))
 
 
 def comparisons(summary: Summary) -> Table:
@@ -90,14 +90,11 @@ def comparisons(summary: Summary) -> Table:
         ]
         for pair in summary.comparisons
     ]
-    return Table(
-        "Paired differences, in points",
-        ["difference, in points", "pairs", "success", "p", "progress", "boundary"],
-        rows,
-    )
+    headings = ["difference, in points", "pairs", "success", "p", "progress", "boundary"]
+    return Table("Paired differences, in points", headings, rows)
 
 
-def _figure_table(title: str, headings: list[str], rows: Sequence[tuple[list[str], Metrics]]) -> Table:
+def _metrics_table(title: str, headings: list[str], rows: Sequence[tuple[list[str], Metrics]]) -> Table:
     columns: dict[str, Callable[[Metrics], str]] = {
         "success": lambda row: _estimate(row.success, _percent),
         "progress": lambda row: _estimate(row.progress, _percent),
@@ -108,9 +105,9 @@ def _figure_table(title: str, headings: list[str], rows: Sequence[tuple[list[str
         "errored": lambda row: str(row.errored),
         "boundary": _boundary,
     }
-    if not any(figures.normalised for _, figures in rows):
+    if not any(metrics.normalised for _, metrics in rows):
         del columns["normalised"]
-    cells = [[*names, *(cell(figures) for cell in columns.values())] for names, figures in rows]
+    cells = [[*names, *(cell(metrics) for cell in columns.values())] for names, metrics in rows]
     return Table(title, [*headings, *columns], cells)
 
 
@@ -128,11 +125,11 @@ def _remarks(summary: Summary, min_success: float | None) -> list[str]:
     ]
 
 
-def _boundary(figures: Metrics) -> str:
-    if figures.boundary is None:
+def _boundary(metrics: Metrics) -> str:
+    if metrics.boundary is None:
         return _ABSENT
-    name = _verdict(figures.boundary)
-    return f"{name} in {figures.verdicts[figures.boundary]}" if len(figures.verdicts) > 1 else name
+    name = _verdict(metrics.boundary)
+    return f"{name} in {metrics.verdicts[metrics.boundary]}" if len(metrics.verdicts) > 1 else name
 
 
 def _verdict(verdict: Verdict) -> str:

@@ -12,10 +12,9 @@ class Decision(NamedTuple):
     reason: str
 
 
-def check_threshold(least: float | None) -> float | None:
+def check_threshold(least: float | None) -> None:
     if least is not None and not 0 <= least <= 1:
         raise InputError(f"--min-success is a share from 0 to 1, such as 0.8, and not {least:g}.")
-    return least
 
 
 def decide(summary: Summary, least: float | None) -> list[Decision]:

@@ -76,7 +76,7 @@ async def run_async(
         WorkerConfig(options.get("workers", 1), options.get("processes"), options.get("ray")),
         allow_leak=options.get("allow_leak", False),
         screenshots=options.get("screenshots", True),
-        progress=progress_display() if options.get("progress") else ProgressDisplay(),
+        progress=progress_display() if options.get("progress") else ProgressDisplay(quiet=True),
     )
     await runner.run()
     outcome = runner.outcome()
@@ -84,7 +84,7 @@ async def run_async(
     entries = outcome.listed(options.get("show_state", False))
     return Run(
         out=outcome.run.path,
-        episodes=[RunEpisode(agent=it.agent, **dict(it.result)) for it in entries if it.result],
+        episodes=[RunEpisode(agent=entry.agent, **dict(entry.result)) for entry in entries if entry.result],
         summary=outcome.summary.model_dump(mode="json"),
         stopped_by_leak=outcome.stopped_by_leak,
     )

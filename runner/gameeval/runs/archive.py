@@ -37,13 +37,9 @@ class RunArchive:
         os.chdir(folder)
         os.environ.update(self.environment)
         paths = {word: str(_under(top, file)) for word, file in self.programs.items()}
-        return RunInputs(
-            {name: _moved_game(game, top) for name, game in self.inputs.games.items()},
-            {
-                name: replace(agent, spec=agent.spec.moved(paths))
-                for name, agent in self.inputs.agents.items()
-            },
-        )
+        games = {name: _moved_game(game, top) for name, game in self.inputs.games.items()}
+        agents = {name: replace(own, spec=own.spec.moved(paths)) for name, own in self.inputs.agents.items()}
+        return RunInputs(games, agents)
 
 
 def pack(inputs: RunInputs) -> RunArchive:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, cast
 from urllib.parse import urlsplit
 
-from gameeval._util.extras import needing
+from gameeval._util.errors import needing, os_errors_as
 from gameeval.runs.archive import RunArchive, pack
 from gameeval.runs.jobs import EpisodeJob, Job, LaunchJob, Value, WorkerContext
 from gameeval.runs.plan import RunInputs
@@ -110,14 +110,14 @@ async def joined(address: str, inputs: RunInputs) -> AsyncIterator[tuple[Callabl
 def _connect(address: str) -> None:
     """Never starts a cluster."""
     if address != "auto":
-        _knock(address)
+        _check_reachable(address)
     try:
         ray.init(address, logging_level=logging.ERROR)
     except (OSError, RuntimeError, ValueError, RayError) as error:
         raise EnvError(f"The Ray cluster at {address} cannot be joined: {error}") from None
 
 
-def _knock(address: str) -> None:
+def _check_reachable(address: str) -> None:
     """Ray itself would try a wrong address for many minutes."""
     try:
         parts = urlsplit(address if "://" in address else f"//{address}")
@@ -126,7 +126,5 @@ def _knock(address: str) -> None:
         host = port = None
     if not host or not port:
         raise InputError(f"--ray is {address!r}. It takes the HOST:PORT of a running cluster, or auto.")
-    try:
+    with os_errors_as(EnvError, f"No Ray cluster answers at {address}"):
         socket.create_connection((host, port), _CONNECT_SECONDS).close()
-    except OSError as error:
-        raise EnvError(f"No Ray cluster answers at {address}: {error.strerror or error}.") from None

@@ -19,12 +19,7 @@ _STOPPED = "Not played: the game's policy leaks. --allow-leak plays it anyway."
 
 
 def unplayed(
-    batch: Batch | Entry,
-    episode: int,
-    mode: Mode,
-    error: str,
-    boundary: Verdict,
-    reasons: list[str],
+    batch: Batch | Entry, episode: int, mode: Mode, error: str, boundary: Verdict, reasons: list[str]
 ) -> EpisodeResult:
     return EpisodeResult(
         game=batch.game,
@@ -62,9 +57,11 @@ class RunOutcome:
         """Those with a result. One that a leak kept from being played is given one that says so."""
         entries = map(self._with_leak, self.entries) if self.stopped_by_leak else self.entries
         return [
-            replace(it, result=read_trace(it.trace_folder).result) if show_state and it.trace_folder else it
-            for it in entries
-            if it.result
+            replace(entry, result=read_trace(entry.trace_folder).result)
+            if show_state and entry.trace_folder
+            else entry
+            for entry in entries
+            if entry.result
         ]
 
     def to_json(self, show_state: bool) -> dict[str, Json]:
@@ -73,8 +70,8 @@ class RunOutcome:
             "complete": not self.summary.unplayed,
             "stoppedByLeak": self.stopped_by_leak,
             "vettings": [
-                {"game": it.game, "task": it.task} | it.vetting.model_dump(mode="json")
-                for it in self.run.manifest.vettings
+                {"game": task.game, "task": task.task} | task.vetting.model_dump(mode="json")
+                for task in self.run.manifest.vettings
             ],
         }
 
@@ -90,6 +87,5 @@ class RunOutcome:
         if entry.result or vetting is None or vetting.verdict != "leak":
             return entry
         result = unplayed(entry, entry.episode, entry.mode, _STOPPED, "leak", vetting.reasons)
-        return replace(
-            entry, result=result.model_copy(update={"checks": list(vetting.checks), "cause": "game"})
-        )
+        result = result.model_copy(update={"checks": list(vetting.checks), "cause": "game"})
+        return replace(entry, result=result)

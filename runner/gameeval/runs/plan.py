@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from gameeval._util.checks import check_count
+from gameeval._util.errors import check_count
 from gameeval.agents.kinds import USAGE, Agent, AgentSpec, parse_agent
 from gameeval.agents.settings import AgentSettings
 from gameeval.runs.suite import Suite, SuiteGame, bundled_suites, find_suite
@@ -81,7 +81,7 @@ def plan_run(
     check_count("max_steps", max_steps)
     suite, file = find_suite(target) or (None, None)
     if suite and file:
-        entries = [(it, _suite_game(it.game, file)) for it in suite.games]
+        entries = [(entry, _suite_game(entry.game, file)) for entry in suite.games]
     else:
         suite = Suite(games=[SuiteGame(game=os.fspath(target))])
         entries = [(suite.games[0], _lone_game(target))]
@@ -126,9 +126,8 @@ def _lone_game(target: str | os.PathLike[str]) -> Game:
 def _suite_game(game: str, file: Path) -> Game:
     path = beside(file, game)
     # A name that is neither is left for `load_game` to know, or to suggest another for.
-    is_path = game not in list_games() and (
-        os.path.lexists(path) or os.path.lexists(game) or bool(path.suffix)
-    )
+    exists = os.path.lexists(path) or os.path.lexists(game)
+    is_path = game not in list_games() and (exists or bool(path.suffix))
     try:
         return load_game(path.absolute() if is_path else game)
     except InputError as error:
@@ -156,7 +155,7 @@ def _chosen_tasks(
     if unknown := [task for task in wanted if task not in known]:
         owner = entries[0][1].name if len(entries) == 1 else "The suite"
         raise InputError(f"{owner} has no task {unknown[0]!r}. It has: {', '.join(known[:20])}.")
-    return [it for (_, task), it in listed.items() if not wanted or task in wanted]
+    return [chosen for (_, task), chosen in listed.items() if not wanted or task in wanted]
 
 
 def _run_agents(

@@ -42,7 +42,7 @@ class ThisProcess(Worker):
 
 
 @dataclass(eq=False)
-class _Place:
+class _Slot:
     """A worker that is ready, and how many jobs it may have and has."""
 
     worker: Worker
@@ -58,56 +58,56 @@ class Pool:
         self.size = sum(shares)
         self.browser: str | None = None
         self._create_worker, self._shares = create_worker, shares
-        self._places: list[_Place] = []
+        self._slots: list[_Slot] = []
         self._changed = asyncio.Event()
         self._failure: Exception | None = None
 
     async def __aenter__(self) -> Self:
-        self._keepers = [asyncio.create_task(self._keep(share)) for share in self._shares]
+        self._supervisors = [asyncio.create_task(self._supervise(share)) for share in self._shares]
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for keeper in self._keepers:
-            keeper.cancel()
-        await asyncio.gather(*self._keepers, return_exceptions=True)
+        for supervisor in self._supervisors:
+            supervisor.cancel()
+        await asyncio.gather(*self._supervisors, return_exceptions=True)
 
     async def ready(self) -> None:
-        while not self._places:
+        while not self._slots:
             await self._change()
 
     async def do(self, job: Job[Value], alone: bool = False) -> Value:
         """`alone` gives the job a worker to itself, so that it kills no other and no other kills it."""
-        while not (free := [it for it in self._places if self._has_room(it)]):
+        while not (free := [slot for slot in self._slots if self._has_room(slot)]):
             await self._change()
-        place = min(free, key=lambda it: it.load)
-        place.load += 1
-        place.reserved = alone
+        slot = min(free, key=lambda slot: slot.load)
+        slot.load += 1
+        slot.reserved = alone
         try:
-            while alone and place.load > 1:
+            while alone and slot.load > 1:
                 await self._change()
-            if not place.worker.lost.is_set():
-                return await place.worker.do(job)
+            if not slot.worker.lost.is_set():
+                return await slot.worker.do(job)
         finally:
-            place.load -= 1
-            place.reserved &= not alone
+            slot.load -= 1
+            slot.reserved &= not alone
             self._changed.set()
         return await self.do(job, alone)
 
     @staticmethod
-    def _has_room(place: _Place) -> bool:
-        return place.load < place.share and not place.reserved and not place.worker.lost.is_set()
+    def _has_room(slot: _Slot) -> bool:
+        return slot.load < slot.share and not slot.reserved and not slot.worker.lost.is_set()
 
     async def _change(self) -> None:
-        if self._failure and not self._places:
+        if self._failure and not self._slots:
             raise self._failure
         self._changed.clear()
         await self._changed.wait()
 
-    async def _keep(self, share: int) -> None:
+    async def _supervise(self, share: int) -> None:
         failed_starts = 0
         while True:
             try:
-                await self._employ(share)
+                await self._run_worker(share)
                 failed_starts = 0
             except Exception as error:
                 failed_starts += 1
@@ -117,17 +117,17 @@ class Pool:
 
     def _give_up(self, error: Exception) -> None:
         """The run goes on for as long as any worker is left."""
-        if sum(not keeper.done() for keeper in self._keepers) == 1:
+        if sum(not supervisor.done() for supervisor in self._supervisors) == 1:
             self._failure = error
             self._changed.set()
 
-    async def _employ(self, share: int) -> None:
-        place = _Place(self._create_worker(), share)
+    async def _run_worker(self, share: int) -> None:
+        slot = _Slot(self._create_worker(), share)
         try:
-            self.browser = await place.worker.do(LaunchJob())
-            self._places.append(place)
+            self.browser = await slot.worker.do(LaunchJob())
+            self._slots.append(slot)
             self._changed.set()
-            await place.worker.lost.wait()
-            self._places.remove(place)
+            await slot.worker.lost.wait()
+            self._slots.remove(slot)
         finally:
-            await place.worker.close()
+            await slot.worker.close()

@@ -4,42 +4,29 @@ import datetime as dt
 import os
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from gameeval._util.terminal import plain, say
 from gameeval.store.records import EpisodeRecord
 
 
-class ProgressDisplay:
-    """Says nothing."""
-
-    def begin(self, path: Path, planned: int, stored: int) -> None: ...
-
-    def vetting(self, game: str, task: str) -> None: ...
-
-    def playing(self) -> None: ...
-
-    def retrying(self, episode: EpisodeRecord) -> None: ...
-
-    def finished(self, episode: EpisodeRecord) -> None: ...
-
-    def warn(self, text: str) -> None: ...
-
-    def close(self) -> None: ...
-
-
 def _label(episode: EpisodeRecord) -> str:
     return f"{episode.agent} on {episode.result.game}/{episode.result.task} #{episode.result.episode}"
 
 
-class LineProgress(ProgressDisplay):
+class ProgressDisplay:
+    """A line on stderr for each thing that happens, unless it is `quiet`."""
+
+    def __init__(self, quiet: bool = False) -> None:
+        self._quiet = quiet
+
     def begin(self, path: Path, planned: int, stored: int) -> None:
         self._planned, self._stored, self._played = planned, stored, 0
-        self._say(
-            f"Resuming {path}: {stored} of {planned} episodes are done." if stored else f"Writing to {path}"
-        )
+        resuming = f"Resuming {path}: {stored} of {planned} episodes are done."
+        self._say(resuming if stored else f"Writing to {path}")
 
-    def vetting(self, game: str, task: str) -> None:
+    def auditing(self, game: str, task: str) -> None:
         self._status(f"Checking {game}/{task} for leaks")
 
     def playing(self) -> None:
@@ -53,14 +40,16 @@ class LineProgress(ProgressDisplay):
         result, done = episode.result, self._stored + self._played
         seconds = (time.monotonic() - self._began) / self._played * (self._planned - done)
         left = f"about {dt.timedelta(seconds=round(seconds))} left" if done < self._planned else "done"
-        self._advance(
-            f"{_label(episode)}: {result.status} in {result.steps} steps, {result.boundary}", done, left
-        )
+        ending = f"{result.status} in {result.steps} steps, {result.boundary}"
+        self._advance(f"{_label(episode)}: {ending}", done, left)
         if result.error:
             self.warn(f"{_label(episode)}: {result.error}")
 
     def warn(self, text: str) -> None:
         self._say(f"warning: {text}")
+
+    def close(self) -> None:
+        """Take down whatever is on show."""
 
     def _advance(self, text: str, done: int, left: str) -> None:
         self._say(f"[{done}/{self._planned}, {left}] {text}")
@@ -69,17 +58,19 @@ class LineProgress(ProgressDisplay):
         self._say(text)
 
     def _say(self, text: str) -> None:
-        try:
-            say(text)
-        except OSError:  # A closed pipe or a full log must not end the run.
-            return
+        if not self._quiet:
+            with suppress(OSError):  # A closed pipe or a full log must not end the run.
+                say(text)
 
 
-class BarProgress(LineProgress):
+class BarProgress(ProgressDisplay):
+    """A bar, for a terminal that somebody watches."""
+
     def __init__(self) -> None:
         from rich import progress
         from rich.console import Console
 
+        super().__init__()
         self._bar = progress.Progress(
             progress.SpinnerColumn(),
             progress.BarColumn(),
@@ -111,4 +102,4 @@ class BarProgress(LineProgress):
 
 def progress_display() -> ProgressDisplay:
     is_watched = sys.stderr.isatty() and not os.environ.get("CI") and os.environ.get("TERM") != "dumb"
-    return BarProgress() if is_watched else LineProgress()
+    return BarProgress() if is_watched else ProgressDisplay()

@@ -14,7 +14,7 @@ from gameeval_projections.errors import InputError
 from gameeval_projections.trace import EpisodeResult
 
 # These decide how long to wait, and not what is played.
-_PATIENCE = {"agent_timeout", "retries"}
+_WAITING_SETTINGS = {"agent_timeout", "retries"}
 
 
 def check_same_run(path: Path, manifest: RunManifest, plan: RunPlan) -> None:
@@ -22,17 +22,17 @@ def check_same_run(path: Path, manifest: RunManifest, plan: RunPlan) -> None:
         raise InputError(f"The run in {path} cannot be resumed: {change}. Choose another --out.")
 
 
-def standing_episodes(path: Path) -> list[StoredEpisode]:
+def kept_episodes(path: Path) -> list[StoredEpisode]:
     """All but the damaged ones, and those that the infrastructure spoilt."""
-    standing = []
+    kept = []
     for folder in episode_folders(path):
         try:
             episode = read_episode(folder)
         except InputError:
             continue
         if is_final(episode.result) and _has_whole_trace(folder):
-            standing.append(episode)
-    return standing
+            kept.append(episode)
+    return kept
 
 
 def _has_whole_trace(folder: Path) -> bool:
@@ -57,8 +57,8 @@ def _change(manifest: RunManifest, plan: RunPlan) -> str | None:
         return "its episodes' seeds were derived by another release"
     if manifest.mode != plan.mode:
         return f"its mode is {manifest.mode}"
-    recorded = {it.key: it for it in manifest.batches}
-    wanted = {it.key: it for it in plan.batches}
+    recorded = {batch.key: batch for batch in manifest.batches}
+    wanted = {batch.key: batch for batch in plan.batches}
     for noun, part in ("agent", slice(0, 1)), ("game", slice(1, 2)), ("task", slice(1, 3)):
         before, now = ({" ".join(key[part]) for key in keys} for keys in (recorded, wanted))
         if new := now - before:
@@ -74,13 +74,13 @@ def _change(manifest: RunManifest, plan: RunPlan) -> str | None:
         if batch.episodes != wanted[key].episodes:
             return f"its number of episodes is {batch.episodes}, not {wanted[key].episodes}"
     agents = {agent.name: agent for agent in plan.describe_agents()}
-    return next(filter(None, (_agent_change(it, agents[it.name]) for it in manifest.agents)), None)
+    return next(filter(None, (_agent_change(agent, agents[agent.name]) for agent in manifest.agents)), None)
 
 
 def _agent_change(before: AgentRecord, now: AgentRecord) -> str | None:
     if before.agent != now.agent:
         return f"the agent {before.name} was {before.agent}"
-    for key in sorted((before.settings.keys() | now.settings.keys()) - _PATIENCE):
+    for key in sorted((before.settings.keys() | now.settings.keys()) - _WAITING_SETTINGS):
         if before.settings.get(key) != now.settings.get(key):
             return f"the setting {key} of the agent {before.name} has changed"
     for name in before.files.keys() & now.files.keys():

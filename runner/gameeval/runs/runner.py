@@ -1,4 +1,4 @@
-"""One run from start to end: claim the folder, vet each task, play what is missing, and store it."""
+"""One run from start to end: claim the folder, audit each task, play what is missing, and store it."""
 
 import asyncio
 import itertools
@@ -17,17 +17,11 @@ from gameeval.runs.outcome import RunOutcome
 from gameeval.runs.plan import RunPlan
 from gameeval.runs.pool import WorkerLost
 from gameeval.runs.progress import ProgressDisplay
-from gameeval.runs.resuming import check_same_run, standing_episodes
+from gameeval.runs.resuming import check_same_run, kept_episodes
 from gameeval.runs.seed_guard import seed_withheld
 from gameeval.runs.workers import WorkerConfig
 from gameeval.store import writing
-from gameeval.store.folder import (
-    RunFolder,
-    StoredEpisode,
-    episode_folder,
-    episode_folders,
-    in_order,
-)
+from gameeval.store.folder import RunFolder, StoredEpisode, episode_folder, episode_folders, in_order
 from gameeval.store.records import Batch, RunManifest, TaskVetting
 from gameeval.store.revisions import describe_game
 from gameeval_projections.errors import GameevalError, InputError
@@ -43,7 +37,7 @@ class Runner:
     allow_leak: bool = False
     screenshots: bool = True
     min_success: float | None = None
-    progress: ProgressDisplay = field(default_factory=ProgressDisplay)
+    progress: ProgressDisplay = field(default_factory=lambda: ProgressDisplay(quiet=True))
 
     def __post_init__(self) -> None:
         self._manifest: RunManifest | None = None
@@ -53,10 +47,8 @@ class Runner:
     def outcome(self) -> RunOutcome | None:
         if self._manifest is None:
             return None
-        episodes = in_order(self._manifest, list(self._episodes.values()))
-        return RunOutcome(
-            RunFolder(self._path, self._manifest, episodes), self._stopped_by_leak, self.min_success
-        )
+        run = RunFolder(self._path, self._manifest, in_order(self._manifest, list(self._episodes.values())))
+        return RunOutcome(run, self._stopped_by_leak, self.min_success)
 
     async def run(self) -> None:
         self._path = Path(self.out).expanduser() if self.out else writing.new_run_folder(self.plan.name)
@@ -85,8 +77,7 @@ class Runner:
     def _open(self, found: RunManifest | None) -> None:
         if found:
             check_same_run(self._path, found, self.plan)
-            for it in standing_episodes(self._path):
-                self._episodes[*it.batch_key, it.result.episode] = it
+            self._episodes = {stored.key: stored for stored in kept_episodes(self._path)}
             self._manifest = found
             return
         self._save(
@@ -114,6 +105,9 @@ class Runner:
         writing.save_manifest(self._path, manifest)
         self._manifest = manifest
 
+    def _update(self, **fields: object) -> None:
+        self._save(self.manifest.model_copy(update=fields))
+
     def _export(self) -> None:
         if outcome := self.outcome():
             writing.save_files(self._path, export_files(outcome.entries, outcome.summary, self.min_success))
@@ -121,11 +115,11 @@ class Runner:
     def _missing(self) -> Iterator[tuple[Batch, int]]:
         """Round by round, so that a run cut short has every agent on every task."""
         places = {task: place for place, task in enumerate(self.plan.tasks)}
-        batches = sorted(self.plan.batches, key=lambda it: places[it.game, it.task])
+        batches = sorted(self.plan.batches, key=lambda batch: places[batch.game, batch.task])
         for number in range(max(batch.episodes for batch in batches)):
-            for it in batches:
-                if number < it.episodes and (*it.key, number) not in self._episodes:
-                    yield it, number
+            for batch in batches:
+                if number < batch.episodes and (*batch.key, number) not in self._episodes:
+                    yield batch, number
 
     async def _work(self) -> None:
         count = sum(1 for _ in self._missing())
@@ -135,7 +129,7 @@ class Runner:
         async with self.worker_config.pool(self.plan.inputs, count) as self._pool:
             await self._pool.ready()
             self._note_browser()
-            await for_each(self._unvetted(), self._vet, self._pool.size)
+            await for_each(self._audit_jobs(), self._audit, self._pool.size)
             self._stopped_by_leak = bool(self.manifest.leaks) and not self.allow_leak
             if not self._stopped_by_leak:
                 self.progress.playing()
@@ -143,21 +137,21 @@ class Runner:
 
     def _note_browser(self) -> None:
         if self.manifest.browser is None:
-            self._save(self.manifest.model_copy(update={"browser": self._pool.browser}))
+            self._update(browser=self._pool.browser)
         elif self.manifest.browser != self._pool.browser:
             self.progress.warn(
                 f"The run began on Chromium {self.manifest.browser} and goes on with {self._pool.browser}. "
                 "Pixels may differ."
             )
 
-    def _unvetted(self) -> Iterator[AuditJob]:
+    def _audit_jobs(self) -> Iterator[AuditJob]:
         for game, task in self.plan.tasks:
             # An inconclusive one may have been the browser's fault.
             if (vetting := self.manifest.vetting(game, task)) is None or vetting.verdict == "inconclusive":
                 yield AuditJob(game, task)
 
-    async def _vet(self, job: AuditJob) -> None:
-        self.progress.vetting(job.game, job.task)
+    async def _audit(self, job: AuditJob) -> None:
+        self.progress.auditing(job.game, job.task)
         for attempt in itertools.count(1):
             try:
                 vetting, files = await self._pool.do(job, alone=attempt == MAX_ATTEMPTS)
@@ -166,10 +160,9 @@ class Runner:
                 if attempt == MAX_ATTEMPTS:
                     raise
         self._note_files(job.game, files)
-        known = {(it.game, it.task): it for it in self.manifest.vettings}
+        known = {(task.game, task.task): task for task in self.manifest.vettings}
         known[job.game, job.task] = TaskVetting(game=job.game, task=job.task, vetting=vetting)
-        vettings = [known[task] for task in self.plan.tasks if task in known]
-        self._save(self.manifest.model_copy(update={"vettings": vettings}))
+        self._update(vettings=[known[task] for task in self.plan.tasks if task in known])
 
     async def _play(self, missing: tuple[Batch, int]) -> None:
         batch, number = missing
@@ -190,29 +183,23 @@ class Runner:
                 break
             self.progress.retrying(record)
             writing.discard(draft)
-        key = *batch.key, number
-        stored = StoredEpisode(
-            episode_folder(self._path, *key), record.model_copy(update={"attempts": attempt})
-        )
-        storing = asyncio.ensure_future(
-            asyncio.to_thread(writing.commit, draft, stored.record, stored.folder)
-        )
+        record = record.model_copy(update={"attempts": attempt})
+        stored = StoredEpisode(episode_folder(self._path, *batch.key, number), record)
+        storing = asyncio.ensure_future(asyncio.to_thread(writing.commit, draft, record, stored.folder))
         try:
             await asyncio.shield(storing)
         finally:
             # Ctrl-C waits for an episode that is being stored.
             await storing
-            self._episodes[key] = stored
-        self.progress.finished(stored.record)
+            self._episodes[stored.key] = stored
+        self.progress.finished(record)
 
     def _note_files(self, name: str, files: dict[str, str]) -> None:
         game = self.manifest.game(name)
         assert game
         if changed := [path for path, digest in files.items() if game.files.get(path, digest) != digest]:
-            raise InputError(
-                f"The file {changed[0]} of {name} changed during the run. Put it back to resume."
-            )
+            fault = f"The file {changed[0]} of {name} changed during the run"
+            raise InputError(f"{fault}. Put it back to resume.")
         if files.keys() - game.files.keys():
             game = game.model_copy(update={"files": dict(sorted((game.files | files).items()))})
-            games = [game if it.name == name else it for it in self.manifest.games]
-            self._save(self.manifest.model_copy(update={"games": games}))
+            self._update(games=[game if other.name == name else other for other in self.manifest.games])

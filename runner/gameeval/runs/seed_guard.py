@@ -20,7 +20,8 @@ def seed_withheld(seed: str, inputs: RunInputs) -> Iterator[None]:
         if is_secret and re.search(rf"[\s='\"]{escaped}(?![^\s'\"])", command):
             raise InputError("The agent's command holds the run's seed, which would give away every level.")
     flag = re.compile(rf"gameeval.*--seed[\s='\"]+{escaped}(?![^\s'\"])", re.DOTALL)
-    held = {name: it for name, it in os.environ.items() if (is_secret and it == seed) or flag.search(it)}
+    variables = os.environ.items()
+    held = {name: text for name, text in variables if (is_secret and text == seed) or flag.search(text)}
     for name in held:
         del os.environ[name]
     try:

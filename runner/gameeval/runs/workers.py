@@ -7,10 +7,10 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 
+from gameeval._util.errors import check_count
 from gameeval.runs.plan import RunInputs
 from gameeval.runs.pool import Pool, ThisProcess
 from gameeval.runs.processes import ChildProcess
-from gameeval_projections.errors import InputError
 
 MAX_WORKERS = 1024
 
@@ -24,9 +24,8 @@ class WorkerConfig:
     ray: str | None = None
 
     def __post_init__(self) -> None:
-        for name, count in ("workers", self.workers), ("processes", self.processes):
-            if count is not None and (type(count) is not int or not 1 <= count <= MAX_WORKERS):
-                raise InputError(f"{name} is {count!r}. It must be a whole number from 1 to {MAX_WORKERS}.")
+        check_count("workers", self.workers, most=MAX_WORKERS)
+        check_count("processes", self.processes, most=MAX_WORKERS)
 
     @asynccontextmanager
     async def pool(self, inputs: RunInputs, jobs: int) -> AsyncIterator[Pool]:
@@ -41,8 +40,8 @@ class WorkerConfig:
                 yield pool
             return
         # A class that was given as an object may exist nowhere but here.
-        is_portable = all(it.spec.is_portable for it in inputs.agents.values())
-        is_safe = not any(it.spec.can_kill_its_worker for it in inputs.agents.values())
+        is_portable = all(agent.spec.is_portable for agent in inputs.agents.values())
+        is_safe = not any(agent.spec.can_kill_its_worker for agent in inputs.agents.values())
         if (self.workers == 1 and is_safe) or not is_portable or sys.platform == "win32":
             pool = Pool(partial(ThisProcess, inputs), [workers])
         else:

@@ -55,16 +55,13 @@ class Baseline(Settings):
     def _graded(self, finding: ScanFinding, strict: bool) -> ScanFinding:
         if not _can_be_accepted(finding):
             return finding
-        if entry := next((it for it in self.accept if it.covers(finding)), None):
+        if entry := next((entry for entry in self.accept if entry.covers(finding)), None):
             return finding.model_copy(update={"severity": "note", "accepted": entry.reason})
         return finding.model_copy(update={"severity": "error"}) if strict else finding
 
     def unused(self, report: ScanReport) -> list[Acceptance]:
-        return [
-            it
-            for it in self.accept
-            if not any(found.accepted and it.covers(found) for found in report.findings)
-        ]
+        accepted = [finding for finding in report.findings if finding.accepted]
+        return [entry for entry in self.accept if not any(map(entry.covers, accepted))]
 
 
 def _can_be_accepted(finding: ScanFinding) -> bool:

@@ -29,17 +29,11 @@ _HARNESS_MEND = (
     "Keep it in a closure behind a remote handle. In Playwright, avoid page.clock and expose_function."
 )
 _CLOCK_CONTROLS = {
-    "runFor",
-    "fastForward",
-    "pauseAt",
-    "setSystemTime",
-    "setFixedTime",
-    "runAll",
-    "runToLast",
-    "tick",
-}
+    "runFor", "fastForward", "pauseAt", "setSystemTime", "setFixedTime", "runAll", "runToLast", "tick",
+}  # fmt: skip
+_POSITION = re.compile(r"\.children\[\d+\]|\[\d+\]")
 _PENDING = ("false", "0", "null")
-_MAX_A_SURFACE = 50
+_MAX_PER_SURFACE = 50
 _NOTES = {
     "on-show": "It differs between loads, but the screen shows it.",
     "counting": "It follows the clock, whatever the player does.",
@@ -48,32 +42,27 @@ _NOTES = {
 
 
 class Classifier:
-    """With a `single_look` nothing can be compared, and the source decides what is state."""
+    """With a `is_single` nothing can be compared, and the source decides what is state."""
 
-    def __init__(self, comparison: LoadComparison, scripts: Scripts, single_look: bool = False) -> None:
-        self._comparison, self._scripts, self._single_look = comparison, scripts, single_look
+    def __init__(self, comparison: LoadComparison, scripts: Scripts, is_single: bool = False) -> None:
+        self._comparison, self._scripts, self._is_single = comparison, scripts, is_single
 
     @cached_property
-    def _reading(self) -> SourceAnalysis:
+    def _source(self) -> SourceAnalysis:
         return SourceAnalysis([script.source for script in self._scripts.own])
 
     def findings(self) -> list[tuple[RootKey, ScanFinding]]:
         """Elements that differ in their place only, as the cards of a deck do, make one finding."""
         groups: dict[tuple[str, ...], list[tuple[RootKey, ScanFinding]]] = {}
         for key in self._comparison.keys:
-            shape = (
-                key.path
-                if key.surface in GLOBAL_SURFACES
-                else re.sub(r"\.children\[\d+\]|\[\d+\]", "", key.path)
-            )
+            shape = key.path if key.surface in GLOBAL_SURFACES else _POSITION.sub("", key.path)
             for found in self._of_root(key):
-                groups.setdefault((key.surface, found.severity, found.rule, key.frame, shape), []).append(
-                    (key, found)
-                )
+                alike = groups.setdefault((key.surface, found.severity, found.rule, key.frame, shape), [])
+                alike.append((key, found))
         merged, counts = [], dict.fromkeys((group[:2] for group in groups), 0)
         for group, ((key, first), *others) in groups.items():
             counts[group[:2]] += 1
-            if first.severity == "error" or counts[group[:2]] <= _MAX_A_SURFACE:
+            if first.severity == "error" or counts[group[:2]] <= _MAX_PER_SURFACE:
                 more = f" So do {len(others)} more like it." if others else ""
                 merged.append((key, first.model_copy(update={"evidence": first.evidence + more})))
         return merged
@@ -82,26 +71,20 @@ class Classifier:
         versions = self._comparison.versions(key)
         root, is_global = versions[-1], key.surface in GLOBAL_SURFACES
         if is_global and (_HARNESS.search(key.path) or len(_CLOCK_CONTROLS.intersection(root.methods)) >= 2):
-            yield finding(key, key.path, "harness-control", "error").model_copy(
-                update={"mend": _HARNESS_MEND}
-            )
+            found = finding(key, key.path, "harness-control", "error")
+            yield found.model_copy(update={"mend": _HARNESS_MEND})
             return
         by_rule: dict[tuple[str, Severity], list[ValueChange]] = {}
         excuse = None
-        for evidence in self._comparison.evidence(key):
-            verdict = self._weigh(key, versions, evidence)
+        for change in self._comparison.changes(key):
+            verdict = self._classify(key, versions, change)
             if isinstance(verdict, str):
                 excuse = excuse or _NOTES[verdict]
             else:
-                by_rule.setdefault(verdict, []).append(evidence)
-        for (rule, severity), all_evidence in by_rule.items():
-            yield finding(
-                key,
-                _common_path(key, [it.path for it in all_evidence]),
-                rule,
-                severity,
-                _describe(all_evidence),
-            )
+                by_rule.setdefault(verdict, []).append(change)
+        for (rule, severity), changes in by_rule.items():
+            path = _common_path(key, [change.path for change in changes])
+            yield finding(key, path, rule, severity, _describe(changes))
         if by_rule or not is_global:
             return
         if root.library == "own":
@@ -113,13 +96,14 @@ class Classifier:
         elif root.uncalled:
             yield _note(key, f"{next(iter(root.uncalled))[:200]} has side effects, so it was not called.")
         else:
-            yield _note(
-                key, excuse or ("Its values did not change." if root.leaves else "It gives no value.")
-            )
+            usual = "Its values did not change." if root.leaves else "It gives no value."
+            yield _note(key, excuse or usual)
 
-    def _weigh(self, key: RootKey, versions: list[Root], evidence: ValueChange) -> tuple[str, Severity] | str:
+    def _classify(
+        self, key: RootKey, versions: list[Root], change: ValueChange
+    ) -> tuple[str, Severity] | str:
         """A rule and a severity, or the key of an excuse in `_NOTES`."""
-        path, behaviour, values = evidence
+        path, behaviour, values = change
         if behaviour in ("on-show", "counting"):
             return behaviour
         rule = "live-state" if behaviour in ("moving", "switching") else behaviour
@@ -139,9 +123,8 @@ class Classifier:
         is_near = len(steps_of(path)) - len(steps_of(key.path)) <= 2
         if rule != "live-state":
             return rule, severity if is_near or not versions[-1].library else "warning"
-        is_followed = (
-            behaviour == "live-state" and is_near and not versions[-1].library and None not in values
-        )
+        is_own = is_near and not versions[-1].library
+        is_followed = behaviour == "live-state" and is_own and None not in values
         return (rule, severity) if is_followed and severity == "error" and _are_numbers(texts) else "library"
 
     def _is_library_data(self, key: RootKey, versions: list[Root], path: str) -> bool:
@@ -152,7 +135,7 @@ class Classifier:
 
     def _from_source(self, key: RootKey, root: Root) -> ScanFinding | None:
         """What never moved in the scan may move in play, as a flag for winning does."""
-        start, name = self._comparison.loads[0].chance.start, last_name(key.path)
+        start, name = self._comparison.loads[0].seed.start, last_name(key.path)
         leaves = {
             path: text
             for path, text in root.leaves.items()
@@ -160,43 +143,33 @@ class Classifier:
             if not self._is_library_data(key, [root], path)
         }
         for call, code in root.calls.items():
-            result = {
-                path: text for path, text in leaves.items() if path.startswith((call, f"(await {call})"))
-            }
-            if (
-                found := result
-                and not self._scripts.is_library(code)
-                and self._from_function(key, call, code, result)
-            ):
+            result = {path: leaves[path] for path in leaves if path.startswith((call, f"(await {call})"))}
+            is_own = result and not self._scripts.is_library(code)
+            if is_own and (found := self._from_function(key, call, code, result)):
                 return found
         data = {path: text for path, text in leaves.items() if not path.startswith(("(await", *root.calls))}
-        if not self._single_look:
+        if not self._is_single:
             data = {path: text for path, text in data.items() if text in _PENDING}
-        if why := data and self._reading.variable(name, self._is_unseen(data)):
-            severity: Severity = "error" if self._single_look else "warning"
-            return finding(
-                key, _common_path(key, list(data)), "writable-state", severity, f"By its source, {why}."
-            )
+        if why := data and self._source.variable(name, self._is_unseen(data)):
+            return _writable(key, _common_path(key, list(data)), why, is_error=self._is_single)
         return None
 
     def _from_function(
         self, key: RootKey, call: str, code: str, result: dict[str, str]
     ) -> ScanFinding | None:
         is_compound = call not in result or result[call].startswith("[")
-        hands_out = (is_compound or self._single_look) and set(result.values()) != {"[]"}
+        hands_out = (is_compound or self._is_single) and set(result.values()) != {"[]"}
         if not hands_out and not set(result.values()).issubset(_PENDING):
             return None
-        if why := self._reading.function(code, last_name(key.path), self._is_unseen(result)):
-            return finding(
-                key, call, "writable-state", "error" if hands_out else "warning", f"By its source, {why}."
-            )
+        if why := self._source.function(code, last_name(key.path), self._is_unseen(result)):
+            return _writable(key, call, why, is_error=hands_out)
         return None
 
     def _is_unseen(self, leaves: dict[str, str]) -> bool:
         """Whether chance in the source counts. Where loads were compared, it has been tested already."""
-        if not self._single_look:
+        if not self._is_single:
             return False
-        shown = words(self._comparison.loads[0].looks[0].shown)
+        shown = words(self._comparison.loads[0].snapshots[0].shown)
         return any(words(unquoted(text)) not in shown for text in leaves.values())
 
 
@@ -212,6 +185,10 @@ def finding(key: RootKey, path: str, rule: str, severity: Severity, evidence: st
     )
 
 
+def _writable(key: RootKey, path: str, why: str, is_error: bool) -> ScanFinding:
+    return finding(key, path, "writable-state", "error" if is_error else "warning", f"By its source, {why}.")
+
+
 def _note(key: RootKey, reason: str) -> ScanFinding:
     return finding(key, key.path, "harmless", "note").model_copy(update={"reason": reason, "mend": ""})
 
@@ -219,10 +196,8 @@ def _note(key: RootKey, reason: str) -> ScanFinding:
 def _in_frame(frame: str, path: str) -> str:
     if not frame:
         return path
-    if (
-        re.match(r"(window|document|localStorage|sessionStorage|location|history)\b", path)
-        and "(window" not in path
-    ):
+    is_member = re.match(r"(window|document|localStorage|sessionStorage|location|history)\b", path)
+    if is_member and "(window" not in path:
         return f"{frame}.{path.removeprefix('window.')}"
     code = f"(async () => {path})()" if "(await " in path else path
     return f"{frame}.eval({json.dumps(code, ensure_ascii=False)})"
@@ -238,18 +213,14 @@ def _common_path(key: RootKey, paths: list[str]) -> str:
     return common if key.path in common else key.path
 
 
-def _describe(all_evidence: list[ValueChange]) -> str:
-    path, behaviour, values = next((it for it in all_evidence if None not in it.values), all_evidence[0])
+def _describe(changes: list[ValueChange]) -> str:
+    path, behaviour, values = next((change for change in changes if None not in change.values), changes[0])
     one, other = ("missing" if text is None else text[:60] + "…" * (len(text) > 60) for text in values)
-    change = (
-        f"{one} in one load and {other} in another"
-        if behaviour.endswith("n-state") or behaviour == "seeded-state"
-        else f"{one}, then {other}"
-    )
+    across_loads = behaviour in ("hidden-state", "seeded-state")
+    how = f"{one} in one load and {other} in another" if across_loads else f"{one}, then {other}"
     name = path if len(path) <= 120 else f"…{path[-120:]}"
-    return f"{name} was {change}." + (
-        f" {len(all_evidence) - 1} more values differ." if all_evidence[1:] else ""
-    )
+    more = f" {len(changes) - 1} more values differ." if changes[1:] else ""
+    return f"{name} was {how}.{more}"
 
 
 def _are_numbers(texts: list[str]) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -19,7 +19,7 @@ _IN_DOM = ("dom-text", "attribute", "accessibility")
 # These may repeat the label of a button.
 _REPEATING_LABELS = ("accessibility", "expando")
 # A framework's own data and unstyled classes change whenever the page does.
-_ONLY_BY_CHANCE = re.compile(r"getOwnPropertyNames|\.classList\.value$")
+_CHANGES_WITH_PAGE = re.compile(r"getOwnPropertyNames|\.classList\.value$")
 _EMPTY = Root({})
 _UNSET = (None, "undefined", "null", "0", "-1", '""', "false", "[]")
 
@@ -37,26 +37,23 @@ class LoadComparison:
 
     def __init__(self, loads: list[Load], control: Load | None) -> None:
         self.loads = loads
+        self.snapshots = [snapshot for load in loads for snapshot in load.snapshots]
         self._control = control
 
     @cached_property
     def keys(self) -> list[RootKey]:
-        return list({key: None for load in self.loads for look in load.looks for key in look.roots})
-
-    @cached_property
-    def _shown(self) -> list[list[tuple[str, str]]]:
-        return [[(words(look.shown), words(look.choices)) for look in load.looks] for load in self.loads]
+        return list({key: None for snapshot in self.snapshots for key in snapshot.roots})
 
     def versions(self, key: RootKey) -> list[Root]:
-        return [look.roots[key] for load in self.loads for look in load.looks if key in look.roots]
+        return [snapshot.roots[key] for snapshot in self.snapshots if key in snapshot.roots]
 
     def needs_control(self) -> bool:
         """Whether something changed that may follow the clock, and not the player."""
-        return any(it.behaviour == "live-state" for key in self.keys for it in self.evidence(key))
+        return any(change.behaviour == "live-state" for key in self.keys for change in self.changes(key))
 
-    def evidence(self, key: RootKey) -> Iterator[ValueChange]:
+    def changes(self, key: RootKey) -> Iterator[ValueChange]:
         """For each value under `key` that was not the same at every look."""
-        roots = [look.roots.get(key, _EMPTY) for load in self.loads for look in load.looks]
+        roots = [snapshot.roots.get(key, _EMPTY) for snapshot in self.snapshots]
         first = roots[0].leaves
         others = [root.leaves for root in roots[1:] if root.leaves != first]
         differing = {path for leaves in others for path, _ in leaves.items() ^ first.items()}
@@ -76,25 +73,26 @@ class LoadComparison:
     def _across_loads(
         self, key: RootKey, path: str, series: list[Texts], needs_both: bool
     ) -> ValueChange | None:
-        found = None
+        found, shows = None, partial(self._is_shown, key)
         for first, second in combinations(range(len(series)), 2):
-            looks = zip(self.loads[first].looks, self.loads[second].looks, strict=False)
+            snapshots = zip(self.loads[first].snapshots, self.loads[second].snapshots, strict=False)
             same_screen = True
-            for stage, (one, other) in enumerate(looks):
+            for index, (one, other) in enumerate(snapshots):
                 same_screen = same_screen and one.screen == other.screen and one.screen is not None
-                values = series[first][stage], series[second][stage]
+                values = series[first][index], series[second][index]
                 if values[0] == values[1] or _are_unset(values) or (needs_both and None in values):
                     continue
-                if _lags(series[first], stage, values[1]) or _lags(series[second], stage, values[0]):
+                if _lags(series[first], index, values[1]) or _lags(series[second], index, values[0]):
                     continue
                 if same_screen:
                     return ValueChange(path, "hidden-state", values)
                 roots = one.roots.get(key), other.roots.get(key)
                 if any(root.drawn if root else key.surface in _IN_DOM for root in roots):
                     continue
-                told = [self._is_shown(key, load, stage, text) for load in (first, second) for text in values]
+                shows_own = shows(first, index, values[0]) and shows(second, index, values[1])
                 # On both screens, as a digit is on a keypad, it is told by neither.
-                if not (told[0] and told[3]) or (told[1] and told[2]):
+                shows_other = shows(first, index, values[1]) and shows(second, index, values[0])
+                if not shows_own or shows_other:
                     found = ValueChange(path, "seeded-state", values)
                 found = found or ValueChange(path, "on-show", values)
                 break
@@ -103,13 +101,13 @@ class LoadComparison:
     def _over_time(self, key: RootKey, path: str, texts: Texts, needs_both: bool) -> ValueChange | None:
         seen = [text for text in texts if text is not None or not needs_both]
         changes = [text for text in seen if text != seen[0]]
-        if not changes or _are_unset(seen) or self._is_echo(seen) or _ONLY_BY_CHANCE.search(key.path):
+        if not changes or _are_unset(seen) or self._is_echo(seen) or _CHANGES_WITH_PAGE.search(key.path):
             return None
         if any(root.drawn for root in self.versions(key)):
             return None
         values = seen[0], changes[0]
-        later = [(stage, text) for stage, text in enumerate(texts) if text not in (None, seen[0])]
-        if key.surface not in GLOBAL_SURFACES and all(self._is_shown(key, 0, *it) for it in later):
+        later = [(index, text) for index, text in enumerate(texts) if text not in (None, seen[0])]
+        if key.surface not in GLOBAL_SURFACES and all(self._is_shown(key, 0, *pair) for pair in later):
             return ValueChange(path, "on-show", values)
         idle = _texts(self._control, key, path) if self._control else []
         if list(dict.fromkeys(idle)) != list(dict.fromkeys(texts)):
@@ -119,19 +117,17 @@ class LoadComparison:
     def _is_echo(self, texts: Texts) -> bool:
         """Whether all that it ever took on was a reading of the clock, or the scanner's own input."""
         echoes = {CLOCK, *self.loads[0].echoes}
-        return any(text in echoes for text in texts) and all(
-            text in echoes or text in _UNSET for text in texts
-        )
+        return not echoes.isdisjoint(texts) and (echoes | set(_UNSET)).issuperset(texts)
 
-    def _is_shown(self, key: RootKey, load: int, stage: int, text: str | None) -> bool:
+    def _is_shown(self, key: RootKey, load: int, index: int, text: str | None) -> bool:
         wanted = words(unquoted(text or ""))
-        shown, choices = self._shown[load][stage]
+        shown, choices = self.loads[load].snapshots[index].words
         return wanted.isspace() or wanted in shown or (key.surface in _REPEATING_LABELS and wanted in choices)
 
 
 def _texts(load: Load, key: RootKey, path: str) -> Texts:
-    found = (look.roots.get(key, _EMPTY).leaves.get(path) for look in load.looks)
-    return [text and without_clocks(text, load.chance.start) for text in found]
+    found = (snapshot.roots.get(key, _EMPTY).leaves.get(path) for snapshot in load.snapshots)
+    return [text and without_clocks(text, load.seed.start) for text in found]
 
 
 def _by_itself(texts: Texts) -> Behaviour:
@@ -144,12 +140,10 @@ def _by_itself(texts: Texts) -> Behaviour:
     return "switching" if texts[-1] == texts[-2] else "moving"
 
 
-def _lags(texts: Texts, stage: int, wanted: str | None) -> bool:
+def _lags(texts: Texts, index: int, wanted: str | None) -> bool:
     """Whether the value was only late in coming, as from a worker, which keeps real time."""
-    return (
-        texts[stage] in _UNSET
-        and next((text for text in texts[stage:] if text != texts[stage]), "") == wanted
-    )
+    following = next((text for text in texts[index:] if text != texts[index]), "")
+    return texts[index] in _UNSET and following == wanted
 
 
 def _are_unset(texts: Texts | tuple[str | None, ...]) -> bool:

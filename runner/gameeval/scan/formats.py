@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 from urllib.parse import quote
 
 from gameeval._util.junit import Case, junit_xml
+from gameeval._util.text import count
 from gameeval.scan.findings import RULES, SEVERITIES, ScanFinding, ScanReport
 from gameeval_projections.models import Json
 
@@ -14,18 +15,13 @@ from gameeval_projections.models import Json
 def explain(finding: ScanFinding) -> str:
     """Why it matters, what was seen, and the mend."""
     accepted = finding.accepted and f"Accepted: {finding.accepted}"
-    return "\n".join(
-        filter(
-            None, [finding.reason, finding.evidence, accepted or (finding.mend and f"Mend: {finding.mend}")]
-        )
-    )
+    advice = accepted or (finding.mend and f"Mend: {finding.mend}")
+    return "\n".join(filter(None, [finding.reason, finding.evidence, advice]))
 
 
 def summary(report: ScanReport) -> str:
-    counts = [sum(finding.severity == severity for finding in report.findings) for severity in SEVERITIES]
-    tally = ", ".join(
-        f"{count} {name}{'s' * (count != 1)}" for count, name in zip(counts, SEVERITIES, strict=True)
-    )
+    severities = [finding.severity for finding in report.findings]
+    tally = ", ".join(count(severities.count(name), name) for name in SEVERITIES)
     return f"{report.target}: {report.verdict} ({tally})." + " The scan was cut short." * bool(report.gaps)
 
 
@@ -51,12 +47,10 @@ def to_sarif(report: ScanReport) -> Json:
 def _result(finding: ScanFinding) -> Json:
     if not finding.file:
         uri = quote(finding.page, safe=":/?&=#@[]", errors="replace")
+    elif PurePath(finding.file).is_absolute():
+        uri = Path(finding.file).as_uri()
     else:
-        uri = (
-            Path(finding.file).as_uri()
-            if PurePath(finding.file).is_absolute()
-            else quote(finding.file, errors="replace")
-        )
+        uri = quote(finding.file, errors="replace")
     location = {
         "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": finding.line or 1}},
         "logicalLocations": [{"fullyQualifiedName": finding.path, "kind": "variable"}],
@@ -78,8 +72,9 @@ def _result(finding: ScanFinding) -> Json:
 def to_junit(report: ScanReport) -> str:
     """A case for each finding that is more than a note, and one that passes for a page with none."""
     cases: list[Case] = []
+    notable = [finding for finding in report.findings if finding.severity != "note" or finding.accepted]
     for page in report.pages:
-        listed = [it for it in report.findings if it.page == page and (it.severity != "note" or it.accepted)]
+        listed = [finding for finding in notable if finding.page == page]
         cases += map(_case, listed) if listed else [Case(page, "no oracle is exposed")]
     return junit_xml("gameeval scan", {f"gameeval scan {report.target}": cases})
 

@@ -24,15 +24,16 @@ from gameeval.scan.snapshots import LoadSeed, Root, RootKey, Snapshot
 from gameeval_projections.errors import EnvError
 
 MAX_FRAMES = 30
-_LOGS_A_LINE = 50
+_MAX_LOGS_PER_LINE = 50
 _MAX_LOGS = 1000
+_IN_DOM = ("dom-text", "attribute", "accessibility", "title")
 _TREE = "Accessibility.getFullAXTree /* in the DevTools protocol */"
 
 
 class _Process:
     """The frames that one DevTools session reaches. A frame from another site may need its own."""
 
-    def __init__(self, connection: Connection, known: ScanState, password: str) -> None:
+    def __init__(self, connection: Connection, state: ScanState, token: str) -> None:
         self.connection = connection
         self.frames: dict[int, str] = {}
         self.probes: dict[int, FrameProbe] = {}
@@ -40,7 +41,7 @@ class _Process:
         self.logs: dict[int, list[Argument]] = {}
         self.thrown: list[str] = []
         self.wants_anonymous_scripts = True
-        self._known, self._password = known, password
+        self._state, self._token = state, token
         self._logged: Counter[str] = Counter()
         on = connection.session.on
         on("Runtime.executionContextCreated", self._created)
@@ -68,70 +69,61 @@ class _Process:
 
     def _log(self, event: dict[str, Any]) -> None:
         context, arguments = event["executionContextId"], event["args"]
-        if arguments and arguments[0].get("value") == self._password:
-            self.probes[context] = FrameProbe(
-                self.connection, context, arguments[1]["objectId"], recorded=True
-            )
+        if arguments and arguments[0].get("value") == self._token:
+            object_id = arguments[1]["objectId"]
+            self.probes[context] = FrameProbe(self.connection, context, object_id, recorded=True)
             return
         caller = (event.get("stackTrace", {}).get("callFrames") or [{"url": "", "lineNumber": 0}])[0]
         place = f"{urlsplit(caller['url']).path.replace('*', '')}:{caller['lineNumber'] + 1}"
         path = f"console.{event['type']} /* called at {place} */"
         self._logged[path] += 1
-        if self._logged[path] > _LOGS_A_LINE or len(self._logged) > _MAX_LOGS:
+        if self._logged[path] > _MAX_LOGS_PER_LINE or len(self._logged) > _MAX_LOGS:
             return
         # The objects of an isolated world cannot be handed to the page's, so their previews stand in.
         own = context in self.frames
+        log = self.logs.setdefault(context if own else min(self.frames, default=0), [])
         for argument in arguments[:10]:
-            given = (
-                as_argument(argument)
-                if own or "objectId" not in argument
-                else value(json.dumps(argument.get("preview")))
-            )
-            self.logs.setdefault(context if own else min(self.frames, default=0), []).extend(
-                [value(path), given]
-            )
+            can_pass, preview = own or "objectId" not in argument, json.dumps(argument.get("preview"))
+            log += value(path), as_argument(argument) if can_pass else value(preview)
 
     def _throw(self, event: dict[str, Any]) -> None:
         details = event["exceptionDetails"]
         if len(self.thrown) < 10:
-            self.thrown.append(
-                str(details.get("exception", {}).get("description") or details["text"]).split("\n")[0]
-            )
+            text = str(details.get("exception", {}).get("description") or details["text"])
+            self.thrown.append(text.split("\n")[0])
 
     def _parsed(self, event: dict[str, Any]) -> None:
         if not event.get("executionContextAuxData", {}).get("isDefault"):
             return
         if event["url"] or self.wants_anonymous_scripts:
-            self._known.scripts.announce(self.connection, event)
+            self._state.scripts.announce(self.connection, event)
         is_inline = event["startLine"] or event["startColumn"] or event.get("hasSourceURL")
         if event.get("isModule") and event["url"] and not is_inline:
             self.modules.setdefault(event["executionContextId"], {})[event["url"]] = None
 
     async def probe(self, context: int) -> FrameProbe:
         if context not in self.probes:
-            remote = await self.connection.evaluate(
-                "Runtime.evaluate", expression=f"{probe_source()}.attach()", contextId=context
-            )
+            remote = await self.connection.evaluate_in(context, f"{probe_source()}.attach()")
             self.probes[context] = FrameProbe(self.connection, context, remote["objectId"], recorded=False)
         return self.probes[context]
 
 
 class Inspector:
-    def __init__(self, page: Page, known: ScanState, patience: float) -> None:
+    def __init__(self, page: Page, state: ScanState, deadline: float) -> None:
         self.page = page
-        self._known = known
-        self._patience = patience
-        self._password = secrets.token_hex(16)
+        self._state = state
+        self._deadline = deadline
+        self._token = secrets.token_hex(16)
         self._processes: list[_Process] = []
 
     @classmethod
     async def open(
-        cls, page: Page, known: ScanState, patience: float, process: BrowserProcess | None = None
+        cls, page: Page, state: ScanState, deadline: float, process: BrowserProcess | None = None
     ) -> Self:
         """`process` is the page's browser, if we started it."""
-        inspector = cls(page, known, patience)
+        inspector = cls(page, state, deadline)
         connecting = process.connect(page) if process else page.context.new_cdp_session(page)
-        await inspector._add(await with_deadline(connecting, patience))
+        await inspector._add(await with_deadline(connecting, deadline))
         return inspector
 
     @property
@@ -144,17 +136,14 @@ class Inspector:
         return self._processes[0].thrown
 
     async def _add(self, session: CdpSession) -> None:
-        self._processes.append(
-            process := _Process(
-                Connection(session, self._patience, recovers=True), self._known, self._password
-            )
-        )
+        process = _Process(Connection(session, self._deadline, recovers=True), self._state, self._token)
+        self._processes.append(process)
         await process.start()
 
-    async def install(self, chance: LoadSeed) -> None:
+    async def install(self, seed: LoadSeed) -> None:
         """Have the scanner's chance, clock and recorder in each document from now on."""
-        seeds, epoch = chance.seeds.model_dump(), round(chance.start.timestamp() * 1000)
-        settings = {"seeds": seeds, "shifted": chance.shifted, "epoch": epoch, "password": self._password}
+        seeds, epoch = seed.seeds.model_dump(), round(seed.start.timestamp() * 1000)
+        settings = {"seeds": seeds, "shifted": seed.shifted, "epoch": epoch, "password": self._token}
         self._processes[0].wants_anonymous_scripts = False
         await self.connection.send("Page.enable")
         source = f"{probe_source()}.install({json.dumps(settings)})"
@@ -168,7 +157,7 @@ class Inspector:
             raise EnvError("The page has no document in which script can run.")
         return await process.probe(next(iter(process.frames)))
 
-    async def tell_all(self, method: str, *arguments: Argument) -> list[object]:
+    async def call_in_each_frame(self, method: str, *arguments: Argument) -> list[object]:
         """Call a method of the clock in each frame that has one."""
         process, answers = self._processes[0], []
         for context in list(process.frames):
@@ -186,15 +175,11 @@ class Inspector:
         return context in process.frames
 
     async def _reach_other_processes(self) -> None:
-        if (
-            sum(len(process.frames) for process in self._processes) < len(self.page.frames)
-            and len(self._processes) == 1
-        ):
+        if len(self._processes) == 1 and len(self._processes[0].frames) < len(self.page.frames):
             for frame in self.page.frames[1:MAX_FRAMES]:
                 with suppress(EnvError):  # It has no process of its own.
-                    await self._add(
-                        await with_deadline(self.page.context.new_cdp_session(frame), self._patience)
-                    )
+                    session = await with_deadline(self.page.context.new_cdp_session(frame), self._deadline)
+                    await self._add(session)
 
     async def describe_blank(self) -> str:
         # By its answer, the news of a navigation has come.
@@ -207,19 +192,19 @@ class Inspector:
             if isinstance(session := process.connection.session, CDPSession):
                 await attempt(session.detach(), 5)
 
-    async def look(self, side_channels: bool = True, with_tree: bool = True) -> Snapshot:
+    async def snapshot(self, side_channels: bool = True, with_tree: bool = True) -> Snapshot:
         await self.top()
         await self._reach_other_processes()
         frames = [(process, context) for process in self._processes for context in process.frames]
         if len(frames) > MAX_FRAMES:
-            self._known.add_gap(f"The page has more than {MAX_FRAMES} frames.")
+            self._state.add_gap(f"The page has more than {MAX_FRAMES} frames.")
         whole = Snapshot()
         for index, (process, context) in enumerate(frames[:MAX_FRAMES]):
             try:
                 probe = await process.probe(context)
                 if side_channels:
                     await self._gather(process, probe)
-                part = await probe.look(self._known, side_channels)
+                part = await probe.snapshot(self._state, side_channels)
             except EnvError:
                 if index == 0 or await self._is_alive(process, context):
                     raise
@@ -235,34 +220,21 @@ class Inspector:
         try:
             await probe.ask("gather", value(list(process.modules.get(probe.context_id, {}))))
         except (ScriptError, PageHung) as error:
-            self._known.add_gap(f"Modules and databases could not be read: {str(error).splitlines()[0]}")
+            self._state.add_gap(f"Modules and databases could not be read: {str(error).splitlines()[0]}")
         if logged := process.logs.pop(probe.context_id, None):
             with suppress(EnvError):  # `console.clear()` has let go of them.
-                await probe.ask("overhear", *logged)
+                await probe.ask("addLogged", *logged)
 
-    async def _add_accessible_names(self, look: Snapshot) -> None:
+    async def _add_accessible_names(self, snapshot: Snapshot) -> None:
         """Those that the DOM does not show, as from a closed shadow root or `ElementInternals`."""
-        if len(look.roots) > 10_000:
+        if len(snapshot.roots) > 10_000:
             return
         nodes = (await self.connection.send("Accessibility.getFullAXTree"))["nodes"]
-        names = [
-            str(node[part].get("value", ""))
-            for node in nodes
-            for part in ("name", "description")
-            if part in node
-        ]
-        texts = (
-            text
-            for key, root in look.roots.items()
-            if key.surface in _IN_DOM
-            for text in root.leaves.values()
-        )
-        known = set(" ".join(texts).replace('"', " ").replace("\\n", " ").split())
-        extra = [name for name in names if not known.issuperset(name.replace('"', " ").split())]
-        if extra:
-            look.roots[RootKey("", "accessibility", _TREE)] = Root(
-                {_TREE: json.dumps(extra)[:5000]}, drawn=True
-            )
-
-
-_IN_DOM = ("dom-text", "attribute", "accessibility", "title")
+        parts = (node[part] for node in nodes for part in ("name", "description") if part in node)
+        names = [str(part.get("value", "")) for part in parts]
+        in_dom = (root for key, root in snapshot.roots.items() if key.surface in _IN_DOM)
+        texts = (text for root in in_dom for text in root.leaves.values())
+        seen = set(" ".join(texts).replace('"', " ").replace("\\n", " ").split())
+        if extra := [name for name in names if not seen.issuperset(name.replace('"', " ").split())]:
+            root = Root({_TREE: json.dumps(extra)[:5000]}, drawn=True)
+            snapshot.roots[RootKey("", "accessibility", _TREE)] = root

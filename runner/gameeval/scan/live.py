@@ -12,7 +12,7 @@ from gameeval.engine.seeds import episode_seeds
 from gameeval.scan.baseline import Baseline
 from gameeval.scan.comparison import LoadComparison
 from gameeval.scan.conclusion import conclude
-from gameeval.scan.findings import ScanReport, by_severity
+from gameeval.scan.findings import ScanReport
 from gameeval.scan.formats import explain, summary
 from gameeval.scan.inspector import Inspector
 from gameeval.scan.probe import ScanState
@@ -24,7 +24,7 @@ DEFAULT_TIMEOUT = 60
 _blanks: WeakKeyDictionary[object, str] = WeakKeyDictionary()
 
 
-class _Borrowed(async_api.Page):
+class _AsyncWrapper(async_api.Page):
     """A sync page as an async one: only on Playwright's loop can a call have a deadline.
 
     Playwright keeps one wrapper for each object, so those that the test can reach must stay its own.
@@ -55,11 +55,8 @@ def assert_no_oracle(
         raise InputError(
             "assert_no_oracle takes a sync page. For an async one, await assert_no_oracle_async."
         )
-    browser = page.context.browser
-    checking = _check(
-        _Borrowed(page), async_api.Browser(browser._impl_obj) if browser else None, baseline, timeout
-    )
-    _assert_clean(page._sync(checking))
+    browser = async_api.Browser(page.context.browser._impl_obj) if page.context.browser else None
+    _assert_clean(page._sync(_check(_AsyncWrapper(page), browser, baseline, timeout)))
 
 
 async def assert_no_oracle_async(
@@ -73,41 +70,37 @@ async def assert_no_oracle_async(
 def _assert_clean(report: ScanReport) -> None:
     __tracebackhide__ = True
     if report.verdict != "clean":
-        failing = [it for it in report.findings if it.severity == "error" or it.rule == "incomplete"]
-        raise AssertionError("\n\n".join([summary(report), *(f"{it.path}\n{explain(it)}" for it in failing)]))
+        failing = [row for row in report.findings if row.severity == "error" or row.rule == "incomplete"]
+        details = [f"{finding.path}\n{explain(finding)}" for finding in failing]
+        raise AssertionError("\n\n".join([summary(report), *details]))
 
 
 async def _check(
     page: async_api.Page, browser: async_api.Browser | None, baseline: str | Path | None, timeout: float
 ) -> ScanReport:
     accepted = Baseline.read(baseline)
-    if browser and browser.browser_type.name != "chromium":
-        raise InputError(
-            f"Checking for oracles needs Chromium, and this page is in {browser.browser_type.name}."
-        )
-    known = ScanState()
+    if browser and (name := browser.browser_type.name) != "chromium":
+        raise InputError(f"Checking for oracles needs Chromium, and this page is in {name}.")
+    state = ScanState()
     # Readings of the clock from the last few minutes are known as such.
     load = Load(LoadSeed(episode_seeds("", "", "", 0), dt.datetime.now(dt.UTC) - dt.timedelta(minutes=4)))
     inspector = None
     try:
         async with asyncio.timeout(timeout):
-            known.blank = asyncio.get_running_loop().create_future()
-            known.blank.set_result(await _blank_of(browser, timeout))
-            inspector = await Inspector.open(page, known, timeout / 3)
-            load.looks.append(await inspector.look(side_channels=False))
+            state.blank = asyncio.get_running_loop().create_future()
+            state.blank.set_result(await _blank_of(browser, timeout))
+            inspector = await Inspector.open(page, state, timeout / 3)
+            load.snapshots.append(await inspector.snapshot(side_channels=False))
     except TimeoutError:
-        known.add_gap(f"The check did not finish within {timeout:g} seconds.")
+        state.add_gap(f"The check did not finish within {timeout:g} seconds.")
     except EnvError as error:
-        known.add_gap(str(error))
+        state.add_gap(str(error))
     finally:
         if inspector:
             await inspector.detach()
-    findings = conclude(
-        ScanPage(page.url), LoadComparison([load] if load.looks else [], None), known, single_look=True
-    )
-    return accepted.apply(
-        ScanReport(target=page.url, pages=[page.url], findings=by_severity(findings)), strict=False
-    )
+    comparison = LoadComparison([load] if load.snapshots else [], None)
+    findings = conclude(ScanPage(page.url), comparison, state, is_single=True)
+    return accepted.apply(ScanReport(target=page.url, pages=[page.url], findings=findings), strict=False)
 
 
 async def _blank_of(browser: async_api.Browser | None, timeout: float) -> str:

@@ -12,27 +12,26 @@ from gameeval.scan.targets import ScanPage
 from gameeval_projections.errors import EnvError
 
 
-async def mirror(browser: Browser, address: str, folder: Path, patience: float) -> ScanPage:
+async def mirror(browser: Browser, address: str, folder: Path, deadline: float) -> ScanPage:
     """Save what the page fetches from its own origin while it loads."""
     context = await with_deadline(browser.new_context(accept_downloads=False), 60)
     try:
         page = await with_deadline(context.new_page(), 60)
         responses: list[Response] = []
         page.on("response", lambda response: responses.append(response))
-        document = await with_deadline(page.goto(address, timeout=0), patience)
+        document = await with_deadline(page.goto(address, timeout=0), deadline)
         if not document or not document.ok:
             raise EnvError(f"{address} answered with HTTP status {document and document.status}.")
         await attempt(page.wait_for_load_state("networkidle", timeout=0), 3)  # It may never stop asking.
         own = urlsplit(document.url)
-        entry = (
-            own.path if own.path.endswith((".html", ".htm")) else f"{own.path.rpartition('/')[0]}/index.html"
-        )
+        is_file = own.path.endswith((".html", ".htm"))
+        entry = own.path if is_file else f"{own.path.rpartition('/')[0]}/index.html"
         for response in list(responses):
             parts = urlsplit(response.url)
             file = (folder / unquote(entry if response is document else parts.path).lstrip("/")).resolve()
             if parts.netloc == own.netloc and response.ok and file.is_relative_to(folder):
                 with suppress(EnvError, OSError, ValueError):
-                    body = await with_deadline(response.body(), patience)
+                    body = await with_deadline(response.body(), deadline)
                     file.parent.mkdir(parents=True, exist_ok=True)
                     file.write_bytes(body)
     finally:

@@ -30,49 +30,48 @@ class PageDriver(Protocol):
     async def open(self) -> None: ...
     async def perform(self, action: Input) -> None: ...
     async def wait_long(self) -> None: ...
-    async def look(self) -> Snapshot: ...
+    async def snapshot(self) -> Snapshot: ...
     async def close(self) -> None: ...
 
 
-def chances(subject: ScanPage, sealed: bool) -> list[LoadSeed]:
+def load_seeds(page: ScanPage, sealed: bool) -> list[LoadSeed]:
     """Three, with the same seeds in every scan, so that a result can be had again."""
     now = dt.datetime.now(dt.UTC).replace(microsecond=0)
     starts = [now + later for later in _LATER]
-    if subject.task and subject.task.start_date:
-        first, last = subject.task.start_date
+    if page.task and page.task.start_date:
+        first, last = page.task.start_date
         starts = [first, min(first + _LATER[1], last), last]
     first_seeds, second_seeds, third_seeds = (episode_seeds("scan", "", "", index) for index in range(3))
     second = LoadSeed(second_seeds, starts[1]) if sealed else LoadSeed(first_seeds, starts[1], shifted=True)
     return [LoadSeed(first_seeds, starts[0]), second, LoadSeed(third_seeds, starts[2])]
 
 
-async def play(visit: PageDriver, load: Load, page: ScanPage, rounds: int, with_wait: bool) -> None:
+async def play(driver: PageDriver, load: Load, page: ScanPage, rounds: int, with_wait: bool) -> None:
     """Look when the page has loaded, after each round of input, and after a long wait."""
-    load.looks.append(await visit.look())
+    load.snapshots.append(await driver.snapshot())
     for number in range(rounds):
         load.rounds.append(0)
-        await _perform(
-            visit, load, key_round(number, page.game.manifest.controls.values() if page.game else ())
-        )
-        targets = parse_targets(await (await visit.inspector.top()).ask("findTargets"))
-        await _perform(visit, load, click_round(number, targets, page.viewport))
-        load.looks.append(await visit.look())
+        controls = page.game.manifest.controls.values() if page.game else ()
+        await _perform(driver, load, key_round(number, controls))
+        targets = parse_targets(await (await driver.inspector.top()).ask("findTargets"))
+        await _perform(driver, load, click_round(number, targets, page.viewport))
+        load.snapshots.append(await driver.snapshot())
     if with_wait:
-        await visit.wait_long()
-        load.looks.append(await visit.look())
+        await driver.wait_long()
+        load.snapshots.append(await driver.snapshot())
 
 
-async def stand_by(visit: PageDriver, load: Load, played: Load) -> None:
+async def play_idle(driver: PageDriver, load: Load, played: Load) -> None:
     """Let the same time pass as in `played`, with no input."""
-    load.looks.append(await visit.look())
+    load.snapshots.append(await driver.snapshot())
     for ticks in played.rounds:
-        await visit.perform(Wait(ticks=ticks))
-        load.looks.append(await visit.look())
-    await visit.wait_long()
-    load.looks.append(await visit.look())
+        await driver.perform(Wait(ticks=ticks))
+        load.snapshots.append(await driver.snapshot())
+    await driver.wait_long()
+    load.snapshots.append(await driver.snapshot())
 
 
-async def _perform(visit: PageDriver, load: Load, actions: list[Input]) -> None:
+async def _perform(driver: PageDriver, load: Load, actions: list[Input]) -> None:
     for given in actions:
         action = given.model_copy(update={"ticks": _TICKS})
         load.rounds[-1] += _TICKS
@@ -80,4 +79,4 @@ async def _perform(visit: PageDriver, load: Load, actions: list[Input]) -> None:
             load.echoes.update(f"{number:g}" for number in (action.x, action.y))
         for key in filter(None, map(find_key, action.key_names)):
             load.echoes.update((f'"{key.key}"', f'"{key.code}"'))
-        await visit.perform(action)
+        await driver.perform(action)

@@ -17,8 +17,9 @@ from gameeval_projections.models import Json
 MAX_VALUES = 5_000_000
 MAX_CALLS = 3000
 CALL_SECONDS = 2
-_MAX_LOOKS_INSIDE = 40
-_MAX_VETTED_LEVELS = 30
+_MAX_SCOPE_READS = 40
+_MAX_PROXY_LEVELS = 30
+_INTERNALS = ("[[Scopes]]", "[[TargetFunction]]", "[[BoundThis]]", "[[BoundArgs]]")
 
 Argument = dict[str, Any]
 
@@ -53,7 +54,7 @@ class ScanState:
         if reason not in self.gaps and len(self.gaps) < 20:
             self.gaps.append(reason)
 
-    def miss(self, scripts: list[str]) -> None:
+    def add_missing(self, scripts: list[str]) -> None:
         self.missing = list(dict.fromkeys(self.missing + scripts))[:20]
 
     def check_start(self, thrown: list[str]) -> None:
@@ -100,73 +101,65 @@ class FrameProbe:
     async def ask(self, method: str, *arguments: Argument) -> Json:
         return json.loads((await self.hold(method, *arguments, awaitPromise=True)).get("value", "null"))
 
-    async def look(self, known: ScanState, side_channels: bool) -> Snapshot:
-        blank = None if self._has_blank else await asyncio.shield(known.blank)
+    async def snapshot(self, state: ScanState, side_channels: bool) -> Snapshot:
+        blank = None if self._has_blank else await asyncio.shield(state.blank)
         await self.ask("survey", value(blank), await self._lexicals())
         self._has_blank = True
-        await self._vet()
+        await self._mark_proxies()
         survey = await self.ask("namespaces")
-        await known.scripts.fetch(survey["ids"])
-        libraries = [it["path"] for it in survey["candidates"] if known.scripts.is_library(*it["samples"])]
+        await state.scripts.fetch(survey["ids"])
+        is_library = state.scripts.is_library
+        libraries = [space["path"] for space in survey["candidates"] if is_library(*space["samples"])]
         # Hashing part of a graph shows nothing, so it is not tried again.
-        values, seconds = 0 if known.is_too_large else MAX_VALUES, self.connection.deadline * 2 / 3
+        values, seconds = 0 if state.is_too_large else MAX_VALUES, self.connection.deadline * 2 / 3
         await self.ask("plant", *map(value, (libraries, values, seconds, side_channels)))
         called: list[_Call] = []
         uncalled: list[_Call] = []
         while fresh := [_Call(*row) for row in await self.ask("walk")]:
-            wanted = [call for call in fresh if _is_worth_making(call, known.scripts)]
+            wanted = [call for call in fresh if _is_worth_making(call, state.scripts)]
             if len(called) + len(wanted) > MAX_CALLS:
-                known.add_gap(f"The page has more than {MAX_CALLS} getters and functions to call.")
+                state.add_gap(f"The page has more than {MAX_CALLS} getters and functions to call.")
                 wanted = sorted(wanted, key=lambda call: call.depth)[: MAX_CALLS - len(called)]
             called += wanted
-            uncalled += await self._make(wanted, known)
-            await self._vet()
+            uncalled += await self._make_calls(wanted, state)
+            await self._mark_proxies()
         found = await self.ask("finish")
         if found["outOfRoom"]:
-            known.is_too_large = True
+            state.is_too_large = True
             limits = f"{MAX_VALUES:,} values, 30,000 elements or {seconds:.3g} seconds of reading"
-            known.add_gap(f"The page is too large: the limit is {limits}.")
-        return _as_look(found, called, uncalled)
+            state.add_gap(f"The page is too large: the limit is {limits}.")
+        return _as_snapshot(found, called, uncalled)
 
     async def _lexicals(self) -> Argument:
-        names = (
-            await self.connection.send("Runtime.globalLexicalScopeNames", executionContextId=self.context_id)
-        )["names"]
-        if not names:
+        if not (names := await self.connection.lexical_names(self.context_id)):
             return value([])
         readers = ",".join(f"[{json.dumps(name)}, () => {name}]" for name in names)
-        return as_argument(
-            await self.connection.evaluate(
-                "Runtime.evaluate", expression=f"[{readers}]", contextId=self.context_id
-            )
-        )
+        return as_argument(await self.connection.evaluate_in(self.context_id, f"[{readers}]"))
 
     async def _inside(self, remote: dict[str, Any]) -> dict[str, dict[str, Any]]:
         found = await self.connection.properties(remote["objectId"])
         return {name: held for name, held in found.items() if held}
 
-    async def _vet(self) -> None:
-        for _ in range(0 if self.recorded else _MAX_VETTED_LEVELS):
-            for it in elements(await self._inside(await self.hold("unvetted"))):
-                if it.get("subtype") == "proxy":
-                    parts = await self._inside(it)
-                    await self.hold(
-                        "markProxy",
-                        as_argument(it),
-                        as_argument(parts["[[Target]]"]),
-                        as_argument(parts["[[Handler]]"]),
-                    )
+    async def _mark_proxies(self) -> None:
+        for _ in range(0 if self.recorded else _MAX_PROXY_LEVELS):
+            for remote in elements(await self._inside(await self.hold("unchecked"))):
+                if remote.get("subtype") == "proxy":
+                    parts = await self._inside(remote)
+                    target, handler = parts["[[Target]]"], parts["[[Handler]]"]
+                    await self.hold("markProxy", *map(as_argument, (remote, target, handler)))
             if not await self.ask("descend"):
                 return
 
-    async def _make(self, calls: list[_Call], known: ScanState) -> list[_Call]:
+    async def _make_calls(self, calls: list[_Call], state: ScanState) -> list[_Call]:
         """Make each call in a way that leaves the page as it was. Gives those for which there is none."""
-        await self._call([it for it in calls if not it.forwards and it.code not in known.impure], known)
-        refused = [it for it in calls if it.forwards or it.code in known.impure or it.code in known.endless]
-        return [call for call in refused if call.owner == "" or not await self._rehearse(call, known)]
+        direct = [call for call in calls if not call.forwards and call.code not in state.impure]
+        await self._call(direct, state)
+        unsafe = state.impure | state.endless
+        refused = [call for call in calls if call.forwards or call.code in unsafe]
+        return [call for call in refused if call.owner == "" or not await self._call_in_sandbox(call, state)]
 
-    async def _call(self, calls: list[_Call], known: ScanState) -> None:
-        if not (calls := [call for call in calls if call.code not in known.endless]):
+    async def _call(self, calls: list[_Call], state: ScanState) -> None:
+        if not (calls := [call for call in calls if call.code not in state.endless]):
             return
         indexes = value([call.index for call in calls])
         try:
@@ -176,45 +169,34 @@ class FrameProbe:
             if len(calls) > 1:
                 size = 1 if isinstance(error, PageHung) else -(-len(calls) // 4)
                 for start in range(0, len(calls), size):
-                    await self._call(
-                        [it for it in calls[start : start + size] if it.code not in known.impure], known
-                    )
+                    part = calls[start : start + size]
+                    await self._call([call for call in part if call.code not in state.impure], state)
             elif isinstance(error, PageHung):
-                _give_up(calls[0], known)
+                _give_up(calls[0], state)
             else:
-                known.impure.add(calls[0].code)
+                state.impure.add(calls[0].code)
         else:
             await self.ask("accept", indexes, as_argument(results))
 
-    async def _rehearse(self, call: _Call, known: ScanState) -> bool:
-        for _ in range(
-            0 if call.code in known.endless or call.code in known.out_of_reach else _MAX_LOOKS_INSIDE
-        ):
+    async def _call_in_sandbox(self, call: _Call, state: ScanState) -> bool:
+        if call.code in state.endless or call.code in state.out_of_reach:
+            return False
+        for _ in range(_MAX_SCOPE_READS):
             try:
-                answer = await self.hold("rehearse", value(call.index), seconds=CALL_SECONDS)
+                answer = await self.hold("callInSandbox", value(call.index), seconds=CALL_SECONDS)
             except PageHung:
-                _give_up(call, known)
+                _give_up(call, state)
                 break
             if "objectId" not in answer:
-                if answer["value"] == "out of reach" or (
-                    answer["value"] == "thrown" and known.scripts.is_library(call.code)
-                ):
-                    known.out_of_reach.add(call.code)
-                return bool(answer["value"] == "done")
+                ending: str = answer["value"]
+                if ending == "out of reach" or (ending == "thrown" and state.scripts.is_library(call.code)):
+                    state.out_of_reach.add(call.code)
+                return ending == "done"
             inside = await self._inside(answer)
-            internal = ("[[Scopes]]", "[[TargetFunction]]", "[[BoundThis]]", "[[BoundArgs]]")
-            private = [
-                it
-                for name in inside
-                if name.startswith("#")
-                for it in (value(name), as_argument(inside[name]))
-            ]
-            await self.ask(
-                "lookInside",
-                as_argument(answer),
-                *(as_argument(inside.get(name, {})) for name in internal),
-                *private,
-            )
+            parts = [as_argument(inside.get(name, {})) for name in _INTERNALS]
+            for private in (name for name in inside if name.startswith("#")):
+                parts += value(private), as_argument(inside[private])
+            await self.ask("lookInside", as_argument(answer), *parts)
         return False
 
 
@@ -228,21 +210,20 @@ def _is_worth_making(call: _Call, scripts: Scripts) -> bool:
     return call.depth <= 1 and bool(re.search(r"\.(get|snap)\w*\(\)$|state|[^)]$", call.path, re.IGNORECASE))
 
 
-def _give_up(call: _Call, known: ScanState) -> None:
-    known.endless.add(call.code)
-    known.add_gap(
-        f"{call.path[:200]} did not return within {CALL_SECONDS} seconds, so its value was not seen."
-    )
+def _give_up(call: _Call, state: ScanState) -> None:
+    state.endless.add(call.code)
+    path = call.path[:200]
+    state.add_gap(f"{path} did not return within {CALL_SECONDS} seconds, so its value was not seen.")
 
 
-def _as_look(found: Json, called: list[_Call], uncalled: list[_Call]) -> Snapshot:
-    look = Snapshot(shown=found["shown"], choices=found["choices"])
+def _as_snapshot(found: Json, called: list[_Call], uncalled: list[_Call]) -> Snapshot:
+    snapshot = Snapshot(shown=found["shown"], choices=found["choices"])
     by_path: dict[str, Root] = {}
     for entry in found["roots"]:
         # A framework that is mounted on the document hangs its data there, as on any element.
         on_document = re.match(r"document\[Object\.getOwnPropertyNames", entry["path"])
         key = RootKey(found["frame"], "expando" if on_document else entry["surface"], entry["path"])
-        look.roots[key] = by_path[key.path] = Root(
+        snapshot.roots[key] = by_path[key.path] = Root(
             leaves={path: text for path, text, _ in entry["leaves"]},
             classes={path: found["classes"][index] for path, _, index in entry["leaves"] if index >= 0},
             library=entry.get("library"),
@@ -254,4 +235,4 @@ def _as_look(found: Json, called: list[_Call], uncalled: list[_Call]) -> Snapsho
         by_path[call.root].calls[call.path] = call.code
     for call in uncalled:
         by_path[call.root].uncalled[call.path] = call.code
-    return look
+    return snapshot

@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 from functools import partial
 from itertools import groupby
+from math import ceil
 from urllib.parse import urljoin, urlsplit
 
 from playwright.async_api import BrowserContext, Dialog, Page, Request, Response
@@ -34,12 +35,12 @@ class PublishedDriver:
     _page: Page
 
     def __init__(
-        self, process: BrowserProcess, subject: ScanPage, known: ScanState, patience: float, chance: LoadSeed
+        self, process: BrowserProcess, target: ScanPage, state: ScanState, deadline: float, seed: LoadSeed
     ) -> None:
-        self._process, self._subject, self._chance, self._known = process, subject, chance, known
-        self._patience = patience
-        private, copies = (subject.game.path, subject.game.copies) if subject.game else (None, ())
-        self._server = GameServer(Folder(subject.root, private, copies).respond) if subject.root else None
+        self._process, self._target, self._seed, self._state = process, target, seed, state
+        self._deadline = deadline
+        private, copies = (target.game.path, target.game.copies) if target.game else (None, ())
+        self._server = GameServer(Folder(target.root, private, copies).respond) if target.root else None
         self._inputs = Inputs()
         self._pictures = 0
         self._is_stopped = False
@@ -53,18 +54,17 @@ class PublishedDriver:
         if self._server:
             await self._server.start()
         options = self._server.context_options() if self._server else {}
-        self._context = await with_deadline(self._process.new_context(self._subject.viewport, **options), 60)
+        self._context = await with_deadline(self._process.new_context(self._target.viewport, **options), 60)
         self._page = await with_deadline(self._context.new_page(), 60)
-        self.inspector = await Inspector.open(self._page, self._known, self._patience, self._process)
-        await self.inspector.install(self._chance)
+        self.inspector = await Inspector.open(self._page, self._state, self._deadline, self._process)
+        await self.inspector.install(self._seed)
 
     async def describe_blank(self) -> str:
         """In place of `open`: what a page at this address has before any script of its own."""
         await self._start()
-        await with_deadline(
-            self._page.route("**", lambda route: route.fulfill(content_type="text/html", body="")), 60
-        )
-        await with_deadline(self._page.goto(urljoin(self._subject.address, "/"), timeout=0), 60)
+        blanking = self._page.route("**", lambda route: route.fulfill(content_type="text/html", body=""))
+        await with_deadline(blanking, 60)
+        await with_deadline(self._page.goto(urljoin(self._target.address, "/"), timeout=0), 60)
         return await self.inspector.describe_blank()
 
     async def open(self) -> None:
@@ -76,11 +76,10 @@ class PublishedDriver:
         page.on("response", self._answered)
         page.on("dialog", self._dialog)
         page.on("crash", self._crashed)
-        response = await self.inspector.connection.wait_for(
-            page.goto(self._subject.address, wait_until="commit", timeout=0)
-        )
+        going = page.goto(self._target.address, wait_until="commit", timeout=0)
+        response = await self.inspector.connection.wait_for(going)
         if response and response.status >= 400:
-            raise EnvError(f"{self._subject.name} answered with HTTP status {response.status}.")
+            raise EnvError(f"{self._target.name} answered with HTTP status {response.status}.")
         await self._until_loaded()
         for _ in range(3):
             await self._advance(4, 125 / 3)
@@ -90,49 +89,44 @@ class PublishedDriver:
         if self._is_loaded:
             await self._until_idle()
             await self._until_loaded()
-        await self.inspector.tell_all("stay")
-        if self._subject.game:
+        await self.inspector.call_in_each_frame("stay")
+        if self._target.game:
             await self._set_up()
-        self._known.check_start(self.inspector.thrown)
+        self._state.check_start(self.inspector.thrown)
 
     async def _until_loaded(self) -> None:
         try:
             await self.inspector.connection.wait_for(self._page.wait_for_load_state(timeout=0))
         except PageHung:
             self._is_loaded = False
-            self._known.add_gap(f"The page did not finish loading within {self._patience:g} seconds.")
+            self._state.add_gap(f"The page did not finish loading within {self._deadline:g} seconds.")
             await self.inspector.connection.send("Page.stopLoading")
 
     async def _set_up(self) -> None:
-        game, task = self._subject.game, self._subject.task
+        game, task = self._target.game, self._target.task
         assert game and task
         # A session of its own, because binding a closure's variable switches the debugger on and off.
-        session = await with_deadline(self._context.new_cdp_session(self._page), self._patience)
+        session = await with_deadline(self._context.new_cdp_session(self._page), self._deadline)
         world = await IsolatedWorld.attach(Connection(session), (await self.inspector.top()).context_id)
         advance, perform = partial(self._advance, ms=_TICK_MS), partial(self.perform, every_tick=True)
         self._setup = PublishedSetUp(world, game, task, advance, perform)
-        for stage in self._setup.stages:
+        for index in self._setup.stages:
             try:
-                await stage()
+                await index()
             except GameError as error:
                 # What the page exposes without it can still be found.
-                self._known.add_gap(str(error))
+                self._state.add_gap(str(error))
 
     async def perform(self, action: Input, every_tick: bool = False) -> None:
         """A frame lasts two ticks, which halves the work."""
         if self._is_stopped:
             return
         ticks = action.ticks or 1
-        frames = ticks if every_tick else -(-ticks // 2)
-        events = groupby(
-            self._inputs.events(action), lambda event: min(frames - 1, -(-event.tick * frames // ticks))
-        )
-        done = 0
-        for frame, batch in events:
+        frames = ticks if every_tick else ceil(ticks / 2)
+        events, send, done = self._inputs.events(action), self.inspector.connection.send, 0
+        for frame, batch in groupby(events, lambda event: min(frames - 1, ceil(event.tick * frames / ticks))):
             await self._advance(frame - done, ticks * _TICK_MS / frames)
-            await gather_all(
-                *(self.inspector.connection.send(event.method, **event.params) for event in batch)
-            )
+            await gather_all(*(send(event.method, **event.params) for event in batch))
             done = frame
         await self._advance(frames - done, ticks * _TICK_MS / frames)
 
@@ -140,24 +134,24 @@ class PublishedDriver:
         await self._advance(12, 1000)
         await self._advance(4, 15_000)
 
-    async def look(self) -> Snapshot:
+    async def snapshot(self) -> Snapshot:
         await self._until_idle()
         for request in self._late:
             if request.resource_type in ("script", "document"):
-                self._known.add_gap(f"{request.url[:200]} was still loading.")
-        is_drawn = self._is_stopped or all(await self.inspector.tell_all("pose"))
-        look = await self.inspector.look(with_tree=self._pictures < _PICTURES)
+                self._state.add_gap(f"{request.url[:200]} was still loading.")
+        is_drawn = self._is_stopped or all(await self.inspector.call_in_each_frame("pose"))
+        snapshot = await self.inspector.snapshot(with_tree=self._pictures < _PICTURES)
         # Later screens are seldom the same, and a picture costs as much as all the rest.
         if is_drawn and self._pictures < _PICTURES:
             picture = await self.inspector.connection.send("Page.captureScreenshot", optimizeForSpeed=True)
-            look.screen = hash(picture["data"])
+            snapshot.screen = hash(picture["data"])
         self._pictures += 1
         if self._setup and self._setup.game.manifest.secrets:
             try:
-                look.state = await self._setup.read_state()
+                snapshot.state = await self._setup.read_state()
             except ScriptError as error:
-                self._known.oracle_fault = str(error)
-        return look
+                self._state.oracle_fault = str(error)
+        return snapshot
 
     async def close(self) -> None:
         if hasattr(self, "_context"):
@@ -170,15 +164,15 @@ class PublishedDriver:
             return
         await self._until_idle()
         try:
-            await self.inspector.tell_all("advance", value(frames), value(ms))
+            await self.inspector.call_in_each_frame("advance", value(frames), value(ms))
         except (PageHung, ScriptError) as error:
             # What it has exposed so far can still be looked at.
             self._is_stopped = True
-            self._known.add_gap(f"The page's time could not be run: {str(error).splitlines()[0]}")
+            self._state.add_gap(f"The page's time could not be run: {str(error).splitlines()[0]}")
 
     async def _until_idle(self) -> None:
         """A request takes no game time, so that its answer comes at the same point of every load."""
-        await with_deadline(self._process.catch_up(), self._patience)
+        await with_deadline(self._process.catch_up(), self._deadline)
         if self._loading:
             self._idle.clear()
             with suppress(TimeoutError):
@@ -205,16 +199,16 @@ class PublishedDriver:
             self._miss(response.request)
 
     def _miss(self, request: Request) -> None:
-        is_own = urlsplit(request.url).netloc == urlsplit(self._subject.address).netloc
+        is_own = urlsplit(request.url).netloc == urlsplit(self._target.address).netloc
         name = (urlsplit(request.url).path if is_own else request.url)[:200]
         if request.resource_type == "script":
-            self._known.miss([name])
+            self._state.add_missing([name])
 
     async def _dialog(self, dialog: Dialog) -> None:
-        accepts = self._subject.task and self._subject.task.dialogs == "accept"
-        await attempt(dialog.accept() if accepts else dialog.dismiss(), self._patience)
+        accepts = self._target.task and self._target.task.dialogs == "accept"
+        await attempt(dialog.accept() if accepts else dialog.dismiss(), self._deadline)
 
     async def _crashed(self, _: Page) -> None:
-        self._known.add_gap("The page crashed, as it does when it uses up its memory.")
+        self._state.add_gap("The page crashed, as it does when it uses up its memory.")
         # Calls to a crashed page are never answered. Closing it ends them.
         await self.close()

@@ -19,18 +19,18 @@ from gameeval.scan.comparison import LoadComparison
 from gameeval.scan.conclusion import conclude
 from gameeval.scan.findings import ScanFinding, ScanReport, by_severity, gap
 from gameeval.scan.mirror import mirror
-from gameeval.scan.play import PageDriver, chances, play, stand_by
+from gameeval.scan.play import PageDriver, load_seeds, play, play_idle
 from gameeval.scan.probe import ScanState
 from gameeval.scan.published import PublishedDriver
 from gameeval.scan.sealed import SealedDriver
 from gameeval.scan.snapshots import Load, LoadSeed
-from gameeval.scan.targets import ScanPage, TargetLike, find_subjects
+from gameeval.scan.targets import ScanPage, TargetLike, find_pages
 from gameeval_games.catalogue import Game
 from gameeval_projections.errors import EnvError, InputError
 
 DEFAULT_TIMEOUT = 90
 # The share of the timeout that one load, or one call to the page, may take.
-_PATIENCE = 1 / 6
+_DEADLINE_SHARE = 1 / 6
 
 
 async def scan_target(
@@ -77,76 +77,78 @@ class Scanner:
     ) -> ScanReport:
         if not 0 < timeout < math.inf:
             raise InputError(f"The timeout is {timeout}, and must be a number of seconds above 0.")
-        subjects, findings = find_subjects(target), []
-        for subject in subjects:
-            if sealed and not subject.root:
-                found = await self._scan_copy(subject, timeout, send_input)
+        pages, findings = find_pages(target), []
+        for page in pages:
+            if sealed and not page.root:
+                found = await self._scan_copy(page, timeout, send_input)
             else:
-                found = await self._scan_page(subject, sealed, timeout, send_input)
-            findings += [it.model_copy(update={"page": subject.name}) for it in found]
+                found = await self._scan_loads(page, sealed, timeout, send_input)
+            findings += [finding.model_copy(update={"page": page.name}) for finding in found]
         name = target.name if isinstance(target, Game) else str(target)
-        return ScanReport(
-            target=name, sealed=sealed, pages=[it.name for it in subjects], findings=by_severity(findings)
-        )
+        names = [page.name for page in pages]
+        return ScanReport(target=name, sealed=sealed, pages=names, findings=by_severity(findings))
 
-    async def _browser_for(self, subject: ScanPage) -> BrowserProcess:
-        flags = (*network_flags(subject.network, subject.host), ONE_PROCESS_FLAG)
+    async def _browser_for(self, page: ScanPage) -> BrowserProcess:
+        flags = (*network_flags(page.network, page.host), ONE_PROCESS_FLAG)
         return await self._launchers.setdefault(flags, Launcher(flags)).running()
 
-    async def _scan_copy(self, subject: ScanPage, timeout: float, send_input: bool) -> list[ScanFinding]:
-        browser = (await self._browser_for(subject)).browser
+    async def _scan_copy(self, page: ScanPage, timeout: float, send_input: bool) -> list[ScanFinding]:
+        browser = (await self._browser_for(page)).browser
         with TemporaryDirectory() as folder:
             try:
-                copy = await mirror(browser, subject.address, Path(folder).resolve(), timeout * _PATIENCE)
+                copy = await mirror(browser, page.address, Path(folder).resolve(), timeout * _DEADLINE_SHARE)
             except EnvError as error:
                 return [gap(str(error))]
-            found = await self._scan_page(copy, True, timeout, send_input)
-        return [it.model_copy(update={"file": None}) for it in found]
+            found = await self._scan_loads(copy, True, timeout, send_input)
+        return [finding.model_copy(update={"file": None}) for finding in found]
 
-    async def _scan_page(
-        self, subject: ScanPage, sealed: bool, timeout: float, send_input: bool
+    async def _scan_loads(
+        self, page: ScanPage, sealed: bool, timeout: float, send_input: bool
     ) -> list[ScanFinding]:
-        known, patience = ScanState(), timeout * _PATIENCE
-        new_visit: Callable[[LoadSeed], PageDriver]
+        state, deadline = ScanState(), timeout * _DEADLINE_SHARE
+        new_driver: Callable[[LoadSeed], PageDriver]
         if sealed:
             await self._chromium.version()  # A browser that cannot start is no fault of the page's.
-            new_visit = partial(SealedDriver, self._chromium, subject, known, patience)
+            new_driver = partial(SealedDriver, self._chromium, page, state, deadline)
         else:
-            new_visit = partial(PublishedDriver, await self._browser_for(subject), subject, known, patience)
+            new_driver = partial(PublishedDriver, await self._browser_for(page), page, state, deadline)
 
         async def run(load: Load, script: Callable[[PageDriver, Load], Awaitable[None]]) -> None:
-            visit = new_visit(load.chance)
+            driver = new_driver(load.seed)
             try:
-                await visit.open()
-                await script(visit, load)
+                await driver.open()
+                await script(driver, load)
             except EnvError as error:
-                known.add_gap(str(error))
+                state.add_gap(str(error))
             finally:
-                await visit.close()
+                await driver.close()
 
-        first, second, third = loads = [Load(chance) for chance in chances(subject, sealed)]
-        in_full = partial(play, page=subject, rounds=2 * send_input, with_wait=True)
+        first, second, third = loads = [Load(seed) for seed in load_seeds(page, sealed)]
+        in_full = partial(play, page=page, rounds=2 * send_input, with_wait=True)
         # The third is for values that the other two happen to share, and most of those are drawn early.
-        in_short = partial(play, page=subject, rounds=1 * send_input, with_wait=False)
-        control = Load(first.chance)
-        key = sealed, urlsplit(subject.address).netloc
-        known.blank = asyncio.ensure_future(self._describe_blank(key, new_visit(first.chance)))
+        in_short = partial(play, page=page, rounds=1 * send_input, with_wait=False)
+        control = Load(first.seed)
+        key = sealed, urlsplit(page.address).netloc
+        state.blank = asyncio.ensure_future(self._describe_blank(key, new_driver(first.seed)))
         try:
             async with asyncio.timeout(timeout):
                 await gather_all(run(first, in_full), run(second, in_full), run(third, in_short))
-                if len(first.looks) > len(third.looks) and LoadComparison(loads, None).needs_control():
-                    await run(control, partial(stand_by, played=first))
+                if (
+                    len(first.snapshots) > len(third.snapshots)
+                    and LoadComparison(loads, None).needs_control()
+                ):
+                    await run(control, partial(play_idle, played=first))
         except TimeoutError:
-            known.add_gap(f"The scan did not finish within {timeout:g} seconds.")
+            state.add_gap(f"The scan did not finish within {timeout:g} seconds.")
         finally:
-            known.blank.cancel()
-            await asyncio.gather(known.blank, return_exceptions=True)
-        return conclude(subject, LoadComparison([load for load in loads if load.looks], control), known)
+            state.blank.cancel()
+            await asyncio.gather(state.blank, return_exceptions=True)
+        return conclude(page, LoadComparison([load for load in loads if load.snapshots], control), state)
 
-    async def _describe_blank(self, key: tuple[bool, str], visit: PageDriver) -> str:
+    async def _describe_blank(self, key: tuple[bool, str], driver: PageDriver) -> str:
         try:
             if key not in self._blanks:
-                self._blanks[key] = await visit.describe_blank()
+                self._blanks[key] = await driver.describe_blank()
             return self._blanks[key]
         finally:
-            await visit.close()
+            await driver.close()

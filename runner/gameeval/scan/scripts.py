@@ -67,12 +67,11 @@ class Scripts:
             while self._waiting:
                 name, (connection, parsed) = next(iter(self._waiting.items()))
                 with suppress(EnvError):  # Its frame has gone.
-                    source = (await connection.send("Debugger.getScriptSource", scriptId=parsed["scriptId"]))[
-                        "scriptSource"
-                    ]
+                    reply = await connection.send("Debugger.getScriptSource", scriptId=parsed["scriptId"])
+                    source = reply["scriptSource"]
                     if parsed["url"] or not _HARNESS.search(source):
                         self._scripts[name] = PageScript(parsed["url"], parsed["startLine"], source)
-                        self._holders = {code: it for code, it in self._holders.items() if it}
+                        self._holders = {code: held for code, held in self._holders.items() if held}
                 del self._waiting[name]
 
     def _is_library(self, script: PageScript | None) -> bool:

@@ -17,19 +17,19 @@ from gameeval_projections.actions import Input
 _LONG_WAIT_TICKS = 60
 
 
-def _as_game(subject: ScanPage) -> Game:
+def _as_game(page: ScanPage) -> Game:
     """A page with no manifest, as a game with no state."""
-    assert subject.root
+    assert page.root
     manifest = {
         "format": 1,
         "name": "page",
-        "root": str(subject.root),
-        "entry": subject.address.removeprefix(ORIGIN),
-        "viewport": subject.viewport,
+        "root": str(page.root),
+        "entry": page.address.removeprefix(ORIGIN),
+        "viewport": page.viewport,
         "oracle": {"state": "null"},
         "tasks": [{"id": "scan", "goal": "None.", "success": "false", "max_steps": 1}],
     }
-    return Game(Manifest.model_validate(manifest), subject.root / Path(subject.name))
+    return Game(Manifest.model_validate(manifest), page.root / Path(page.name))
 
 
 class SealedDriver:
@@ -38,17 +38,17 @@ class SealedDriver:
     _controller: Controller
 
     def __init__(
-        self, chromium: Chromium, subject: ScanPage, known: ScanState, patience: float, chance: LoadSeed
+        self, chromium: Chromium, page: ScanPage, state: ScanState, deadline: float, seed: LoadSeed
     ) -> None:
-        self._chromium, self._chance, self._known, self._patience = chromium, chance, known, patience
-        self._game = subject.game or _as_game(subject)
-        changes = {"start_date": (chance.start, chance.start), "hold_keys": False, "crop": None}
-        self._task = (subject.task or self._game.task()).model_copy(update=changes)
-        self._config = tab_config(self._game)._replace(origin=self._game.path if subject.game else Path())
+        self._chromium, self._seed, self._state, self._deadline = chromium, seed, state, deadline
+        self._game = page.game or _as_game(page)
+        changes = {"start_date": (seed.start, seed.start), "hold_keys": False, "crop": None}
+        self._task = (page.task or self._game.task()).model_copy(update=changes)
+        self._config = tab_config(self._game)._replace(origin=self._game.path if page.game else Path())
 
     async def _start(self) -> None:
         self._tab = await self._chromium.acquire(self._config)
-        self.inspector = await Inspector.open(self._tab.page, self._known, self._patience, self._tab.process)
+        self.inspector = await Inspector.open(self._tab.page, self._state, self._deadline, self._tab.process)
 
     async def describe_blank(self) -> str:
         await self._start()
@@ -58,7 +58,7 @@ class SealedDriver:
 
     async def open(self) -> None:
         await self._start()
-        self._controller = Controller(self._tab, self._game, self._task, self._chance.seeds, lambda *_: None)
+        self._controller = Controller(self._tab, self._game, self._task, self._seed.seeds, lambda *_: None)
         await self._controller.open()
         await self._controller.advance(30)
 
@@ -68,19 +68,18 @@ class SealedDriver:
     async def wait_long(self) -> None:
         await self._controller.advance(_LONG_WAIT_TICKS)
 
-    async def look(self) -> Snapshot:
+    async def snapshot(self) -> Snapshot:
         notes = (await self._controller.read()).notes
         blocked = [note.text for note in notes if note.kind == "blocked"]
-        self._known.miss(
-            [it for it in self._controller.missing_files + blocked if it.endswith((".js", ".mjs"))]
-        )
-        self._known.check_start([note.text for note in notes if note.kind == "error"])
+        missing = self._controller.missing_files + blocked
+        self._state.add_missing([address for address in missing if address.endswith((".js", ".mjs"))])
+        self._state.check_start([note.text for note in notes if note.kind == "error"])
         screen = hash(await self._controller.screenshot())
-        look = await self.inspector.look()
-        look.screen, look.state = screen, self._controller.state
+        snapshot = await self.inspector.snapshot()
+        snapshot.screen, snapshot.state = screen, self._controller.state
         if self._controller.fault:
-            self._known.oracle_fault = str(self._controller.fault)
-        return look
+            self._state.oracle_fault = str(self._controller.fault)
+        return snapshot
 
     async def close(self) -> None:
         if hasattr(self, "_tab"):

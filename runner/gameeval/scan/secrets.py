@@ -27,19 +27,15 @@ def find_secrets(secrets: list[Secret], loads: list[Load]) -> Iterator[tuple[Roo
         for key, path in places[0] if places else ():
             if key not in reported and all((key, path) in others for others in places):
                 reported.add(key)
-                yield (
-                    key,
-                    finding(
-                        key, path, "declared-secret", severity_on(key.surface), f"It holds {secret.path}."
-                    ),
-                )
+                evidence = f"It holds {secret.path}."
+                yield key, finding(key, path, "declared-secret", severity_on(key.surface), evidence)
 
 
 def _places(secret: Secret, load: Load) -> dict[tuple[RootKey, str], None] | None:
     """Where the secret is at the first look at which there is one to keep."""
-    for look in load.looks:
-        if (value := _unrevealed(secret, look.state)) not in (None, "", [], {}):
-            return dict.fromkeys(_holders(look, value, last_name(secret.path)))
+    for snapshot in load.snapshots:
+        if (value := _unrevealed(secret, snapshot.state)) not in (None, "", [], {}):
+            return dict.fromkeys(_holders(snapshot, value, last_name(secret.path)))
     return None
 
 
@@ -60,29 +56,26 @@ def _text(value: Json) -> str:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
 
-def _holders(look: Snapshot, secret: Json, name: str) -> Iterator[tuple[RootKey, str]]:
+def _holders(snapshot: Snapshot, secret: Json, name: str) -> Iterator[tuple[RootKey, str]]:
     plain = secret if isinstance(secret, str) else _text(secret)
     data = plain.encode(errors="replace")
     forms = {plain, quote(data), base64.b64encode(data).decode().rstrip("="), data.hex()}
     pattern = re.compile(rf"(?<![^\W_])({'|'.join(map(re.escape, forms))})(?![^\W_])", re.IGNORECASE)
     is_long = len(plain) >= _MIN_TEXT and not isinstance(secret, bool)
     parts = sorted(_text(value) for _, value in leaves(secret))
-    for key, root in look.roots.items():
+    for key, root in snapshot.roots.items():
         if root.drawn or root.library == "own":
             continue
         for path, text in root.leaves.items():
-            if (text == _text(secret) and (is_long or last_name(path).casefold() == name.casefold())) or (
-                is_long
-                and len(text) < 200 + 3 * len(plain)
-                and text[0] == '"'
-                and pattern.search(unquoted(text))
-            ):
+            is_equal = text == _text(secret) and (is_long or last_name(path).casefold() == name.casefold())
+            is_searched = is_long and len(text) < 200 + 3 * len(plain) and text[0] == '"'
+            if is_equal or (is_searched and pattern.search(unquoted(text))):
                 yield key, path
         if isinstance(secret, dict | list) and len(parts) > 1 and len(root.leaves) > 1:
-            yield from ((key, path) for path in _containers(root.leaves, secret, name))
+            yield from ((key, path) for path in _containers(root.leaves, secret))
 
 
-def _containers(found: dict[str, str], secret: Json, name: str) -> Iterator[str]:
+def _containers(found: dict[str, str], secret: Json) -> Iterator[str]:
     """The objects that have every part of a compound secret at its own place, or one field further in."""
     wanted = list(_parts(secret))
     first_step, first_text = wanted[0]
@@ -102,7 +95,7 @@ def _parts(value: Json, path: str = "") -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _parts(inner, f"{path}.{key}" if key.isidentifier() else f"{path}[{_text(key)}]")
-    elif isinstance(value, list) and (not path or any(isinstance(it, dict | list) for it in value)):
+    elif isinstance(value, list) and (not path or any(isinstance(item, dict | list) for item in value)):
         for index, inner in enumerate(value):
             yield from _parts(inner, f"{path}[{index}]")
     else:

@@ -36,9 +36,8 @@ class PublishedSetUp(SetUp):
             await super().bind(name, handle)
             return
         address = json.dumps("/" + handle.module.replace("\\", "/").lstrip("/"))
-        reader = await self.world.connection.evaluate(
-            "Runtime.evaluate", expression=f"import({address}).then((it) => [() => it])", awaitPromise=True
-        )
+        source = f"import({address}).then((module) => [() => module])"
+        reader = await self.world.connection.evaluate_in(self.world.context_id, source, awaitPromise=True)
         await self.world.call("bindAccessor", name, Remote(reader["objectId"]))
 
     async def read_state(self) -> Json:

@@ -2,8 +2,10 @@
 
 import datetime as dt
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
+from gameeval.scan.values import words
 from gameeval_projections.models import Json
 from gameeval_projections.trace import Seeds
 
@@ -45,6 +47,11 @@ class Snapshot:
     screen: int | None = None
     state: Json = None
 
+    @cached_property
+    def words(self) -> tuple[str, str]:
+        """`shown` and `choices`, in the form in which a value is looked for in them."""
+        return words(self.shown), words(self.choices)
+
 
 class LoadSeed(NamedTuple):
     """All that sets one load apart. `shifted` moves each random draw by half its range."""
@@ -56,8 +63,8 @@ class LoadSeed(NamedTuple):
 
 @dataclass
 class Load:
-    chance: LoadSeed
-    looks: list[Snapshot] = field(default_factory=list)
+    seed: LoadSeed
+    snapshots: list[Snapshot] = field(default_factory=list)
     # The ticks that each round of input took.
     rounds: list[int] = field(default_factory=list)
     # The text of the keys and coordinates that the scanner sent.

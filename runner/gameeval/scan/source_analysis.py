@@ -7,13 +7,14 @@ from itertools import islice
 
 _NAME = r"[A-Za-z_$][\w$]*"
 _NOISE = re.compile(r"""//[^\n]*|/\*.*?\*/|("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')""", re.DOTALL)
-_CHANCE = re.compile(
+_RANDOMNESS = re.compile(
     r"Math\s*\.\s*random|getRandomValues|randomUUID|Date\s*\.\s*now|new Date\b(?!\([^)])|\bfetch\s*\("
 )
 _METHOD = re.compile(
     rf"(?<=[{{,])\s*(?:{_NAME}\s*:\s*(?:async\s*)?(?:function\b|(?:\([^()]*\)|{_NAME})\s*=>)|(?:\w+\s+)?{_NAME}\s*\([^()]*\)\s*{{)"
 )
 _IS_FUNCTION = re.compile(rf"\s*(?:async\s*)?(?:function\b|(?:\([^()]*\)|{_NAME})\s*=>)")
+_DELIMITER = re.compile(r"[][(){};,]|(?<=[\w)\]}'])[ \t]*\n(?!\s*[.?:+|&*])")
 _STEPS = rf"((?:\.{_NAME}|\[[^\]\n]*\])*)"
 _CHANGE = r"\s*(?:\+\+|--|(?:[-+*/%|&^]|\|\||&&)=)|\.(?:push|pop|shift|unshift|splice)\("
 _NEVER_FOLLOWED = {
@@ -33,9 +34,7 @@ def _without_noise(source: str) -> str:
 def _expression(text: str, start: int, is_block: bool = False) -> str:
     """The expression at `start`, or with `is_block`, all up to the end of the first braces."""
     depth = 0
-    for found in re.compile(r"[][(){};,]|(?<=[\w)\]}'])[ \t]*\n(?!\s*[.?:+|&*])").finditer(
-        text, start, start + _MAX_DEFINITION
-    ):
+    for found in _DELIMITER.finditer(text, start, start + _MAX_DEFINITION):
         mark = found[0][-1]
         depth += (mark in "([{") - (mark in ")]}")
         if is_block and depth == 0 and mark == "}":
@@ -48,10 +47,8 @@ def _expression(text: str, start: int, is_block: bool = False) -> str:
 def _data_of(definition: str) -> str:
     """An object literal without its methods, which do not decide its values."""
     while definition.lstrip().startswith("{") and (found := _METHOD.search(definition)):
-        definition = (
-            definition[: found.start()]
-            + definition[found.start() + max(1, len(_expression(definition, found.start()))) :]
-        )
+        end = found.start() + max(1, len(_expression(definition, found.start())))
+        definition = definition[: found.start()] + definition[end:]
     return definition
 
 
@@ -61,16 +58,16 @@ class SourceAnalysis:
         self._assignments = cache(self._find_assignments)
         self._is_written = cache(self._find_writes)
 
-    def variable(self, name: str, by_chance: bool) -> str | None:
-        """Why the data in the variable `name` is state, if it is. `by_chance` counts random values too."""
-        return self._follow([name], by_chance)
+    def variable(self, name: str, counts_random: bool) -> str | None:
+        """Why the value of the variable `name` is state, if it is. With `counts_random`, a random one is."""
+        return self._follow([name], counts_random)
 
-    def function(self, code: str, owner: str, by_chance: bool) -> str | None:
+    def function(self, code: str, owner: str, counts_random: bool) -> str | None:
         """The same for what a function returns. `owner` is the global that it hangs from."""
         code = _without_noise(code)
-        return self._follow([owner] * ("this" in code) + _free_names(code), by_chance)
+        return self._follow([owner] * ("this" in code) + _free_names(code), counts_random)
 
-    def _follow(self, names: list[str], by_chance: bool) -> str | None:
+    def _follow(self, names: list[str], counts_random: bool) -> str | None:
         # With each name, whether a variable keeps its value. A function that rolls a die holds no state.
         queue = [(name, False) for name in dict.fromkeys(names) if name not in _NEVER_FOLLOWED]
         for name, is_kept in islice(queue, _MAX_NAMES):
@@ -78,34 +75,30 @@ class SourceAnalysis:
                 return f"the page's code writes to {name}"
             for text in map(_data_of, self._definitions(name)):
                 keeps = is_kept or not _IS_FUNCTION.match(text)
-                if keeps and by_chance and _CHANCE.search(text):
+                if keeps and counts_random and _RANDOMNESS.search(text):
                     return "it comes from chance, the date or a request"
-                further = (
-                    (it, keeps) for it in dict.fromkeys(_free_names(text)) if it not in _NEVER_FOLLOWED
-                )
-                queue += [it for it in further if it not in queue]
+                further = (used for used in dict.fromkeys(_free_names(text)) if used not in _NEVER_FOLLOWED)
+                queue += [(used, keeps) for used in further if (used, keeps) not in queue]
         return None
 
     def _find_assignments(self, name: str) -> list[tuple[str, str]]:
         """As the steps after `name`, and what is assigned."""
         pattern = re.compile(rf"{_start(name)}{_STEPS}\s*=(?![=>])\s*")
-        return [
-            (found[1], _expression(self._text, found.end())) for found in _matches(pattern, self._text, name)
-        ]
+        matches = _matches(pattern, self._text, name)
+        return [(found[1], _expression(self._text, found.end())) for found in matches]
 
     def _definitions(self, name: str) -> Iterator[str]:
-        yield from (
-            text for steps, text in self._assignments(name) if not (steps and _IS_FUNCTION.match(text))
-        )
+        for steps, text in self._assignments(name):
+            if not (steps and _IS_FUNCTION.match(text)):
+                yield text
         for keyword in "function", "class":
             for found in re.finditer(rf"{keyword}\s+{re.escape(name)}(?![\w$])", self._text):
                 yield keyword + _expression(self._text, found.end(), is_block=True)
 
     def _find_writes(self, name: str) -> bool:
         change = re.compile(rf"{_start(name)}{_STEPS}(?:{_CHANGE})")
-        if any(_matches(change, self._text, name)) or re.search(
-            rf"[+-](?:(?<=\+)\+|(?<=-)-)(?:window\.)?{re.escape(name)}(?![\w$])", self._text
-        ):
+        increment = rf"[+-](?:(?<=\+)\+|(?<=-)-)(?:window\.)?{re.escape(name)}(?![\w$])"
+        if any(_matches(change, self._text, name)) or re.search(increment, self._text):
             return True
         definitions = " ".join(self._definitions(name))
         if re.search(rf"\bthis{_STEPS}(?:{_CHANGE})", definitions):

@@ -9,6 +9,7 @@ from typing import TypeAlias
 from urllib.parse import quote, unquote, urljoin, urlsplit
 from urllib.request import url2pathname
 
+from gameeval._util.errors import os_errors_as
 from gameeval.browser.launch.flags import Network
 from gameeval.browser.serve.server import ORIGIN
 from gameeval_games import miniwob
@@ -64,7 +65,7 @@ class ScanPage:
         return (file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file).as_posix()
 
 
-def find_subjects(target: TargetLike) -> list[ScanPage]:
+def find_pages(target: TargetLike) -> list[ScanPage]:
     if isinstance(target, Game) or target in list_games():
         return _of_game(load_game(target))
     text = os.fspath(target)
@@ -101,11 +102,8 @@ def _of_address(text: str) -> ScanPage:
 
 
 def _of_file(file: Path, root: Path) -> ScanPage:
-    try:
-        with file.open("rb") as page:
-            climbs = _CLIMB.findall(page.read(2_000_000))
-    except OSError as error:
-        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
+    with os_errors_as(InputError, f"Cannot read {file}"), file.open("rb") as page:
+        climbs = _CLIMB.findall(page.read(2_000_000))
     # A page that loads "../core.js" is served from as far up as it reaches.
     highest = file.parents[min(max(map(len, climbs), default=0) // 3, len(file.parents) - 1)]
     root = highest if root.is_relative_to(highest) else root
@@ -118,9 +116,8 @@ def _of_folder(root: Path) -> list[ScanPage]:
     pages: list[Path] = []
     for folder, inner, names in os.walk(root):
         inner[:] = sorted(name for name in inner if name != "node_modules" and not name.startswith("."))
-        pages += [
-            Path(folder, name) for name in sorted(names) if name.lower().endswith(_HTML) and name[0] != "."
-        ]
+        visible = sorted(name for name in names if not name.startswith("."))
+        pages += [Path(folder, name) for name in visible if name.lower().endswith(_HTML)]
         if len(pages) > MAX_PAGES:
             raise InputError(f"{root} holds more than {MAX_PAGES} pages. Name one page, or a smaller folder.")
     if not pages:
@@ -130,8 +127,8 @@ def _of_folder(root: Path) -> list[ScanPage]:
 
 def _of_game(game: Game) -> list[ScanPage]:
     """The first task of each page: tasks that differ in a query only run the same scripts."""
-    subjects: dict[str, ScanPage] = {}
+    pages: dict[str, ScanPage] = {}
     for task in game.tasks:
         address = urljoin(f"{ORIGIN}/", task.entry.replace("\\", "/"))
-        subjects.setdefault(urlsplit(address).path, ScanPage(address, game.root, game, task))
-    return list(subjects.values())
+        pages.setdefault(urlsplit(address).path, ScanPage(address, game.root, game, task))
+    return list(pages.values())

@@ -5,8 +5,9 @@ import os
 from concurrent.futures import Future
 from typing import Any, Self
 
+from gameeval._util.concurrency import Result
 from gameeval.session.background import BackgroundSession
-from gameeval.session.core import Result, SessionCore
+from gameeval.session.core import SessionCore
 from gameeval_projections.messages import AgentStart, AgentStep
 from gameeval_projections.trace import EpisodeResult
 

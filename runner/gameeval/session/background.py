@@ -11,9 +11,9 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from typing import Any
 
-from gameeval._util.concurrency import LoopThread
+from gameeval._util.concurrency import LoopThread, Result
 from gameeval.browser.chromium import Chromium
-from gameeval.session.core import Result, SessionCore
+from gameeval.session.core import SessionCore
 
 
 class _Shared:

@@ -6,9 +6,10 @@ import os
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from gameeval._util.checks import check_count
+from gameeval._util.concurrency import Result
+from gameeval._util.errors import check_count
 from gameeval.agents.computer_use.calls import Computer
 from gameeval.audit.policy import audit_policy
 from gameeval.browser.chromium import Chromium
@@ -23,7 +24,6 @@ from gameeval_projections.errors import InputError
 from gameeval_projections.messages import AgentStep
 from gameeval_projections.trace import EpisodeResult
 
-Result = TypeVar("Result")
 _ABANDONED = "The episode was left unfinished."
 
 

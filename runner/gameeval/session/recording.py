@@ -17,7 +17,7 @@ from gameeval.store.revisions import describe_game, game_change
 from gameeval_projections.errors import InputError
 from gameeval_projections.trace import Recorder
 
-_PATIENCE_SECONDS = 60
+_WAIT_SECONDS = 60
 
 
 @asynccontextmanager
@@ -57,7 +57,7 @@ def write_exports(path: Path) -> None:
 
 @contextmanager
 def _claimed(path: Path) -> Iterator[RunManifest | None]:
-    with writing.claimed(path, EXPORTS, _PATIENCE_SECONDS) as manifest:
+    with writing.claimed(path, EXPORTS, _WAIT_SECONDS) as manifest:
         if manifest and manifest.seed is not None:
             raise InputError(f"{path} was made by `gameeval run`, and takes no other episodes.")
         yield manifest
@@ -71,10 +71,10 @@ def _enter(path: Path, agent: str, plan: EpisodePlan, browser: str | None) -> No
             manifest.games.append(describe_game(plan.game))
         elif change := game_change(recorded, plan.game):
             raise InputError(f"{path} holds earlier episodes, and {change}. Choose another folder.")
-        for it in manifest.batches:
-            if it.key == (agent, game, task) and it.max_steps != plan.step_budget:
-                raise InputError(f"{path} holds episodes of {it.max_steps} steps. Choose another folder.")
-        if agent not in [it.name for it in manifest.agents]:
+        for batch in manifest.batches:
+            if batch.key == (agent, game, task) and batch.max_steps != plan.step_budget:
+                raise InputError(f"{path} holds episodes of {batch.max_steps} steps. Choose another folder.")
+        if agent not in [known.name for known in manifest.agents]:
             manifest.agents.append(AgentRecord(name=agent, agent=agent))
         if plan.vetting and not manifest.vetting(game, task):
             manifest.vettings.append(TaskVetting(game=game, task=task, vetting=plan.vetting))
@@ -86,7 +86,7 @@ def _store(path: Path, draft: Path, plan: EpisodePlan, record: EpisodeRecord) ->
     with _claimed(path) as manifest:
         if manifest is None:
             raise InputError(f"{path} was emptied while an episode was being played.")
-        batches = {it.key: it for it in manifest.batches}
+        batches = {batch.key: batch for batch in manifest.batches}
         number = batches[key].episodes if key in batches else 0
         batches[key] = Batch(
             agent=agent,

@@ -8,6 +8,7 @@ from typing import Self
 
 import aiofiles
 
+from gameeval._util.errors import os_errors_as
 from gameeval.store.records import EpisodeRecord
 from gameeval.store.revisions import world_of
 from gameeval.store.traces import AGENT_FILE, FRAMES_FOLDER, HOST_FILE, frame_path
@@ -39,10 +40,8 @@ class EpisodeWriter:
 
     async def __aexit__(self, *_: object) -> None:
         self._closing.set()
-        try:
+        with os_errors_as(EnvError, f"The trace cannot be written to {self._folder}"):
             await self._writing
-        except OSError as error:
-            raise EnvError(f"The trace cannot be written to {self._folder}: {error.strerror}.") from None
 
     def add(self, record: TraceRecord) -> None:
         file = AGENT_FILE if isinstance(record, StreamRecord) else HOST_FILE

@@ -14,10 +14,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import ValidationError
-
+from gameeval._util.errors import os_errors_as
 from gameeval.store.records import RUN_FORMAT, RUN_KIND, EpisodeRecord, RunManifest
-from gameeval.store.traces import read_trace
+from gameeval.store.traces import read_trace, reporting_damage
 from gameeval_games.catalogue import Game, load_game
 from gameeval_games.files import check_format
 from gameeval_projections.errors import InputError
@@ -46,6 +45,11 @@ class StoredEpisode:
     def batch_key(self) -> tuple[str, str, str]:
         return self.agent, self.result.game, self.result.task
 
+    @property
+    def key(self) -> tuple[str, str, str, int]:
+        """Its agent, game, task and number."""
+        return *self.batch_key, self.result.episode
+
     def trace(self, frames: bool = False) -> Trace:
         return read_trace(self.folder, frames)
 
@@ -73,7 +77,8 @@ def read_run(path: str | os.PathLike[str]) -> RunFolder:
     """Loads no trace. Raises `InputError` if this is no run folder, or is damaged."""
     path = Path(path).expanduser()
     manifest = read_manifest(path)
-    return RunFolder(path, manifest, in_order(manifest, [read_episode(it) for it in episode_folders(path)]))
+    episodes = [read_episode(folder) for folder in episode_folders(path)]
+    return RunFolder(path, manifest, in_order(manifest, episodes))
 
 
 def read_manifest(path: Path) -> RunManifest:
@@ -87,14 +92,14 @@ def read_episode(folder: Path) -> StoredEpisode:
 
 
 def episode_folders(path: Path) -> list[Path]:
-    return [it for it in (path / EPISODES_FOLDER).glob("*/*/*/[0-9]*") if it.is_dir()]
+    return [folder for folder in (path / EPISODES_FOLDER).glob("*/*/*/[0-9]*") if folder.is_dir()]
 
 
 def in_order(manifest: RunManifest, episodes: list[StoredEpisode]) -> list[StoredEpisode]:
-    places = {it.key: place for place, it in enumerate(manifest.batches)}
+    places = {batch.key: place for place, batch in enumerate(manifest.batches)}
 
-    def order(it: StoredEpisode) -> tuple[int, int, Path]:
-        return places.get(it.batch_key, -1), it.result.episode, it.folder
+    def order(stored: StoredEpisode) -> tuple[int, int, Path]:
+        return places.get(stored.batch_key, -1), stored.result.episode, stored.folder
 
     return sorted(episodes, key=order)
 
@@ -112,16 +117,10 @@ def folder_name(name: str) -> str:
 
 
 def _read(model: type[Stored], file: Path) -> Stored:
-    try:
+    with os_errors_as(InputError, f"Cannot read {file}"), reporting_damage(file):
         data = json.loads(file.read_bytes())
         if model is RunManifest:
             if not isinstance(data, dict) or data.get("kind") != RUN_KIND:
                 raise InputError(f"{file} was not written by gameeval.")
             check_format(data, RUN_FORMAT, file)
         return model.model_validate(data)
-    except InputError:
-        raise
-    except OSError as error:
-        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
-    except (ValidationError, ValueError, RecursionError) as error:
-        raise InputError(f"{file} is damaged: {str(error).splitlines()[0]}") from None

@@ -91,13 +91,13 @@ class RunManifest(Record):
 
     @property
     def leaks(self) -> list[TaskVetting]:
-        return [it for it in self.vettings if it.vetting.verdict == "leak"]
+        return [entry for entry in self.vettings if entry.vetting.verdict == "leak"]
 
     def game(self, name: str) -> GameRecord | None:
         return next((game for game in self.games if game.name == name), None)
 
     def vetting(self, game: str, task: str) -> Vetting | None:
-        return next((it.vetting for it in self.vettings if (it.game, it.task) == (game, task)), None)
+        return {(entry.game, entry.task): entry.vetting for entry in self.vettings}.get((game, task))
 
 
 class EpisodeRecord(Record):

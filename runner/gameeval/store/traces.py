@@ -1,11 +1,13 @@
 """A trace on disk: the truth in host.jsonl, all that crossed the boundary in agent.jsonl, and the frames."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter
 
 from gameeval_projections.errors import InputError
 from gameeval_projections.trace import (
@@ -19,13 +21,11 @@ from gameeval_projections.trace import (
 )
 
 HOST_FILE, AGENT_FILE, FRAMES_FOLDER = "host.jsonl", "agent.jsonl", "frames"
+_HostRecord = Annotated[EpisodeHeader | StepRecord | EpisodeResult, Field(discriminator="kind")]
 
 
 def frame_path(folder: Path, name: str) -> Path:
     return folder / FRAMES_FOLDER / f"{name}.png"
-
-
-_HostRecord = Annotated[EpisodeHeader | StepRecord | EpisodeResult, Field(discriminator="kind")]
 
 
 @cache
@@ -50,12 +50,19 @@ def read_trace(folder: Path, frames: bool = False) -> Trace:
 
 
 def _parse(reader: TypeAdapter[TraceRecord], line: bytes, place: str) -> TraceRecord:
-    try:
+    with reporting_damage(place):
         data = json.loads(line)
         if isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > TRACE_FORMAT:
             raise InputError(f"{place} has format {data['format']}. Upgrade gameeval to read it.")
         return reader.validate_python(data)
+
+
+@contextmanager
+def reporting_damage(place: object) -> Iterator[None]:
+    """A block that parses a stored record, in which a failure is an `InputError`."""
+    try:
+        yield
     except InputError:
         raise
-    except (ValidationError, ValueError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{place} is damaged: {str(error).splitlines()[0]}") from None

@@ -7,18 +7,13 @@ import os
 import secrets
 import shutil
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from gameeval.store.folder import (
-    EPISODE_FILE,
-    EPISODES_FOLDER,
-    MANIFEST_FILE,
-    folder_name,
-    read_manifest,
-)
+from gameeval._util.errors import os_errors_as
+from gameeval.store.folder import EPISODE_FILE, EPISODES_FOLDER, MANIFEST_FILE, folder_name, read_manifest
 from gameeval.store.records import EpisodeRecord, RunManifest
 from gameeval.store.traces import AGENT_FILE, HOST_FILE
 from gameeval_projections.errors import EnvError, InputError
@@ -26,12 +21,9 @@ from gameeval_projections.errors import EnvError, InputError
 LOCK_FILE, DRAFTS_FOLDER = ".gameeval.lock", ".gameeval-drafts"
 
 
-@contextmanager
-def storing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise EnvError(f"Cannot write to {path}: {error.strerror or error}.") from None
+def storing(path: Path) -> AbstractContextManager[None]:
+    """A block that writes to `path`, in which a failure is an `EnvError`."""
+    return os_errors_as(EnvError, f"Cannot write to {path}")
 
 
 def new_run_folder(name: str) -> Path:
@@ -57,7 +49,7 @@ def abandon(path: Path, exports: Iterable[str], is_ours: bool) -> None:
 
 
 @contextmanager
-def claimed(path: Path, exports: Collection[str], patience: float = 0) -> Iterator[RunManifest | None]:
+def claimed(path: Path, exports: Collection[str], wait_seconds: float = 0) -> Iterator[RunManifest | None]:
     """Keeps other processes out of `path`, and gives its manifest if it has one. Dying frees the folder.
 
     `exports` are the names of the other files that will be written, which must be nobody else's.
@@ -66,7 +58,7 @@ def claimed(path: Path, exports: Collection[str], patience: float = 0) -> Iterat
     try:
         _existing_manifest(path, exports)  # Before anything is put there.
         path.mkdir(parents=True, exist_ok=True)
-        lock.acquire(patience)
+        lock.acquire(wait_seconds)
     except Timeout:
         raise InputError(
             f"Another gameeval is using {path}. Wait for it, or choose another folder."

@@ -75,9 +75,8 @@ class AnthropicTranslator(Translator):
             case "left_click_drag":
                 yield _drag(self._go(given.get("start_coordinate")), self._go(given["coordinate"]))
             case "scroll":
-                dx, dy = (
-                    pixels * int(given["scroll_amount"]) for pixels in _WHEEL[given["scroll_direction"]]
-                )
+                clicks = int(given["scroll_amount"])
+                dx, dy = (pixels * clicks for pixels in _WHEEL[given["scroll_direction"]])
                 yield {"type": "scroll", **self._go(given.get("coordinate")), "dx": dx, "dy": dy}
             case _:
                 button, count = _CLICKS[name]

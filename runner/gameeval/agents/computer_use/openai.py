@@ -10,11 +10,8 @@ _BUTTONS = {"left": "left", "right": "right", "wheel": "middle"}
 
 class OpenAITranslator(Translator):
     def _actions(self, call: Fields) -> Iterator[Fields]:
-        for action in (
-            (call.get("actions") or [call["action"]]) if call["type"] == "computer_call" else [call]
-        ):
-            if action["type"] != "screenshot":
-                yield _translated(action)
+        batch = (call.get("actions") or [call["action"]]) if call["type"] == "computer_call" else [call]
+        return (_translated(action) for action in batch if action["type"] != "screenshot")
 
 
 def _translated(action: Fields) -> Fields:

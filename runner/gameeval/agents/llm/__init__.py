@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from gameeval._util.extras import needing
+from gameeval._util.errors import needing
 from gameeval.agents.llm.prompts import offered
 from gameeval.agents.player import PlayerFactory
 from gameeval.agents.settings import AgentSettings
@@ -22,7 +22,6 @@ def model_player(name: str, provider: str, model: str, game: Game, settings: Age
         actions = offered(expected_start(game, task), settings).actions
         if settings.inputs != "all" and set(actions) <= {"wait"}:
             lacking = "named controls" if settings.inputs == "controls" else "raw input"
-            raise InputError(
-                f"inputs is {settings.inputs}, but {game.name} offers no {lacking} in {task.id}."
-            )
+            fault = f"{game.name} offers no {lacking} in {task.id}"
+            raise InputError(f"inputs is {settings.inputs}, but {fault}.")
     return partial(ModelPlayer, endpoint, settings)

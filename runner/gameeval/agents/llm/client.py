@@ -39,14 +39,11 @@ class ModelClient:
         self.http_log = HttpLog(context, endpoint.key, settings.agent_timeout)
         self._endpoint, self._settings, self._context = endpoint, settings, context
         self._model = endpoint.connect(self.http_log.client)
-        self._parameters = ModelRequestParameters(
-            function_tools=[
-                ToolDefinition(
-                    name=name, description=description, parameters_json_schema=schema, strict=False
-                )
-                for name, description, schema in tools
-            ]
-        )
+        definitions = [
+            ToolDefinition(name=name, description=description, parameters_json_schema=schema, strict=False)
+            for name, description, schema in tools
+        ]
+        self._parameters = ModelRequestParameters(function_tools=definitions)
         # The SDKs' own retries would be neither recorded nor left out of real-time mode's charge.
         self._options = ModelSettings(max_retries=0)
         if tools and endpoint.provider != "google":

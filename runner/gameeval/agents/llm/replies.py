@@ -20,13 +20,13 @@ def action_in_text(text: str, controls: list[str]) -> dict[str, Any] | None:
     if len(text) > MAX_LINE_BYTES or "<think>" in text.rpartition("</think>")[2]:
         return None
     text = text.rpartition("</think>")[2].strip()
-    if len(named := [it for it in controls if it.casefold() == text.removesuffix(".").casefold()]) == 1:
+    if len(named := [name for name in controls if name.casefold() == text.removesuffix(".").casefold()]) == 1:
         return {"type": "control", "name": named[0]}
     starts = [found.end() for found in _LINE_WITH_OBJECT.finditer(text)]
     if len(starts) > _MAX_LINES_TRIED:
         return None
     objects = [found for start in starts if (found := _object_at(text, start))]
-    if not objects or any(it != objects[-1][0] for it, _ in objects):
+    if not objects or any(found != objects[-1][0] for found, _ in objects):
         return None
     action, end = objects[-1]
     return None if text[end:].strip("`. \t\r\n") else action

@@ -26,7 +26,7 @@ class ProgramOutput(asyncio.SubprocessProtocol):
         self._open = {"process", "log"}
 
     @property
-    def last_words(self) -> str:
+    def stderr_ending(self) -> str:
         """A sentence to add to an error, or nothing."""
         lines = self._tail.strip().splitlines()
         return f" Its stderr ended: {lines[-1]}" if lines else ""

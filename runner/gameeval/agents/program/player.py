@@ -59,7 +59,7 @@ class ProgramPlayer(Player):
             await self._wait_for_exit()
             code = self._process.get_returncode()
             how = "closed its output" if code is None else f"exited with code {code}"
-            raise AgentError(f"The agent {how} without answering.{self._output.last_words}")
+            raise AgentError(f"The agent {how} without answering.{self._output.stderr_ending}")
         return line
 
     async def end(self, last: AgentStep, end: AgentEnd) -> None:

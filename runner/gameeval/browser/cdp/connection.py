@@ -5,13 +5,13 @@ import math
 import os
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from playwright.async_api import Error as PlaywrightError
 
+from gameeval._util.concurrency import Result
 from gameeval_projections.errors import EnvError, GameError, InputError
 
-Result = TypeVar("Result")
 DEFAULT_DEADLINE_SECONDS = 20
 _STOP_SECONDS = 3
 _NO_ANSWER = "The page did not answer within {:g} seconds, as in an endless loop."
@@ -110,11 +110,20 @@ class Connection:
         result: dict[str, Any] = reply["result"]
         return result
 
+    async def evaluate_in(self, context_id: int, expression: str, **params: Any) -> dict[str, Any]:
+        """The remote object that an expression gives in a context. Raises `ScriptError`."""
+        return await self.evaluate("Runtime.evaluate", expression=expression, contextId=context_id, **params)
+
     async def properties(self, object_id: str) -> dict[str, dict[str, Any]]:
         """A remote object's own, internal and private properties. A getter's is empty, and is not called."""
         reply = await self.send("Runtime.getProperties", objectId=object_id, ownProperties=True)
         listed = reply["result"] + reply.get("internalProperties", []) + reply.get("privateProperties", [])
         return {entry["name"]: entry.get("value", {}) for entry in listed}
+
+    async def lexical_names(self, context_id: int) -> list[str]:
+        """The names that top-level let, const and class have made in a context."""
+        reply = await self.send("Runtime.globalLexicalScopeNames", executionContextId=context_id)
+        return list(reply["names"])
 
     async def _stop_script(self) -> None:
         # If no script is running, the next one is stopped instead. That must be one of no importance.

@@ -24,7 +24,7 @@ import { installPickers } from "./pickers.js";
 import { installRandom } from "./random.js";
 import { giveWorkersTime, installRequests } from "./requests.js";
 import { installScripts } from "./scripts.js";
-import { installStage, lockScrolling, restoreScroll, stage } from "./page-guards.js";
+import { installPageGuards, lockScrolling, restoreScroll, pageStatus } from "./page-guards.js";
 import { endWebglFrame, endWebglStep, installWebgl } from "./webgl.js";
 
 // A call returns after this much real time with the ticks run so far, so that a slow game misses no deadline.
@@ -86,7 +86,7 @@ async function endStep(watch) {
   document.documentElement?.getBoundingClientRect();
   if (document.fonts.status === "loading") await settle();
   endWebglStep();
-  const report = { notes: takeNotes(), crop: cropBox(), storedMore: stage.storedMore };
+  const report = { notes: takeNotes(), crop: cropBox(), storedMore: pageStatus.storedMore };
   try {
     if (watch) report.channels = `[${["effect", "events", "errors"].map((name) => read(`oracle.${name}`))}]`;
   } catch (error) {
@@ -113,7 +113,7 @@ export const runtime = {
     installRandom(settings.seeds);
     installClock(settings.epoch);
     installElementWatch();
-    installStage(settings);
+    installPageGuards(settings);
     installPickers();
     installRequests();
     installMedia();
@@ -160,15 +160,15 @@ export const runtime = {
     // The event that was counted last is still on its way to the game's listeners.
     await catchUp();
     look();
-    while (report.states.length <= count && !stage.reloadAt && !report.fault) {
+    while (report.states.length <= count && !pageStatus.reloadAt && !report.fault) {
       await tick();
       look();
       if (bytes > settings.limits.maxBytes || realNow() > until) break;
     }
-    const reachedEnd = ends && report.states.length > count && !stage.reloadAt;
+    const reachedEnd = ends && report.states.length > count && !pageStatus.reloadAt;
     return {
       ...report,
-      reloadAt: stage.reloadAt,
+      reloadAt: pageStatus.reloadAt,
       end: reachedEnd && (await endStep(watch && !report.fault)),
     };
   },

@@ -8,7 +8,7 @@ import { afterMethod, afterSetter, holdEvents, replaceGetter } from "./patch.js"
 const STILL = `* { caret-animation: manual !important; scroll-behavior: auto !important }
   input::-webkit-calendar-picker-indicator { visibility: hidden !important }`;
 
-export const stage = {
+export const pageStatus = {
   // Where the game has asked to be loaded again, which the host must do.
   reloadAt: null,
   // Whether the game has stored something that a new document would not clear.
@@ -25,7 +25,7 @@ function installNavigation() {
     event.preventDefault();
     const target = new URL(event.destination.url);
     const isSamePage = target.origin === location.origin && target.pathname === location.pathname;
-    if (isSamePage && !event.sourceElement) stage.reloadAt = target.href;
+    if (isSamePage && !event.sourceElement) pageStatus.reloadAt = target.href;
     else note("blocked", `navigation to ${target.href}`);
   });
   holdEvents(globalThis, ["beforeunload", "pagehide", "unload"]);
@@ -100,7 +100,7 @@ function installStorage(fresh) {
     globalThis.history.replaceState(null, "");
   }
   const remember = () => {
-    stage.storedMore = true;
+    pageStatus.storedMore = true;
   };
   afterSetter(Document.prototype, "cookie", remember);
   afterMethod(CookieStore?.prototype, "set", remember);
@@ -134,7 +134,7 @@ export function restoreScroll() {
   pinnedScroll = null;
 }
 
-export function installStage({ css, dialogs, fresh }) {
+export function installPageGuards({ css, dialogs, fresh }) {
   installNavigation();
   installMovement();
   installPointerLock();

@@ -90,9 +90,8 @@ class Launcher:
         path, flags = find_browser(), self._flags + FRAME_CONTROL_FLAGS * mode.frame_control
         self._playwright = await with_deadline(async_playwright().start(), _START_SECONDS)
         starting = BrowserProcess.start(self._playwright, path, flags, mode.shares_pipe)
-        self._process = process = await with_deadline(
-            starting, _TRIAL_SECONDS if on_trial else _START_SECONDS
-        )
+        seconds = _TRIAL_SECONDS if on_trial else _START_SECONDS
+        self._process = process = await with_deadline(starting, seconds)
         process.frame_lock = asyncio.Lock() if mode.frame_control else None
         if on_trial:
             await _try_blank_page(process)

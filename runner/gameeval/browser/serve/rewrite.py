@@ -60,12 +60,9 @@ def module_source(source: str, address: str, imports: Mapping[str, str]) -> str:
     def mapped(statement: re.Match[str]) -> str:
         opening, quote, specifier = statement.groups()
         wanted = urljoin(address, specifier) if re.match(r"\.{0,2}/", specifier) else specifier
-        names = [
-            name for name in imports if name == wanted or (name.endswith("/") and wanted.startswith(name))
-        ]
-        if not names:
+        folders = [name for name in imports if name.endswith("/") and wanted.startswith(name)]
+        if not (name := wanted if wanted in imports else max(folders, key=len, default="")):
             return statement[0]
-        name = max(names, key=len)
         return f"{opening}{quote}{imports[name]}{wanted[len(name) :]}{quote}"
 
     if imports:

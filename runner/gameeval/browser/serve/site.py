@@ -20,6 +20,10 @@ _SCRIPT = {"Content-Type": "text/javascript; charset=utf-8", "Cache-Control": "n
 _CACHED = {"Cache-Control": "max-age=86400", "Vary": "Sec-Fetch-Dest, Sec-Fetch-Mode"}
 
 
+def _javascript(source: str) -> Response:
+    return Response(200, source.encode(), _SCRIPT)
+
+
 class SealedSite:
     def __init__(self, folder: Folder) -> None:
         self.unsealable: list[str] = []
@@ -63,7 +67,7 @@ class SealedSite:
             return response
         if mark == "source":
             source = rewrite.classic_source(rewrite.decode(response.body, self._charset))
-            return self._cache(request, Response(200, source.encode(), _SCRIPT))
+            return self._cache(request, _javascript(source))
         if destination == "script":
             return self._script(request, response.body)
         if destination in ("iframe", "frame", "object", "embed"):
@@ -77,7 +81,7 @@ class SealedSite:
             return self._module(request, self._inline[mark]) if mark in self._inline else Response(404)
         if mark != "imports":
             self._inline[mark] = text
-            return Response(200, rewrite.classic_source(text).encode(), _SCRIPT)
+            return _javascript(rewrite.classic_source(text))
         try:
             self._imports = {name: str(target) for name, target in json.loads(text).items()}
         except (ValueError, AttributeError):
@@ -85,17 +89,13 @@ class SealedSite:
         return Response()
 
     def _module(self, request: Request, source: str) -> Response:
-        return Response(
-            200, rewrite.module_source(source, ORIGIN + request.path, self._imports).encode(), _SCRIPT
-        )
+        return _javascript(rewrite.module_source(source, ORIGIN + request.path, self._imports))
 
     def _script(self, request: Request, body: bytes) -> Response:
         if request.headers.get("sec-fetch-mode") == "no-cors":
             # A worker may have it. A page that asks for itself has got round the runtime, and gets nothing.
             address = json.dumps(f"{ORIGIN}{request.path}?sealed=raw")
-            return Response(
-                200, f'if(typeof importScripts=="function")importScripts({address})'.encode(), _SCRIPT
-            )
+            return _javascript(f'if(typeof importScripts=="function")importScripts({address})')
         module = self._module(request, rewrite.decode(body, "utf-8"))
         return module if self._imports else self._cache(request, module)
 

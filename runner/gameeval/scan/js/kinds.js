@@ -6,7 +6,7 @@ const LISTED_ELEMENTS = 256;
 const datePrototype = Date.prototype;
 const NO_PROTOTYPE = { natives: new Set(), prototypes: [], classSource: null };
 
-/** For each stand-in of a rehearsal, the function that it plays. */
+/** For each stand-in of a sandbox, the function that it plays. */
 export const played = new WeakMap();
 
 export const snippet = (fn, length = 160) =>

@@ -5,10 +5,10 @@ import { apply, attempt, isObject, withOriginals } from "./intrinsics.js";
 import { snippet } from "./kinds.js";
 import { namespaceSample } from "./namespaces.js";
 import { sturdyWeakMap } from "./recorder.js";
-import { Rehearsal } from "./sandboxed-call.js";
+import { Sandbox } from "./sandboxed-call.js";
 import { framePath, plantGlobals, plantSideChannels } from "./roots.js";
 import { readSlowStores } from "./stores.js";
-import { Vetting } from "./proxy-check.js";
+import { ProxyCheck } from "./proxy-check.js";
 import { Walker } from "./walker.js";
 
 const MIN_LIBRARY_FUNCTIONS = 10;
@@ -29,7 +29,7 @@ export function createProbe(record = null) {
   let blank;
   let gathered = [];
   let globals;
-  let vetting;
+  let proxyCheck;
   let dom;
   let walker;
   let insides;
@@ -39,7 +39,7 @@ export function createProbe(record = null) {
 
   function arrive(place, value) {
     if (value !== undefined) arrived.push([place, value]);
-    if (!record) vetting.add(value);
+    if (!record) proxyCheck.add(value);
   }
 
   function walkOn() {
@@ -65,7 +65,7 @@ export function createProbe(record = null) {
     },
 
     /** Console arguments reach the host first, which hands them back as `path, value, path, value, …`. */
-    overhear: (...logged) =>
+    addLogged: (...logged) =>
       asJson(() => {
         for (let index = 0; index < logged.length; index += 2) {
           logs[logged[index]] ??= [];
@@ -82,18 +82,18 @@ export function createProbe(record = null) {
         for (const [name, read] of lexicals) {
           attempt(() => globals.push({ surface: "lexical", path: name, descriptor: { value: read() } }));
         }
-        vetting = new Vetting(proxies, builtIns);
-        if (!record) for (const { descriptor } of globals) vetting.add(descriptor.value);
+        proxyCheck = new ProxyCheck(proxies, builtIns);
+        if (!record) for (const { descriptor } of globals) proxyCheck.add(descriptor.value);
       }),
 
-    unvetted: () => vetting.level,
+    unchecked: () => proxyCheck.level,
     markProxy(proxy, target, handler) {
       proxies.set(proxy, { target, handler });
     },
     descend: () =>
       asJson(() => {
-        vetting.descend();
-        return vetting.level.length;
+        proxyCheck.descend();
+        return proxyCheck.level.length;
       }),
 
     /** The globals that hold enough functions to be libraries, and the ids that no library would know. */
@@ -101,7 +101,7 @@ export function createProbe(record = null) {
       asJson(() => ({
         ids: Array.from(document.querySelectorAll("[id]"), (element) => element.getAttribute("id")),
         candidates: globals.flatMap(({ path, descriptor: { value } }) => {
-          if (!isObject(value) || vetting.builtIns.has(value)) return [];
+          if (!isObject(value) || proxyCheck.builtIns.has(value)) return [];
           const sample = namespaces.get(value) ?? attempt(() => namespaceSample(value, proxies));
           if (!(sample?.count >= MIN_LIBRARY_FUNCTIONS)) return [];
           namespaces.set(value, sample);
@@ -113,7 +113,7 @@ export function createProbe(record = null) {
       asJson(() => {
         dom = readDom();
         walker = new Walker({
-          builtIns: vetting.builtIns,
+          builtIns: proxyCheck.builtIns,
           proxies,
           nodePaths: dom.nodePaths,
           maxValues,
@@ -158,20 +158,20 @@ export function createProbe(record = null) {
       }),
 
     /** Gives the function or object that the host must look inside before trying again, or how it ended. */
-    rehearse: (index) =>
+    callInSandbox: (index) =>
       withOriginals(() => {
         const call = walker.calls[index];
-        const rehearsal = new Rehearsal({
+        const sandbox = new Sandbox({
           insides,
           builtIns: walker.builtIns,
           proxies,
           classify: walker.classify,
         });
-        const result = attempt(() => [call.forwards ? rehearsal.forward(call) : rehearsal.call(call)]);
+        const result = attempt(() => [call.forwards ? sandbox.forward(call) : sandbox.call(call)]);
         if (result?.[0] instanceof Promise) result[0].catch(() => undefined);
-        if (rehearsal.wanted) return rehearsal.wanted;
+        if (sandbox.wanted) return sandbox.wanted;
         if (result) arrive(call.place, result[0]);
-        return result ? "done" : rehearsal.isOutOfReach ? "out of reach" : "thrown";
+        return result ? "done" : sandbox.isOutOfReach ? "out of reach" : "thrown";
       }),
 
     lookInside: (object, scopeList, fn, receiver, args, ...fields) =>
@@ -195,7 +195,7 @@ export function createProbe(record = null) {
           choices: dom.choices.join(" ").toWellFormed(),
           outOfRoom: outOfRoom || !dom.complete,
         };
-        [walker, dom, globals, insides, vetting, gathered] = [null, null, null, null, null, []];
+        [walker, dom, globals, insides, proxyCheck, gathered] = [null, null, null, null, null, []];
         return result;
       }),
   };

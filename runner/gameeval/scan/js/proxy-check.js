@@ -5,7 +5,7 @@ import { apply, attempt, describe, isObject, ownKeys } from "./intrinsics.js";
 
 const MAX_VETTED = 20000;
 
-export class Vetting {
+export class ProxyCheck {
   level = [];
   #seen = new Set();
 

@@ -1,5 +1,5 @@
 // The browser refuses to run many harmless functions without side effects, such as `() => ({...state})`.
-// A rehearsal compiles such a function again over copies of all that it can reach, so the page is not touched.
+// A `Sandbox` compiles such a function again over copies of all that it can reach, so the page is not touched.
 
 import {
   apply,
@@ -32,7 +32,7 @@ function harmlessGlobals() {
   return globals.set("performance", { now: () => 0 });
 }
 
-export class Rehearsal {
+export class Sandbox {
   #copies = new Map();
   #originals = new Map();
   #variables = new Map();

@@ -1,11 +1,12 @@
 """The plays that the checks of one task rest on."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from gameeval._util.images import Box
-from gameeval.authoring import page
-from gameeval.authoring.rollouts import one_round, without_input
+from gameeval.authoring.choosers import one_round, without_input
+from gameeval.browser.bundle import script
 from gameeval.browser.chromium import Chromium
 from gameeval.engine.episode import Episode
 from gameeval.engine.plan import EpisodePlan
@@ -20,6 +21,7 @@ from gameeval_projections.actions import Wait
 from gameeval_projections.errors import InputError
 from gameeval_projections.trace import Seeds
 
+_DEAFEN = Path(__file__).with_name("js") / "deafen.js"
 _FIRST_ROUND_ACTIONS = 12
 _LATER_ROUND_ACTIONS = 40
 _MAX_ROUNDS = 12
@@ -40,14 +42,14 @@ class Reaction:
         return self.in_state is not None or self.on_screen is not None
 
 
-class Trial:
+class TaskRollouts:
     """`acted` is the play in which the game reacted, or else the last that was tried."""
 
     acted: Rollout
 
     def __init__(self, chromium: Chromium, game: Game, task: Task, seed: str) -> None:
         self.task = task
-        self.plays: list[Rollout] = []
+        self.played: list[Rollout] = []
         self.reaction = Reaction()
         self.actions_tried = 0
         self.solver_fault: str | None = None
@@ -88,12 +90,12 @@ class Trial:
         """Where the largest canvas is at the end of `acted`."""
         found = None
 
-        async def look(episode: Episode) -> None:
+        async def watch(episode: Episode) -> None:
             nonlocal found
             if episode.steps == len(self.acted.steps) - 1:
                 found = largest_canvas(await find_targets(episode))
 
-        await self._play(in_turn(self.acted.turns), watch=look)
+        await self._play(in_turn(self.acted.turns), watch=watch)
         return found
 
     async def repeat(self) -> Rollout:
@@ -104,9 +106,8 @@ class Trial:
     async def with_other_seed(self, played: Rollout, number: int) -> Rollout:
         """As far as the first step that differs from `played`."""
         seeds = episode_seeds(self._seed, self.plan.game.name, self.plan.task.id, number)
-        return await self._play(
-            in_turn(played.turns), seeds, until=lambda other: other.parts_from(played) is not None
-        )
+        turns = in_turn(played.turns)
+        return await self._play(turns, seeds, until=lambda other: other.parts_from(played) is not None)
 
     async def _compare_with_no_input(self) -> Reaction:
         """Each of these plays stops as soon as it has shown a difference."""
@@ -118,7 +119,7 @@ class Trial:
             return next((a.step for a, b in pairs if a.host.state != b.host.state), None)
 
         idle = await self._play(
-            without_input(acted), until=lambda it: state_differs(it) or acted.screen_differs(it)
+            without_input(acted), until=lambda idle: state_differs(idle) or acted.screen_differs(idle)
         )
         in_state, on_screen = state_differs(idle), min(acted.screen_differs(idle), default=None)
         if in_state is not None or on_screen is None:
@@ -130,10 +131,10 @@ class Trial:
 
     async def _play(self, choose: Chooser, seeds: Seeds | None = None, **options: Any) -> Rollout:
         plan = replace(self.plan, seeds=seeds or self.plan.seeds)
-        self.plays.append(await Rollout().play(self._chromium, plan, choose, **options))
-        return self.plays[-1]
+        self.played.append(await Rollout().play(self._chromium, plan, choose, **options))
+        return self.played[-1]
 
 
 async def _deafen(episode: Episode) -> None:
     if not episode.steps:
-        await page.evaluate(episode, "deafen.js")
+        await episode.world.call("evaluate", script(_DEAFEN))
