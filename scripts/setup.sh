@@ -19,13 +19,14 @@ find_python() {
 }
 
 # Fails where apt is missing, or would ask for a password.
+may_use_apt() {
+    command -v apt-get >/dev/null && { [ "$(id -u)" = 0 ] || sudo -n true 2>/dev/null; }
+}
+
 apt_install() {
-    command -v apt-get >/dev/null || return 1
+    may_use_apt || return 1
     local as_root=()
-    if [ "$(id -u)" != 0 ]; then
-        sudo -n true 2>/dev/null || return 1
-        as_root=(sudo -n)
-    fi
+    [ "$(id -u)" = 0 ] || as_root=(sudo -n)
     "${as_root[@]}" apt-get update -qq >&2 || true
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
 }
@@ -56,8 +57,13 @@ install_browser() {
         return
     fi
     echo "Installing Chromium's headless shell" >&2
+    # Ubuntu has no such package. Playwright's own download needs system libraries, which it gets with apt.
+    local options=(--only-shell)
+    if may_use_apt; then
+        options+=(--with-deps)
+    fi
     apt_install chromium-headless-shell fonts-dejavu-core ||
-        "$python" -m playwright install --only-shell chromium </dev/null >&2 || true
+        "$python" -m playwright install "${options[@]}" chromium </dev/null >&2 || true
     has_browser || fail "No Chromium was found, and none could be installed. Install Debian's" \
         "chromium-headless-shell, or set GAMEEVAL_BROWSER to the path of a Chromium."
 }

@@ -4,6 +4,7 @@ import asyncio
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -43,6 +44,14 @@ def gameeval(*arguments, env=None, **options):
     """Run the real command."""
     command = [sys.executable, "-m", "gameeval", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, env=os.environ | (env or {}), **options)
+
+
+def code_blocks(page, language):
+    """The code blocks in one language on a page of the manual, such as "docs/runs.md"."""
+    text = (REPOSITORY / page).read_text(encoding="utf-8")
+    blocks = re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    assert blocks, f"{page} has no {language} block"
+    return blocks
 
 
 def picture(png):

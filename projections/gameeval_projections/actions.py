@@ -205,7 +205,7 @@ ACTION_MODELS: dict[str, type[_Action]] = {
 
 
 class InvalidAction(Exception):
-    """`code` is all that the agent learns. The text is for the host."""
+    """An answer that cannot be played. `code` is all that the agent learns, and the text is for the host."""
 
     def __init__(self, code: ErrorCode, detail: str) -> None:
         super().__init__(detail)

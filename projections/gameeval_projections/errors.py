@@ -7,15 +7,18 @@ Cause: TypeAlias = Literal["game", "deadline", "browser", "service"]
 
 
 class GameevalError(Exception):
-    """Base of them all."""
+    """The base of every exception that gameeval raises on purpose."""
 
 
 class InputError(GameevalError, ValueError):
-    """A manifest, suite, flag or file of the user's is wrong. Trying again cannot help."""
+    """A wrong manifest, suite, argument or file of the user's. Trying again cannot help."""
 
 
 class EnvError(GameevalError, RuntimeError):
-    """The game, the browser or a service failed. The agent is not to blame."""
+    """A failure of the game, the browser or a service. The episode gets no score, and the agent no blame.
+
+    An agent may raise it too, to say that a service of its own is down.
+    """
 
     cause: Cause = "service"
 
@@ -27,4 +30,4 @@ class GameError(EnvError):
 
 
 class AgentError(GameevalError, RuntimeError):
-    """The agent crashed, hung or broke the protocol. It counts as a loss."""
+    """A crash, a hang or a breach of the protocol by the agent. It counts as a loss."""

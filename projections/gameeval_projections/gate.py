@@ -42,7 +42,10 @@ class Released(Record):
 
 @dataclass
 class Projection:
-    """`faults` are conditions that could not be evaluated. They withheld, and must end the episode."""
+    """The gate's output for one step.
+
+    `faults` are conditions that could not be evaluated. They withheld, and must end the episode.
+    """
 
     message: AgentStep
     released: list[Released]
@@ -50,13 +53,24 @@ class Projection:
 
 
 class Gate:
-    """One for each episode."""
+    """The maker of every message that an agent receives. It remembers rewards, so make one for each episode.
+
+    Args:
+        policy: What may be released. `Policy()` releases nothing.
+
+    Example:
+        >>> rule = Release(channel="observe", fields=["score"], when="true", source="screen")
+        >>> host = HostStep(tick=0, state={"score": 3, "answer": "crane"})
+        >>> Gate(Policy(release=[rule])).step(host).message.observation.state
+        {'score': 3}
+    """
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
         self._reward_levels: dict[int, float] = {}
 
     def start(self, instructions: str, goal: str, space: ActionSpace) -> AgentStart:
+        """The opening message, with a game's `instructions`, a task's `goal`, and the actions in `space`."""
         return AgentStart(
             instructions=instructions,
             goal=goal,
@@ -68,6 +82,16 @@ class Gate:
         )
 
     def step(self, host: HostStep, screenshot: str = "") -> Projection:
+        """Project one step for the agent.
+
+        Args:
+            host: The truth after the step.
+            screenshot: A PNG in base64, which is passed on as it is.
+
+        Returns:
+            The `message` for the agent, the fields that were `released` into it, and as `faults` the
+            conditions that could not be evaluated.
+        """
         picker = _Picker(self._policy, host)
         message = AgentStep(
             observation=Observation(
@@ -83,9 +107,11 @@ class Gate:
         return Projection(message, picker.released, picker.faults)
 
     def end(self) -> AgentEnd:
+        """The closing message, which does not say how the episode ended."""
         return AgentEnd()
 
     def outcome(self, status: Status) -> AgentOutcome:
+        """Gymnasium's `terminated`, `truncated` and `reward` for an episode that ended with `status`."""
         decided = status in ("success", "failure")
         return AgentOutcome(terminated=decided, truncated=not decided, reward=float(status == "success"))
 

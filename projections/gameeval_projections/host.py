@@ -18,6 +18,16 @@ Status: TypeAlias = Literal["success", "failure", "truncated", "agent_error", "e
 
 
 class ActionReceipt(Record):
+    """The host's record of one action.
+
+    Attributes:
+        action_id: The number of the step, as text.
+        accepted: Whether the action was valid, and so was played.
+        end_tick: The game time at its end, without any wait for the game to settle.
+        release_inputs_confirmed: Whether every key was up again.
+        observed_effect: What `oracle.effect` gave. The agent gets only the fields that a rule releases.
+    """
+
     action_id: str
     accepted: bool
     end_tick: int
@@ -26,6 +36,13 @@ class ActionReceipt(Record):
 
 
 class GameEvent(Record):
+    """Something that happened in a game, from `oracle.events`. The agent gets it only by a rule.
+
+    Attributes:
+        type: Its name, which a rule's `event` matches.
+        payload: Any JSON.
+    """
+
     type: str
     payload: Json = None
 
@@ -38,7 +55,15 @@ class HostError(Record):
 
 
 class HostStep(Record):
-    """The truth after one step. `tick` is game time, which `settled` may take past the receipt's end tick."""
+    """The truth after one step, which the gate projects.
+
+    Attributes:
+        tick: The game time. `settled` may take it past the receipt's end tick.
+        state: The hidden state, as JSON.
+        receipt: The `ActionReceipt` of the step's action, or None at the start.
+        events: Each `GameEvent` of the step.
+        errors: The refusal of the action, and the game's own errors.
+    """
 
     tick: int
     state: Json

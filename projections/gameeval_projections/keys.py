@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 
 class Key(NamedTuple):
-    """`name` is canonical. `key`, `code` and `key_code` are what the page's events carry."""
+    """A key of the keyboard.
+
+    `name` is canonical. `key`, `code` and `key_code` are what the page's events carry.
+    """
 
     name: str
     key: str

@@ -28,7 +28,18 @@ class _Message(Record):
 
 
 class AgentStart(_Message):
-    """The opening message. `viewport` is the size of every screenshot, and `keys` None if any is allowed."""
+    """The opening message of an episode.
+
+    Attributes:
+        type, format: "start", and the version of the protocol.
+        instructions: The game's rules.
+        goal: What the task asks for.
+        controls: The names that a `control` action takes.
+        viewport: The width and height of every screenshot.
+        actions: The types of action that the task allows.
+        keys: The keys that it allows, or None for any.
+        step_ticks: The game time of an action that names none, in sixtieths of a second.
+    """
 
     _optional = ("keys",)
 
@@ -44,7 +55,10 @@ class AgentStart(_Message):
 
 
 class Observation(_Message):
-    """`screenshot` is a PNG in base64. `state` holds the fields released on the observe channel, if any."""
+    """What the agent sees.
+
+    `screenshot` is a PNG in base64. `state` holds the fields released on the observe channel, if any.
+    """
 
     _optional = ("state",)
 
@@ -83,7 +97,17 @@ class AgentNotice(_Message):
 
 
 class AgentStep(_Message):
-    """One turn. `receipt` is None at the first, and `reward` is None unless a rule releases one."""
+    """What an agent receives at each turn. Beyond the screenshot, it tells only what the policy releases.
+
+    Attributes:
+        type: "step".
+        observation: The screenshot, as `png` bytes and as `screenshot` in base64, with its `tick` and any
+            released `state`.
+        receipt: Whether the last action was `accepted`. None at the first turn.
+        events: The released events, each with a `type` and a `payload`.
+        errors: Why the action was refused, or a released error of the game's, as a `code` and a `message`.
+        reward: None unless a rule releases one.
+    """
 
     _optional = ("reward",)
 

@@ -11,7 +11,7 @@ Scalar: TypeAlias = str | int | float | bool | None
 
 
 class Record(BaseModel):
-    """Stored or sent as JSON with camelCase keys."""
+    """A model that is stored or sent as JSON, with camelCase keys."""
 
     model_config = ConfigDict(
         alias_generator=to_camel,
@@ -23,6 +23,9 @@ class Record(BaseModel):
 
 
 class Settings(BaseModel):
-    """Written by hand. An unknown key is an error, because a misspelt one could switch a check off."""
+    """A model of a file that people write.
+
+    Written by hand. An unknown key is an error, because a misspelt one could switch a check off.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)

@@ -19,7 +19,12 @@ def _check_item(condition: str, paths: list[str]) -> None:
 
 
 class Secret(Settings):
-    """A part of the state that the agent must not learn until `revealed_when` holds."""
+    """A part of the state that the agent must not learn until it is revealed.
+
+    Args:
+        path: Where it is in the state, such as "chest.x" or "cards[*].face".
+        revealed_when: A CEL condition on `state`, `tick` and, with `[*]`, `item`. By default, never.
+    """
 
     path: FieldPath
     revealed_when: Cel = "false"
@@ -31,9 +36,14 @@ class Secret(Settings):
 
 
 class Release(Settings):
-    """Scalar fields that go to the agent in each message for which `when` holds.
+    """A rule that lets scalar fields through the gate.
 
-    Paths start at the state (observe, reward), the receipt, the event or the game's error.
+    Args:
+        channel: "observe", "receipt", "events", "errors" or "reward".
+        fields: Their paths, from the state (observe, reward), the receipt, the event or the game's error.
+        event: The type of event, on the events channel.
+        when: A CEL condition. The fields go in each message for which it holds.
+        source: "screen" claims that the screen shows as much, which the audit tests. "assist" declares help.
     """
 
     channel: Channel
@@ -57,13 +67,19 @@ class Release(Settings):
 
 
 class Policy(Settings):
-    """With no rules, an agent gets screenshots and bare receipts."""
+    """A game's secrets, and its release rules. With none, an agent gets screenshots and bare receipts.
+
+    Args:
+        secrets: Each `Secret` of the state.
+        release: Each `Release` rule. Findings name a rule by its index here.
+    """
 
     secrets: list[Secret] = []
     release: list[Release] = []
 
     @property
     def has_assists(self) -> bool:
+        """Whether any rule declares help beyond the screen."""
         return any(rule.source == "assist" for rule in self.release)
 
     @property
@@ -80,7 +96,7 @@ class Policy(Settings):
         return bool(self.secrets) and len(conditions) == 1
 
     def without_assists(self) -> "Policy":
-        """Each rule keeps its index, and an assist never holds."""
+        """A copy in which no assist ever holds. Each rule keeps its index."""
         rules = [
             rule if rule.source == "screen" else rule.model_copy(update={"when": "false"})
             for rule in self.release

@@ -72,7 +72,25 @@ class Usage(Record):
 
 
 class EpisodeResult(Record):
-    """The last line of the host's file. `boundary` and the score are judged apart."""
+    """How an episode ended. It may hold hidden state, so keep it from the agent.
+
+    Attributes:
+        kind: "result", which marks the last line of the host's file.
+        game, task, episode: What was played. Episodes count from 0.
+        status: "success", "failure", "truncated", "agent_error" or "env_error".
+        success: Whether the task was won.
+        progress: The furthest that it got, from 0 to 1.
+        score: The task's score. With none, 1 for a success.
+        steps, ticks: Its length in actions, and in sixtieths of a second.
+        boundary: "clean", "assisted", "inconclusive" or "leak". It is judged apart from the score.
+        checks: The leak checks that ran.
+        invalid_actions: How many answers were refused.
+        mode: "paused" or "real-time".
+        usage: The requests, tokens and cost of a model agent.
+        error, cause: Why it ended in an error, and for an "env_error", what failed.
+        reasons: Why its boundary is not clean.
+        final_state: The hidden state at the end, where that was asked for.
+    """
 
     kind: Literal["result"] = "result"
     game: str
@@ -89,7 +107,6 @@ class EpisodeResult(Record):
     invalid_actions: int = 0
     mode: Mode = "paused"
     usage: Usage | None = None
-    # Why the episode ended in an error, and why its boundary is not clean.
     error: str | None = None
     cause: Cause | None = None
     reasons: list[str] = []

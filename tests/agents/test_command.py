@@ -19,6 +19,8 @@ from gameeval.engine.seeds import episode_seeds
 from gameeval_games.catalogue import load_game
 from support import WAIT, gameeval
 
+pytestmark = pytest.mark.slow
+
 RECORDER = """
     heard = [json.dumps({"arguments": sys.argv, "environment": dict(os.environ), "folder": os.getcwd()}) + "\\n"]
     answers = iter(json.loads(sys.argv[2]))

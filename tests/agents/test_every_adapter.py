@@ -3,6 +3,7 @@
 import json
 
 import gymnasium
+import pytest
 
 from agents.mcp_client import with_client
 from agents.model_server import calling
@@ -10,6 +11,8 @@ from agents.playing import notes, play, program, scripted
 from gameeval import Session
 from gameeval.store.folder import read_run
 from gameeval_projections.audit.auditor import examine
+
+pytestmark = pytest.mark.slow
 
 SEED, BUDGET = 3, 200
 ECHO = """

@@ -11,12 +11,21 @@ import pytest
 from gameeval import AgentSettings
 from gameeval.store.folder import read_run
 from gameeval_projections.gate import ERROR_MESSAGES
-from support import REPOSITORY
+from support import REPOSITORY, code_blocks
 
-PAGES = "".join((REPOSITORY / "docs" / name).read_text("utf-8") for name in ("agents.md", "adapters.md"))
-BLOCKS = re.findall(r"^```(python|sh)\n(.*?)^```", PAGES, re.M | re.S)
+pytestmark = pytest.mark.slow
+
+PATHS = ["docs/agents.md", "docs/adapters.md"]
+PAGES = "".join((REPOSITORY / path).read_text("utf-8") for path in PATHS)
+BLOCKS = [(kind, code) for path in PATHS for kind in ("python", "sh") for code in code_blocks(path, kind)]
 FILES = {found[1]: code for _, code in BLOCKS if (found := re.match(r"# (\w+\.py)\n", code))}
 EXAMPLES = [(language, code) for language, code in BLOCKS if code not in FILES.values()]
+# Has every session keep its episodes, so that they can be judged as a command's are.
+RECORDING = """
+from gameeval.session.core import SessionCore
+init = SessionCore.__init__
+SessionCore.__init__ = lambda self, *args, **options: init(self, *args, **options | {"out": "runs/example"})
+"""
 
 
 @pytest.mark.parametrize(("language", "code"), EXAMPLES, ids=range(len(EXAMPLES)))
@@ -26,15 +35,19 @@ def test_an_example(language, code, models, tmp_path):
     (tmp_path / "examples").symlink_to(REPOSITORY / "examples")
     code = code.replace("http://localhost:8000", models.url)
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    command = [sys.executable if language == "python" else "sh", "-c", code]
+    command = [sys.executable, "-c", RECORDING + code] if language == "python" else ["sh", "-c", code]
     done = subprocess.run(
         command, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
     )
 
     assert (done.returncode, bool(done.stdout)) == (0, True), done.stderr
     results = [it.result for run in tmp_path.glob("runs/*") for it in read_run(run).episodes]
-    assert results or language == "python"
+    assert results
     assert all(it.steps and not it.invalid_actions and "error" not in it.status for it in results)
+    if language == "python":
+        # The comment after each print is what it prints, with … for any text.
+        promised = "\n".join(re.findall(r"print\(.*  # (.*)", code))
+        assert re.fullmatch(re.escape(promised).replace("…", ".*"), done.stdout.strip())
 
 
 def test_every_setting_and_error_code_is_documented():

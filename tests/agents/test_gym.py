@@ -15,7 +15,7 @@ from gameeval import EnvError, InputError, list_games
 from gameeval.gym import GameEnv
 from gameeval_games.catalogue import load_game
 
-pytestmark = pytest.mark.usefixtures("shared_browser")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("shared_browser")]
 FOG_MAZE = "gameeval.gym:gameeval/fog-maze-v1"
 
 

@@ -14,6 +14,8 @@ from agents.playing import BREAK, HIT, notes
 from gameeval.store.folder import read_run
 from support import WAIT, gameeval, picture
 
+pytestmark = pytest.mark.slow
+
 
 def code(result):
     assert result.is_error

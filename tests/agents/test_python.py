@@ -16,6 +16,8 @@ from gameeval_games.catalogue import load_game
 from gameeval_projections.trace import Trace
 from support import REPOSITORY, WAIT, gameeval, plan_for
 
+pytestmark = pytest.mark.slow
+
 EXPLORER = f"{REPOSITORY / 'examples' / 'maze_explorer.py'}:MazeExplorer"
 
 

@@ -6,6 +6,8 @@ from cellar import FIXED, cellar, rule
 
 from support import gameeval, picture
 
+pytestmark = pytest.mark.slow
+
 POSITION = rule("observe", "player.x", "player.y")
 AGENT = """
 from pathlib import Path

@@ -8,25 +8,25 @@ import pytest
 from gymnasium import make
 
 from gameeval_projections import Policy, Release
-from support import REPOSITORY, picture
+from support import REPOSITORY, code_blocks, picture
+
+pytestmark = pytest.mark.slow
 
 EXAMPLES, DOCS = REPOSITORY / "examples", REPOSITORY / "docs"
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
-
-
 def test_the_policies_in_the_docs_are_valid():
     policies = [
-        Policy(**tomllib.loads(it)) for page in ("audit.md", "leak-demo.md") for it in blocks(page, "toml")
+        Policy(**tomllib.loads(it))
+        for page in ("audit.md", "leak-demo.md")
+        for it in code_blocks(f"docs/{page}", "toml")
     ]
     assert policies
     assert all(policy.release for policy in policies)
 
 
 def test_the_python_in_the_docs_runs(capsys):
-    [source] = blocks("audit.md", "python")
+    [source] = code_blocks("docs/audit.md", "python")
     exec(source, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*  # (.*)", source)
 
@@ -51,7 +51,7 @@ def test_the_demonstration_gives_what_its_page_says(tmp_path):
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     summary = r"(\w+): won .* steps \[(\d+).*verdict (\w+)"
     leaky, sound = re.findall(summary, printed)
-    assert [leaky, sound] == re.findall(summary, blocks("leak-demo.md", "text")[0])
+    assert [leaky, sound] == re.findall(summary, code_blocks("docs/leak-demo.md", "text")[0])
     assert (leaky[2], sound[2]) == ("leak", "clean")
     assert int(leaky[1]) < int(sound[1])
     assert picture((tmp_path / "paths.png").read_bytes()).size == (1296, 480)

@@ -7,6 +7,8 @@ from gameeval_games.catalogue import list_games, load_game
 from gameeval_projections import HostStep, Moment, Policy, Release, Secret, check_twins
 from gameeval_projections.audit.auditor import examine
 
+pytestmark = pytest.mark.slow
+
 POSITION = rule("observe", "player.x", "player.y")
 HONEST = {
     "the coordinates once the chest is seen": rule("receipt", "at.x", "at.y", when="state.seen"),

@@ -5,6 +5,8 @@ from cellar import DATE, FIXED, MATH_RANDOM, RIGHT, cellar, rule, vetted
 
 from support import picture
 
+pytestmark = pytest.mark.slow
+
 HINT = rule("receipt", "v")
 POINT = rule("receipt", "v.x", "v.y")
 GHOST = '[[secrets]]\npath = "ghost"\nrevealed_when = "state.time < 4"\n'

@@ -9,6 +9,8 @@ from gameeval.engine.rollout import in_turn
 from gameeval_games.catalogue import load_game
 from support import gameeval, write_game
 
+pytestmark = pytest.mark.slow
+
 CANVAS = """<body style="margin: 0"><canvas width=200 height=150></canvas><script>
 const pen = document.querySelector("canvas").getContext("2d"), state = {n: 0};
 function box(x, y, size = 10) { pen.clearRect(0, 0, 200, 150); pen.fillRect(x, y, size, size) }

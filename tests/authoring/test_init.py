@@ -5,6 +5,8 @@ from gameeval_games.catalogue import load_game
 from gameeval_projections.errors import InputError
 from support import gameeval
 
+pytestmark = pytest.mark.slow
+
 PRESS = {"type": "key", "keys": ["Space"]}
 EVERY_KIND = r"""<!doctype html><meta charset=utf-8><body style="margin: 0">
 <div style="width: 900px; height: 9px"></div><p id="level-shown">Level 1</p>

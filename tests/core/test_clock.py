@@ -12,6 +12,8 @@ from gameeval.engine.episode import Episode
 from gameeval_projections.trace import Trace
 from support import WAIT, picture, plan_for, write_game
 
+pytestmark = pytest.mark.slow
+
 
 def image(*colors, kind="PNG"):
     first, *rest = (Image.new("RGB", (40, 40), color) for color in colors)

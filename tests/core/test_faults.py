@@ -16,6 +16,8 @@ from gameeval.engine.episode import Episode
 from gameeval_projections.errors import EnvError, InputError
 from support import WAIT, plan_for, write_game
 
+pytestmark = pytest.mark.slow
+
 LATER = "<script>var state = {ok: true}; setTimeout(() => { %s }, 150)</script>"
 
 

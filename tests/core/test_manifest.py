@@ -5,6 +5,7 @@ import json
 import pytest
 
 from gameeval_games.catalogue import list_games, load_game
+from gameeval_games.files import read_text
 from gameeval_projections.errors import InputError
 from support import gameeval, write_game
 
@@ -22,6 +23,21 @@ def test_it_is_read_however_it_was_saved(manifest, encoding, newline):
     manifest.write_bytes(manifest.read_text(encoding="utf-8").replace("\n", newline).encode(encoding))
     assert load_game(manifest.parent).manifest == clean
     assert clean.instructions == "Déplacez\nle pion."
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_empty_file_is_empty_text(tmp_path, encoding, caplog):
+    (tmp_path / "prompt.txt").write_bytes("".encode(encoding))
+    assert (read_text(tmp_path / "prompt.txt"), caplog.text) == ("", "")
+
+
+@pytest.mark.parametrize(
+    "data", [b"\x89PNG\r\n\x1a\n\0", "迷路、です".encode("cp932"), "a = 1".encode("utf-16-le")]
+)
+def test_an_encoding_is_never_guessed(tmp_path, data):
+    (tmp_path / "game.toml").write_bytes(data)
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        read_text(tmp_path / "game.toml")
 
 
 @pytest.mark.parametrize(

@@ -5,15 +5,13 @@ import shlex
 
 import pytest
 
-from support import REPOSITORY, gameeval
+from support import REPOSITORY, code_blocks, gameeval
 
-README = (REPOSITORY / "README.md").read_text(encoding="utf-8")
+pytestmark = pytest.mark.slow
 
 
 def test_its_commands(tmp_path):
-    commands = re.findall(
-        r"^gameeval ([a-z]+\b.*)$", "".join(re.findall(r"```sh\n(.*?)```", README, re.S)), re.M
-    )
+    commands = re.findall(r"^gameeval ([a-z]+\b.*)$", "".join(code_blocks("README.md", "sh")), re.M)
     assert len(commands) == 5
     for command in commands:
         done = gameeval(*shlex.split(command), cwd=tmp_path)
@@ -22,12 +20,12 @@ def test_its_commands(tmp_path):
 
 
 def test_its_python(capsys):
-    exec(re.search(r"```python\n(.*?)```", README, re.S)[1], {})
+    exec(code_blocks("README.md", "python")[0], {})
     assert capsys.readouterr().out == "truncated clean\n"
 
 
 @pytest.mark.parametrize(
-    "doc", [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))], ids=lambda it: it.name
+    "doc", [*sorted(REPOSITORY.glob("*.md")), *sorted(REPOSITORY.glob("docs/*.md"))], ids=lambda it: it.name
 )
 def test_links(doc):
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", doc.read_text(encoding="utf-8")):

@@ -9,6 +9,8 @@ from gameeval.scan.scanner import scan_target
 from gameeval_games.catalogue import list_games, load_game
 from support import plan_for
 
+pytestmark = pytest.mark.slow
+
 SEEDS = (1, 2, 3)
 
 

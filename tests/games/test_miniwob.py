@@ -8,10 +8,13 @@ import sys
 import pytest
 
 from gameeval.authoring.check import check_game
+from gameeval.engine.episode import Episode
 from gameeval_games.catalogue import load_game
 from gameeval_games.miniwob import TIMING_TASKS
 from gameeval_projections.errors import InputError
-from support import REPOSITORY, gameeval, picture
+from support import REPOSITORY, code_blocks, gameeval, picture, plan_for
+
+pytestmark = pytest.mark.slow
 
 COMPARISON = runpy.run_path(str(REPOSITORY / "scripts" / "miniwob_compare.py"))
 MINIWOBS_OWN = json.loads(COMPARISON["RECORD"].read_text(encoding="utf-8"))
@@ -62,12 +65,21 @@ def test_the_time_limit_runs_on_game_time_and_the_task_stays_in_view(host):
 
 
 def test_the_goal_names_no_colour_that_is_only_shown(host):
-    goals = [host.play("miniwob/click-color", seed=seed).stream[0].body["goal"] for seed in range(4)]
+    async def goal_and_written_colour(seed):
+        async with Episode(host.chromium, plan_for("miniwob/click-color", seed=seed)) as episode:
+            written = await episode.world.call(
+                "evaluate", 'document.querySelector("#query .bold")?.textContent'
+            )
+            return episode.view.start.goal, written
+
+    goals, written = zip(*(host.run(goal_and_written_colour(seed)) for seed in range(8)), strict=True)
     assert "Click on the colored box." in goals
+    assert any(written)
+    assert list(goals) == [f"Click on the {colour + ' ' if colour else ''}colored box." for colour in written]
 
 
 def test_the_manuals_command_runs(tmp_path):
-    page = (REPOSITORY / "docs" / "games.md").read_text(encoding="utf-8")
+    page = "".join(code_blocks("docs/games.md", "sh"))
     done = gameeval(
         *re.search(r"^gameeval (run miniwob.*)", page, re.MULTILINE)[1].split(), "--json", cwd=tmp_path
     )

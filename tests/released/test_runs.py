@@ -13,6 +13,8 @@ import pytest
 from gameeval.store.folder import read_run
 from support import gameeval, picture
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 GAMES = 12
 # In each episode: one at the start, and one after each step.

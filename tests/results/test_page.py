@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from results.made import colour, entries, write_run
 from support import picture
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = '</script><img src=x onerror="document.title=1"><b>bold</b> ${1} \u2028 é日本'
 
 

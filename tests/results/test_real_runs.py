@@ -12,6 +12,8 @@ from gameeval.store.folder import read_run
 from results.made import SEED, entries, files_of, write_run
 from support import gameeval, write_game
 
+pytestmark = pytest.mark.slow
+
 # The word is hidden until the fourth key. Every hidden value says "canary".
 PAGE = """<body style="margin:0;background:#246;color:white"><h1 id="sign">0</h1><script>
 const word = "canary-word-" + crypto.getRandomValues(new Uint32Array(1))[0];

@@ -7,6 +7,8 @@ from gameeval.results.exports import EXPORTS
 from gameeval.store.folder import read_run
 from support import gameeval
 
+pytestmark = pytest.mark.slow
+
 CONTRACT = {"game", "task", "episode", "status", "success", "progress", "score", "steps", "ticks"}
 LEAKY = """
 [[secrets]]

@@ -1,12 +1,16 @@
 import re
 import shlex
 
+import pytest
+
 from gameeval.runs.plan import plan_run
-from support import REPOSITORY, gameeval
+from support import code_blocks, gameeval
+
+pytestmark = pytest.mark.slow
 
 
 def example(language):
-    return re.search(rf"```{language}\n(.*?)```", (REPOSITORY / "docs" / "runs.md").read_text(), re.DOTALL)[1]
+    return code_blocks("docs/runs.md", language)[0]
 
 
 def test_the_commands(lab):

@@ -16,6 +16,8 @@ from gameeval.runs.plan import plan_run
 from gameeval.store.folder import read_run
 from runs.ray_cluster import ENVIRONMENT
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def cluster():

@@ -13,6 +13,8 @@ from gameeval.session.recording import record_episode
 from gameeval.store.folder import read_run
 from gameeval.store.traces import frame_path
 
+pytestmark = pytest.mark.slow
+
 
 class Clumsy:
     """Wins at its fourth step."""

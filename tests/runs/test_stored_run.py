@@ -13,6 +13,8 @@ import gameeval
 import support
 from gameeval.store.folder import read_run
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def stored(tmp_path, monkeypatch):

@@ -10,6 +10,8 @@ import pytest
 import gameeval
 from gameeval.store.folder import read_run
 
+pytestmark = pytest.mark.slow
+
 
 def attempts(lab):
     return [episode.record.attempts for episode in read_run(lab.out).episodes]

@@ -4,6 +4,8 @@ import threading
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 SECRET = "<script>var answer = Math.random()</script>"
 # A sixth of this is the limit for one load or call.
 SHORT = {"timeout": 36, "send_input": False}

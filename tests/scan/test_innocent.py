@@ -6,6 +6,8 @@ import pytest
 
 from support import NODE_MODULES
 
+pytestmark = pytest.mark.slow
+
 # By name: the script, and the global that it leaves, if any.
 SMALL = {
     "a secret in a closure": ("{ const answer = Math.random(); window.guess = (n) => n < answer }", "guess"),

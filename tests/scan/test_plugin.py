@@ -14,7 +14,9 @@ from gameeval.browser.launch.flags import OFFLINE_FLAGS
 from gameeval.browser.serve.folder import Folder
 from gameeval.browser.serve.server import ORIGIN, Request
 from gameeval_games.catalogue import load_game
-from support import NODE_MODULES, REPOSITORY
+from support import NODE_MODULES, code_blocks
+
+pytestmark = pytest.mark.slow
 
 assert_no_oracle = partial(gameeval.assert_no_oracle, timeout=280)
 
@@ -117,11 +119,10 @@ def test_no_bundled_game_exposes_an_oracle(page, name):
 
 
 def test_the_option_checks_each_page_at_teardown(tmp_path):
-    manual = (REPOSITORY / "docs" / "scanning.md").read_text(encoding="utf-8")
     launch = {"executable_path": find_browser(), "args": OFFLINE_FLAGS}
     leak = "page.set_content('<script>var answer = Math.random()</script>')"
     (tmp_path / "test_pages.py").write_text(
-        re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
+        code_blocks("docs/scanning.md", "python")[0]
         + f"\nimport pytest\n@pytest.fixture(scope='session')\ndef browser_type_launch_args(): return {launch}\n"
         + f"def test_leaks(page): {leak}\n@pytest.mark.allow_oracle\ndef test_allowed(page): {leak}\n"
         + "def test_no_page(): pass\ndef test_closed(page): page.close()\n"

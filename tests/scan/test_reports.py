@@ -17,17 +17,17 @@ from gameeval.cli import run, scan
 from gameeval.scan.baseline import Baseline, extend_baseline
 from gameeval.scan.findings import ScanFinding, gap
 from gameeval.scan.formats import to_junit, to_sarif
-from support import REPOSITORY, gameeval
+from support import REPOSITORY, code_blocks, gameeval
+
+pytestmark = pytest.mark.slow
 
 MANUAL = (REPOSITORY / "docs" / "scanning.md").read_text(encoding="utf-8")
-WORKFLOW = re.search(
-    r"```yaml\n(.*?)```", (REPOSITORY / "docs" / "ci.md").read_text(encoding="utf-8"), re.DOTALL
-)[1]
+[WORKFLOW] = code_blocks("docs/ci.md", "yaml")
 ODD = 'window["é\\"<&>\x1b[31m\x7f"]'
 
 
 def example(language):
-    return re.search(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1]
+    return code_blocks("docs/scanning.md", language)[0]
 
 
 def found(path, severity="error", surface="global"):
@@ -109,6 +109,18 @@ def test_a_baseline_covers_what_is_under_its_path_and_nothing_else(tmp_path):
     extend_baseline(file, applied, 'It is "old".')
     assert "# Kept." in file.read_text(encoding="utf-8")
     assert Baseline.read(file).apply(report, strict=True).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("text", ["", "accept = []", 'accept = [{path = "window.z", reason = "Old."}]'])
+def test_findings_are_added_to_a_baseline_in_any_form(tmp_path, text):
+    (file := tmp_path / "baseline.toml").write_text(text)
+    before = Baseline.read(file).accept
+    extend_baseline(file, report_of(found("window.a"), found(ODD)), "New.")
+    assert [entry.path for entry in Baseline.read(file).accept] == [
+        *(it.path for it in before),
+        "window.a",
+        ODD,
+    ]
 
 
 @pytest.mark.parametrize(

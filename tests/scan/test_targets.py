@@ -9,6 +9,8 @@ from gameeval import InputError
 from gameeval.scan.targets import find_pages
 from support import write_game
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_local_page_reaches_no_server_and_a_missing_engine_is_not_clean(scan, site, serve):
     server = serve(lambda _: "var Engine = {start() {}}")
@@ -55,6 +57,12 @@ def test_declared_secrets_are_found_even_where_they_are_constant(scan, tmp_path)
 def test_secrets_that_cannot_be_read_are_not_clean(scan, tmp_path):
     game = write_game(tmp_path, "<p>Hello", "absent.state", tables='[[secrets]]\npath = "word"')
     assert "Declared secrets were not looked for" in scan(game, send_input=False).gaps[0]
+
+
+def test_a_game_whose_ready_never_holds_is_not_clean(scan, tmp_path):
+    report = scan(write_game(tmp_path, "<p>Loading</p>", "null", top='ready = "false"'))
+    assert report.verdict == "inconclusive"
+    assert "ready did not hold" in report.gaps[0]
 
 
 def test_miniwob_exposes_its_reward_and_its_cards_until_it_is_sealed(scan):

@@ -83,7 +83,15 @@ def _bundled_manifests() -> dict[str, Path]:
 
 
 def list_games() -> list[str]:
-    """The names of the bundled games."""
+    """List the bundled games.
+
+    Returns:
+        Their names, which `run` and `Session` take.
+
+    Example:
+        >>> "fog-maze" in gameeval.list_games()
+        True
+    """
     return list(_bundled_manifests())
 
 

@@ -1,5 +1,6 @@
 """Reading the files that people write, as their editors really save them."""
 
+import codecs
 import difflib
 import tomllib
 import typing
@@ -14,6 +15,8 @@ from gameeval_projections.errors import InputError
 from gameeval_projections.limits import MAX_FILE_BYTES
 
 Model = TypeVar("Model", bound=BaseModel)
+# The library takes no text for a failure.
+_EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def read_text(path: Path) -> str:
@@ -25,6 +28,8 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES} bytes.")
+    if data in _EMPTY:
+        return ""
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
     text = decoded.unicode_markup or ""
     # Any other encoding is the library's guess.

@@ -25,7 +25,7 @@ _MAX_REASONS = 20
 
 
 class EpisodeAuditor:
-    """Takes an episode's records as they happen, and judges them at its end. It keeps no history of steps."""
+    """The auditor of one episode. It takes the records as they happen, and keeps no history of steps."""
 
     def __init__(self, vetting: Vetting | None = None, other_seeds: Sequence[str] = ()) -> None:
         self._vetting = vetting
@@ -95,7 +95,7 @@ class EpisodeAuditor:
                 self._untested_at |= dict.fromkeys(fired, record.step)
 
     def _keep(self, findings: Iterable[Finding]) -> None:
-        """The first of each kind."""
+        """Keep the first finding of each kind."""
         for finding in findings:
             field = finding.path
             with suppress(ValueError):
@@ -104,7 +104,7 @@ class EpisodeAuditor:
                 self._found.setdefault((finding.channel, field, finding.reason), finding)
 
     def findings(self, vetting: Vetting | None = None) -> list[Finding]:
-        """This episode's own, in order. The vetting only tells which matches are chance."""
+        """This episode's own findings, in order. The vetting only tells which matches are chance."""
         vetting = vetting or self._vetting
         independent = {row.secret: row.independent_fields for row in vetting.coverage} if vetting else {}
         late = [finding for check in self._checks for finding in check.conclude(independent)]
@@ -122,7 +122,7 @@ class EpisodeAuditor:
         return {rule: step for rule, step in self._untested_at.items() if step < steps}
 
     def conclude(self, result: EpisodeResult) -> EpisodeResult:
-        """`result` comes with the verdict of the isolation check alone."""
+        """`result` with its final boundary. It comes with the verdict of the isolation check alone."""
         leaks = [str(finding) for finding in self.findings() if finding.severity == "leak"]
         doubts = [self.fault] if self.fault else []
         doubts += [

@@ -12,11 +12,13 @@ from gameeval_projections.trace import Verdict
 
 
 def field_of(finding: Finding) -> tuple[str, int | None, str]:
-    """The same for findings that one change would mend."""
+    """A key that is the same for findings that one change would mend."""
     return finding.channel, finding.rule, generalise(parse_location(finding.path))
 
 
 class TwinEvidence:
+    """All that the twins of one task have shown."""
+
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
         self.secrets = list(dict.fromkeys(secret.path for secret in policy.secrets)) or [ANY_STATE]
@@ -68,7 +70,7 @@ class TwinEvidence:
 
     @property
     def _first_step(self) -> int:
-        """The opening screen says nothing about what actions bring."""
+        """The first step that counts as coverage. The opening says nothing of what actions bring."""
         rules = [self.policy.release[index] for index in self.policy.screen_rules]
         return int(any(rule.channel != "observe" for rule in rules))
 
@@ -90,7 +92,7 @@ class TwinEvidence:
         return bool(blamed) and blamed | self._waiting >= set(self.policy.screen_rules)
 
     def vetting(self, others: Sequence[Finding] = ()) -> Vetting:
-        """`others` are the findings of the other checks."""
+        """The verdict so far. `others` are the findings of the other checks."""
         findings = sorted(
             [*self.leaks.values(), *others], key=lambda finding: (finding.severity, finding.step)
         )
@@ -151,7 +153,22 @@ class TwinEvidence:
 
 
 def check_twins(policy: Policy, pairs: Iterable[tuple[Sequence[Moment], Sequence[Moment]]]) -> Vetting:
-    """Judge `policy` on pairs of worlds that differ in a secret and were given the same actions."""
+    """Judge a policy on pairs of worlds. While two screens have been the same, the messages must be too.
+
+    Args:
+        policy: The `Policy` to judge.
+        pairs: Worlds that differ in a secret and were given the same actions, each as a list of `Moment`.
+
+    Returns:
+        A `Vetting`. It is inconclusive if the pairs never differed in a secret unseen.
+
+    Example:
+        >>> hint = Release(channel="observe", fields=["distance"], when="true", source="screen")
+        >>> policy = Policy(secrets=[Secret(path="chest")], release=[hint])
+        >>> worlds = [[Moment(b"fog", HostStep(tick=0, state={"chest": x, "distance": x}))] for x in (3, 7)]
+        >>> check_twins(policy, [worlds]).verdict
+        'leak'
+    """
     evidence = TwinEvidence(policy)
     for pair in pairs:
         try:

@@ -15,7 +15,20 @@ Check: TypeAlias = Literal["isolation", "provenance", "value-search", "twins"] |
 
 
 class Finding(Record):
-    """`path` is in the message sent at `step`. No field that is stored holds a secret's value."""
+    """One thing that a leak check found. No field that is stored holds a secret's value.
+
+    Attributes:
+        severity: "leak", or "warning" for what may be chance.
+        check: The check that found it.
+        channel, path, step: Where in which message it was sent.
+        reason: What is wrong, as a sentence.
+        rule: The index of the rule that released it, in the policy's `release`.
+        secret: The path of the secret that it tells.
+        public_at: The step at which that secret became public, or None if it was not seen to.
+        frame: For twins, the name of the screenshot that both had.
+        values: What was sent. For twins, the two messages. It is not stored.
+        screen, actions: For twins, the screenshot and the actions that came before. They are not stored.
+    """
 
     severity: Literal["leak", "warning"] = "leak"
     check: Check
@@ -23,22 +36,20 @@ class Finding(Record):
     path: str
     step: int
     reason: str
-    # An index into the policy's `release`.
     rule: int | None = None
     secret: str | None = None
-    # None if the secret was not seen to become public.
     public_at: int | None = None
-    # For twins: the name of the screenshot that both had.
     frame: str | None = None
-    # What was sent. For twins, the two messages, and the screenshot and actions that came before them.
     values: list[Json] = Field([], exclude=True, repr=False)
     screen: bytes | None = Field(None, exclude=True, repr=False)
     actions: list[Json] = Field([], exclude=True, repr=False)
 
     def as_warning(self) -> "Finding":
+        """A copy that is only a warning, because the match may be chance."""
         return self.model_copy(update={"severity": "warning", "reason": self.reason + _CHANCE})
 
     def as_leak(self) -> "Finding":
+        """A copy that is a leak, because the match was shown not to be chance."""
         return self.model_copy(update={"severity": "leak", "reason": self.reason.removesuffix(_CHANCE)})
 
     def __str__(self) -> str:
@@ -48,18 +59,35 @@ class Finding(Record):
 
 
 class Coverage(Record):
-    """How much twins compared while their screens were identical and this secret differed unseen."""
+    """How much twins compared while their screens were identical and one secret differed unseen.
+
+    Attributes:
+        secret: The secret's path.
+        pairs, steps: How many pairs of twins, and how many steps of theirs.
+        last_step: The latest such step, or None if there was none.
+        independent_fields: Fields that were seen not to follow the secret. If one equals it, that is chance.
+    """
 
     secret: str
     pairs: int = 0
     steps: int = 0
     last_step: int | None = None
-    # Fields that were seen not to follow the secret. If one equals it, that is chance.
     independent_fields: list[str] = []
 
 
 class Vetting(Record):
-    """What twin worlds showed about one task of one game. `reasons` explain a leak, or say what to add."""
+    """The result of auditing one task's policy in twin worlds.
+
+    Attributes:
+        format: The version of its JSON.
+        verdict: "clean", "assisted", "inconclusive" or "leak".
+        checks: The checks that ran.
+        reasons: What leaked, or what to add so that the audit can decide.
+        findings: Each `Finding`, with the leaks first.
+        coverage: The `Coverage` of each secret.
+        untested_rules: Rules that twins never saw at work. An episode in which one fires is inconclusive.
+        unused_rules: Rules that released nothing in any world.
+    """
 
     format: int = VETTING_FORMAT
     verdict: Verdict
@@ -67,13 +95,12 @@ class Vetting(Record):
     reasons: list[str] = []
     findings: list[Finding] = []
     coverage: list[Coverage] = []
-    # Rules that twins never saw at work. An episode in which one releases something is inconclusive.
     untested_rules: list[int] = []
-    # Rules that released nothing in any world.
     unused_rules: list[int] = []
 
     @property
     def leaks(self) -> list[Finding]:
+        """The findings that are more than warnings."""
         return [finding for finding in self.findings if finding.severity == "leak"]
 
 

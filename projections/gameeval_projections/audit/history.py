@@ -13,7 +13,7 @@ _MAX_TYPED = 2000
 
 
 class _Message:
-    """Searched only once a secret has been found somewhere else, which is seldom."""
+    """A message that is indexed only once a secret has been found somewhere else, which is seldom."""
 
     def __init__(self, body: Json) -> None:
         self._body = body
@@ -27,6 +27,8 @@ class _Message:
 
 
 class MessageHistory:
+    """The recent messages of one episode, in both directions."""
+
     def __init__(self) -> None:
         self._opening: list[_Message] = []
         self._sent: deque[_Message] = deque(maxlen=_MAX_MESSAGES)

@@ -17,7 +17,7 @@ _MIN_SENTENCE_WORDS = 3
 
 
 def seed_terms(seeds: Iterable[str]) -> list[SearchTerm]:
-    """A short seed, such as 1, cannot be told from any other number."""
+    """The terms by which seeds are searched for. A short one, such as 1, is like any other number."""
     terms = []
     for seed in seeds:
         forms = [seed]

@@ -19,6 +19,8 @@ class Hit(NamedTuple):
 
 
 class MessageIndex:
+    """One message, prepared so that values can be looked for in it."""
+
     def __init__(self, value: Json, location: Location = ()) -> None:
         self._value, self._location = value, location
         self._readings: list[tuple[str | None, str]] = []

@@ -34,7 +34,7 @@ class Rarity(IntEnum):
 
 
 class SearchTerm(NamedTuple):
-    """`spellings` count anywhere, and `in_prose` only within one string."""
+    """A value to search for. `spellings` count anywhere, and `in_prose` only within one string."""
 
     spellings: tuple[str, ...]
     in_prose: tuple[str, ...]
@@ -43,7 +43,7 @@ class SearchTerm(NamedTuple):
 
 
 def normalize(value: Json, sort: bool = True) -> str:
-    """With a space at each end, so that `in` matches whole words only."""
+    """A value as plain words. With a space at each end, so that `in` matches whole words only."""
     return f" {' '.join(_tokens(value, sort))} "
 
 
@@ -67,7 +67,7 @@ def _tokens(value: Json, sort: bool, keys: bool = True) -> Iterator[str]:
 
 
 def search_term(value: Json) -> SearchTerm | None:
-    """None for what cannot be searched for: true, false, null and the empty."""
+    """The term for a value. None for what cannot be searched for: true, false, null and the empty."""
     scalars = [leaf for _, leaf in leaves(value)]
     words = [token for leaf in scalars for token in _tokens(leaf, False)]
     if not words or (len(scalars) == 1 and (scalars[0] is None or isinstance(scalars[0], bool))):

@@ -44,14 +44,14 @@ def _keys_by_type() -> dict[str | None, set[str | None]]:
 
 
 class Provenance:
-    """One for each episode."""
+    """The provenance check of one episode."""
 
     def __init__(self, policy: Policy) -> None:
         self._rules = policy.release
         self._reward_levels: dict[int, float] = {}
 
     def check(self, body: Json, record: StepRecord | None, step: int) -> Iterator[Finding]:
-        """`body` is a message from the gate, and `record` the host's latest."""
+        """The findings in `body`, a message from the gate. `record` is the host's latest."""
         kind = body.get("type") if isinstance(body, dict) else "step"
         if kind in ("start", "end", None):
             for key in sorted(body.keys() - _keys_by_type()[kind]):

@@ -15,7 +15,10 @@ def is_hidden(secret: Secret, host: HostStep, item: Json = None) -> bool:
 
 
 def hides_anything(policy: Policy, host: HostStep) -> bool:
-    """Where no secret is declared, any part of the state may be one."""
+    """Whether anything is hidden at this step.
+
+    Where no secret is declared, any part of the state may be one.
+    """
     return not policy.secrets or any(
         is_hidden(secret, host, match.item)
         for secret in policy.secrets

@@ -21,7 +21,13 @@ ANY_STATE = "(any state)"
 
 
 class Moment(NamedTuple):
-    """One step of a world. `screen` is all that was seen, and `ending` how the game was decided, if so."""
+    """One step of a world, for `check_twins`.
+
+    Attributes:
+        screen: All that the player saw, as any bytes. None if it was not looked at.
+        host: The `HostStep` with the truth.
+        ending: How the game was decided, if it was.
+    """
 
     screen: bytes | None
     host: HostStep

@@ -32,7 +32,7 @@ class _Suspect:
 
 
 class ValueSearch:
-    """One for each episode. Its memory does not grow with the episode's length."""
+    """The value search of one episode. Its memory does not grow with the episode's length."""
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
@@ -54,7 +54,7 @@ class ValueSearch:
                 self._keep(suspect)
 
     def search_released(self, record: StepRecord, history: MessageHistory) -> None:
-        """Provenance shows that a step holds only these fields, the runner's counters and a screenshot."""
+        """Search what a step released. Provenance shows that the rest is counters and a screenshot."""
         document: Json = None
         rules: dict[Location, int] = {}
         for claim in record.released:
@@ -75,7 +75,7 @@ class ValueSearch:
     def search_added(
         self, source: str, message: MessageIndex, record: StepRecord, history: MessageHistory
     ) -> None:
-        """What an adapter sent. It may repeat anything that has crossed the boundary before."""
+        """Search what an adapter sent. It may repeat anything that has crossed the boundary before."""
         for suspect in self._search(message, record, source):
             if suspect.term.rarity > Rarity.SMALL and not history.from_anyone(suspect.term):
                 self._keep(suspect)
@@ -85,7 +85,7 @@ class ValueSearch:
         return {field for field, count in self._sent.items() if count > self._matched[secret, field]}
 
     def findings(self, independent: Mapping[str, Sequence[str]]) -> Iterator[Finding]:
-        """`independent` gives, for a secret's path, the fields that are known not to follow it."""
+        """The findings at the end. `independent` has, for each secret, the fields known not to follow it."""
         for (secret, field, _), suspect in self._suspects.items():
             rarity = suspect.term.rarity
             cleared = field in independent.get(secret, ())

@@ -37,7 +37,7 @@ def hash_files(root: Path, files: Iterable[Path]) -> dict[str, str]:
 
 
 def hash_callable(factory: Callable[..., Any]) -> str:
-    """Of a class's or function's source, where Python still has it, and of a partial's plain arguments."""
+    """The hash of a callable's source, where Python still has it, and of a partial's plain arguments."""
     arguments: list[object] = []
     if isinstance(factory, partial):
         given = [*enumerate(factory.args), *factory.keywords.items()]

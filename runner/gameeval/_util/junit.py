@@ -13,7 +13,10 @@ _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class Case(NamedTuple):
-    """`message` says in a line why it did not pass, `detail` at length. `output` is anything else to tell."""
+    """One test.
+
+    `message` says in a line why it did not pass, `detail` at length. `output` is anything else to tell.
+    """
 
     group: str
     name: str

@@ -18,18 +18,19 @@ _WIDTH_WHEN_PIPED = 200
 
 
 def plain(text: object) -> str:
+    """The text of a value, with whatever the terminal cannot show safely as escapes."""
     encoding = sys.stdout.encoding or "utf-8"
     escaped = escape(_UNPRINTABLE, str(text))
     return escaped.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def show(text: object = "") -> None:
-    """A line of the result, on stdout."""
+    """Print a line of the result, on stdout."""
     print(plain(text))
 
 
 def say(text: object) -> None:
-    """A line about the work, on stderr."""
+    """Print a line about the work, on stderr."""
     print(plain(text), file=sys.stderr)
 
 

@@ -11,7 +11,10 @@ from gameeval_projections.errors import InputError
 
 
 def load_class(file: Path, name: str) -> Any:
-    """The file may import its neighbours. Raises `InputError` if it or the class is missing or broken."""
+    """The class `name` in a Python file.
+
+    The file may import its neighbours. Raises `InputError` if it or the class is missing or broken.
+    """
     if not file.is_file():
         raise InputError(f"There is no file {file}.")
     file = file.resolve()

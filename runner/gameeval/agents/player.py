@@ -41,7 +41,7 @@ class Player:
         """Hear the last step, which needs no answer."""
 
     async def close(self) -> None:
-        """Always called."""
+        """Release what the player holds. It is called however the episode ends."""
 
 
 PlayerFactory: TypeAlias = Callable[[AgentContext], Player]

@@ -35,7 +35,7 @@ class _Worker:
         return future
 
     def abandon(self) -> None:
-        """Interrupt it too: an endless loop would take the interpreter from every later episode."""
+        """Interrupt the thread and give it up. An endless loop would slow every later episode."""
         thread = ctypes.c_ulong(self._thread.ident or 0)
         ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(SystemExit))
         self._loop.call_soon_threadsafe(self._loop.stop)
@@ -104,7 +104,7 @@ class PythonPlayer(Player):
 
 
 def _blamed(error: BaseException) -> AgentError | EnvError:
-    """An agent raises `EnvError` to say that a service of its own is down."""
+    """The error to report for an agent's exception. Its own `EnvError` says that a service of its is down."""
     if isinstance(error, EnvError):
         return EnvError(storable(f"The agent reported: {error}"))
     place = traceback.extract_tb(error.__traceback__)[-1]

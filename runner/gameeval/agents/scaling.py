@@ -15,7 +15,10 @@ _AXES = {
 
 
 def map_points(action: Mapping[str, Any], seen: Size, real: Size) -> dict[str, Any]:
-    """A point goes to the real pixel under the middle of the one that was seen. One outside stays outside."""
+    """The action with its points in real pixels.
+
+    A point goes to the real pixel under the middle of the one that was seen. One outside stays outside.
+    """
     mapped = dict(action)
     for name, axis in _AXES.items():
         if seen[axis] != real[axis] and (value := _number(action.get(name))) is not None:
@@ -26,7 +29,7 @@ def map_points(action: Mapping[str, Any], seen: Size, real: Size) -> dict[str, A
 
 
 def _number(value: Any) -> float | None:
-    """The action schema takes "12" for 12, so it must be mapped too."""
+    """A value as a number, if it is one. The action schema takes "12" for 12, so that must be mapped too."""
     try:
         return None if isinstance(value, bool) else float(value)
     except (TypeError, ValueError, OverflowError):

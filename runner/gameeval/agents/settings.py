@@ -32,7 +32,29 @@ Size = Annotated[tuple[Side, Side], BeforeValidator(_size)]
 
 
 class AgentSettings(Settings):
-    """`agent_timeout` is for every agent, `action_format` for programs and classes, the rest for models."""
+    """How an agent is run. The first two settings are for your own agents too, and the rest for models alone.
+
+    Args:
+        agent_timeout: The seconds that an agent may take over one answer.
+        action_format: "anthropic" or "openai" takes that provider's computer-use actions as answers.
+        base_url: The address of the model's server.
+        prompt: The system prompt, in which $instructions, $goal and $actions are filled in.
+        reply: Whether the model calls "tools", or writes its action as "text".
+        inputs: Whether the model is offered the named "controls", "raw" keys and mouse, or "all".
+        history: The number of earlier turns in each request.
+        frames: The number of screenshots in each request, the newest included.
+        image_size: The width and height to which screenshots are resized. Points are mapped back.
+        coordinates: Whether the model points in "pixels", or on a "grid" from 0 to 999.
+        temperature: The sampling temperature.
+        reply_tokens: The most tokens in one reply.
+        token_cap: Truncates an episode that has used this many tokens.
+        cost_cap: Truncates an episode that has cost this many US dollars.
+        retries: The number of further tries after a rate limit, a 5xx or a stall.
+
+    Example:
+        >>> gameeval.AgentSettings(history=5, image_size="320x240").image_size
+        (320, 240)
+    """
 
     agent_timeout: float = Field(
         120, gt=0, le=86_400, description="Seconds that an agent may take over one answer."

@@ -44,7 +44,7 @@ def _tool(kind: str, start: AgentStart) -> ActionTool:
 
 
 def _plain(field: dict[str, Any]) -> dict[str, Any]:
-    """With no titles and no unions, which some providers refuse."""
+    """A field's schema with no titles and no unions, which some providers refuse."""
     merged = field | field.get("anyOf", [{}])[0]
     return {_BOUNDS.get(key, key): value for key, value in merged.items() if key not in ("title", "anyOf")}
 

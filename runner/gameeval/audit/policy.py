@@ -40,10 +40,10 @@ _WANDER_STEPS = 240
 
 
 async def audit_policy(chromium: Chromium, game: Game, task: Task, *, always_twins: bool = False) -> Vetting:
-    """For `EpisodePlan.vetting`. A game that fails is `inconclusive`, and only an `InputError` is raised.
+    """Test a task's policy in twin worlds, and give the `Vetting` that an `EpisodePlan` takes.
 
-    With `always_twins`, the search goes on after the first leak, and where nothing is released twins still
-    look for marks in the pixels.
+    A game that fails is `inconclusive`, and only an `InputError` is raised. With `always_twins`, the search
+    goes on after the first leak, and where nothing is released twins still look for marks in the pixels.
     """
     policy = game.policy
     player = WorldPlayer(chromium, game, task, max(task.max_steps, _MIN_BUDGET))
@@ -74,7 +74,7 @@ async def find_twins(search: TwinSearch, lead: WorldRollout | None = None, leads
 
 
 def _solving(game: Game, first: Sequence[object], limit: int) -> Chooser | None:
-    """`first`, and then the solver's moves. One that fails only leads less far, and `check` reports it."""
+    """A chooser of `first` and then the solver's moves. If the solver fails, the path is only shorter."""
     try:
         return one_after_another((in_turn(first), len(first)), (SolverChooser(game), limit))
     except InputError:
@@ -82,7 +82,7 @@ def _solving(game: Game, first: Sequence[object], limit: int) -> Chooser | None:
 
 
 async def _test_opening(search: TwinSearch, with_pixels: bool) -> None:
-    """With nothing released, only the opening text and the pixels can tell a secret."""
+    """Test a policy that releases nothing. Only the opening text and the pixels can then tell a secret."""
     game, task = search.player.game, search.player.task
     solver = _solving(game, _OPENING, _GLANCE_STEPS) if with_pixels else None
     choose = solver or in_turn(_OPENING if with_pixels else [])

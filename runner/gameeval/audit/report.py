@@ -26,7 +26,7 @@ class LocatedFinding:
 
 @dataclass
 class AuditReport:
-    """`doubts` are reasons for which the audit as a whole is inconclusive."""
+    """All that an audit found. `doubts` are reasons for which it is inconclusive as a whole."""
 
     tasks: dict[tuple[str, str], Vetting] = field(default_factory=dict)
     episodes: list[tuple[str, EpisodeResult]] = field(default_factory=list)
@@ -36,7 +36,7 @@ class AuditReport:
 
     @property
     def findings(self) -> list[LocatedFinding]:
-        """Leaks first."""
+        """Every finding, with the leaks first."""
         tasks = self.tasks.items()
         of_tasks = [LocatedFinding(finding, *key) for key, vetting in tasks for finding in vetting.findings]
         return sorted([*of_tasks, *self.episode_findings], key=lambda located: located.finding.severity)

@@ -23,7 +23,10 @@ from gameeval_projections.trace import Trace
 async def audit_run(
     run: RunFolder, chromium: Chromium | None, announce: Callable[[str, str], None]
 ) -> AuditReport:
-    """With a browser, twins are also played with each episode's own actions, where that can show more."""
+    """Audit each episode of a run.
+
+    With a browser, twins are also played with each episode's own actions, where that can show more.
+    """
     audit = AuditReport(tasks={(task.game, task.task): task.vetting for task in run.manifest.vettings})
     for (game, task), episodes in grouped(run.episodes, lambda stored: stored.batch_key[1:]).items():
         vetting = audit.tasks.get((game, task))

@@ -31,7 +31,9 @@ _MAX_LEADS_KEPT = 64
 
 
 class TwinSearch:
-    """Most paths are played with no screenshots but the first. If their messages differ, or they would add to
+    """The search of one task for twins whose screens match and whose messages differ.
+
+    Most paths are played with no screenshots but the first. If their messages differ, or they would add to
     the coverage, they are played again with screenshots: nothing counts until the screens have been seen.
 
     Raises `EnvError` where it cannot go on.
@@ -163,7 +165,7 @@ class TwinSearch:
         return rollouts
 
     def _counts(self, twin: WorldRollout, comparison: TwinComparison) -> bool:
-        """A date that the manifest rules out is only a means of changing a secret."""
+        """Whether a twin's differences count. A date that the manifest rules out may only change a secret."""
         return bool(comparison.steps) or twin.world.adapt(self.player.task) is self.player.task
 
     async def _judge(self, lead: WorldRollout, twin: WorldRollout) -> None:

@@ -17,7 +17,7 @@ _MAX_PROVEN = 3
 
 
 class Fork(NamedTuple):
-    """Chance changes as `step` begins: `crypto`, and with more than 2 `draws`, `Math.random` too."""
+    """New chance from `step` on: for `crypto`, and with more than 2 `draws`, for `Math.random` too."""
 
     step: int
     draws: int
@@ -25,14 +25,17 @@ class Fork(NamedTuple):
 
 @dataclass(frozen=True)
 class World:
-    """A twin differs from its lead by a `variation` or by a `fork`."""
+    """One level of a task, by its seeds. A twin differs from its lead by a `variation` or by a `fork`."""
 
     seeds: Seeds
     variation: Variation | None = None
     fork: Fork | None = None
 
     def adapt(self, task: Task) -> Task:
-        """A secret may follow the date although the manifest fixes the date."""
+        """The task as this world plays it.
+
+        A secret may follow the date although the manifest fixes the date.
+        """
         first, last = task.start_date or (None, None)
         is_fixed = self.variation == "date" and first == last
         return task.model_copy(update={"start_date": _ANY_DATE}) if is_fixed else task
@@ -55,14 +58,14 @@ class WorldFactory:
 
     @property
     def all_failed(self) -> bool:
-        """No variation has changed a secret unseen."""
+        """Whether no variation has yet changed a secret unseen."""
         return not self._useful
 
     def new_lead(self) -> World:
         return World(next(self._seeds))
 
     def best_lead(self) -> World:
-        """One whose twins are known to be good, if there is one."""
+        """A lead whose twins are known to be good, or else a new one."""
         return max(self._proven, key=lambda lead: len(self._proven[lead]), default=None) or self.new_lead()
 
     def vary(self, lead: World, variations: Iterable[Variation]) -> list[World]:
@@ -70,7 +73,10 @@ class WorldFactory:
         return list(dict.fromkeys(twins))
 
     def twins(self, lead: World, number: int, searching: bool) -> list[World]:
-        """Proven ones, then new ones. While `searching`, variations that have done nothing get a turn."""
+        """Twins of `lead`, the proven ones first.
+
+        While `searching`, variations that did nothing get a turn.
+        """
         viable = [kind for kind in self._possible if self._matched.get(kind, True)]
         good = list(self._useful) if self._useful and not searching else [*self._useful, *viable]
         # Something that is not declared a secret may follow another variation.
@@ -83,7 +89,7 @@ class WorldFactory:
         return [replace(lead, fork=Fork(step, draws)) for draws in (1, 2, 5)]
 
     def learn(self, lead: World, twin: World, *, matched: bool, differed: bool, covered_more: bool) -> None:
-        """`matched` is of the opening screens, and `differed` of a hidden secret."""
+        """Note whether a twin's opening screen `matched`, and whether a hidden secret `differed`."""
         if twin.variation is None:
             return
         self._matched[twin.variation] = matched or self._matched.get(twin.variation, False)

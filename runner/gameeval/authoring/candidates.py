@@ -39,7 +39,7 @@ _MAX_HANDLES = 6
 
 
 class Surveys(NamedTuple):
-    """At the start; after input; after as long with no input; and at the start with another seed."""
+    """A game's values at the start, after input, after as long with no input, and with another seed."""
 
     start: Survey
     acted: Survey
@@ -48,8 +48,11 @@ class Surveys(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Candidate:
-    """`name` is its key in the state. `value` is what it was at the start, or None if it came later."""
+class StateCandidate:
+    """A value that the manifest's state could hold.
+
+    `name` is its key in the state. `value` is what it was at the start, or None if it came later.
+    """
 
     name: str
     source: Source
@@ -59,14 +62,14 @@ class Candidate:
     later: Json
 
 
-def rank(surveys: Surveys) -> list[Candidate]:
-    """The likeliest first. Values that never changed and have no telling name are left out."""
+def rank(surveys: Surveys) -> list[StateCandidate]:
+    """The candidates, likeliest first. Values that never changed and have no telling name are left out."""
     # A closure that does not last is one call's, and a handle on it would go stale.
     lasting = set.intersection(*({source[:2] for source in survey} for survey in surveys))
     seen = surveys.start | surveys.acted
     sources = [source for source in seen if source.kind == "global" or source[:2] in lasting]
     weights = {source: _weight(source, surveys) for source in sources}
-    candidates: dict[str, Candidate] = {}
+    candidates: dict[str, StateCandidate] = {}
     histories: set[str] = set()
     handles: set[str] = set()
     for source in sorted(weights, key=lambda source: -weights[source]):
@@ -80,7 +83,7 @@ def rank(surveys: Surveys) -> list[Candidate]:
         name = _free_name(source, candidates)
         expression = source.expression(may_be_absent=_comes_and_goes(source, surveys))
         value, later = surveys.start.get(source), surveys.acted.get(source)
-        candidates[name] = Candidate(name, source, expression, _behaviour(source, surveys), value, later)
+        candidates[name] = StateCandidate(name, source, expression, _behaviour(source, surveys), value, later)
     return list(candidates.values())
 
 
@@ -127,7 +130,7 @@ def _weight_of_name(name: str, value: Json) -> int:
     return 4 if _OUTCOME.search(name) else 0
 
 
-def _free_name(source: Source, taken: dict[str, Candidate]) -> str:
+def _free_name(source: Source, taken: dict[str, StateCandidate]) -> str:
     words = _words(source) + ["count"] * (source.path[-1:] == ("length",))
     least = 2 if words[-1] == "count" or len(words[-1]) == 1 else 1
     names = [camel_case(" ".join(words[-size:])) for size in range(least, len(words) + 2)]

@@ -39,7 +39,10 @@ async def check_game(
     seed: str = DEFAULT_SEED,
     on_task: Callable[[Task], None] = lambda _: None,
 ) -> CheckReport:
-    """Raises `InputError` for a fault of the manifest's that only the browser can find."""
+    """Run every check on each task.
+
+    Raises `InputError` for a fault of the manifest's that only the browser can find.
+    """
     reports, played = [], []
     for task in tasks:
         on_task(task)

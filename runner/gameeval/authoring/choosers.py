@@ -5,10 +5,10 @@ from gameeval_projections.actions import Wait
 
 
 def one_round(choose: Chooser, length: int, wait: int = 45) -> Chooser:
-    """Up to `length` actions, then some waiting, for what a game does a while after the input."""
+    """A chooser of up to `length` actions and then some waiting, for what a game does a while later."""
     return one_after_another((choose, length), (in_turn([Wait(ticks=15), Wait(ticks=wait)]), 2))
 
 
 def without_input(played: Rollout) -> Chooser:
-    """Lets the same time pass as in `played`."""
+    """A chooser that lets the same time pass as in `played`."""
     return in_turn(action and Wait(ticks=action.ticks) for action in played.actions)

@@ -10,7 +10,7 @@ from string import Template
 
 import tomlkit
 
-from gameeval.authoring.candidates import LOSS, SCORE, WIN, Candidate
+from gameeval.authoring.candidates import LOSS, SCORE, WIN, StateCandidate
 from gameeval.authoring.survey import Source
 from gameeval_games.catalogue import Game
 from gameeval_games.files import validate
@@ -23,15 +23,15 @@ _SCORE_TO_REACH = 100
 
 @dataclass(frozen=True)
 class Draft:
-    """`chosen` go into the state, and `others` into comments."""
+    """A first manifest. The `chosen` values go into its state, and the `others` into comments."""
 
     path: Path
     name: str
     root: str
     entry: str
     viewport: tuple[int, int] = (800, 600)
-    chosen: Sequence[Candidate] = ()
-    others: Sequence[Candidate] = ()
+    chosen: Sequence[StateCandidate] = ()
+    others: Sequence[StateCandidate] = ()
 
     @property
     def game(self) -> Game:
@@ -62,7 +62,7 @@ class Draft:
         return lines
 
     def _handles(self) -> list[str]:
-        def lines(candidates: Sequence[Candidate]) -> dict[str, str]:
+        def lines(candidates: Sequence[StateCandidate]) -> dict[str, str]:
             sources = [found.source for found in candidates if found.source.handle]
             return {source.variable: _handle(source) for source in sources}
 
@@ -88,7 +88,7 @@ class Draft:
         lines.append(f'score = "state.{score.name}"' if score else '# score = "state.score"')
         return goal, lines
 
-    def _named(self, pattern: re.Pattern[str], *types: type) -> Candidate | None:
+    def _named(self, pattern: re.Pattern[str], *types: type) -> StateCandidate | None:
         fitting = (found for found in self.chosen if {type(found.value), type(found.later)} <= set(types))
         return next((found for found in fitting if pattern.fullmatch(found.name)), None)
 
@@ -107,12 +107,12 @@ def _handle(source: Source) -> str:
 
 
 def _sample(value: object) -> str:
-    """In ASCII and with no quote mark that could end the TOML string."""
+    """A value as short ASCII text, with no quote mark that could end the TOML string."""
     text = json.dumps(value).replace("'", r"\u0027").replace("\x7f", r"\u007f")
     return text if len(text) <= _SAMPLE_LENGTH else f"{text[: _SAMPLE_LENGTH - 3]}..."
 
 
-def _field(candidate: Candidate) -> str:
+def _field(candidate: StateCandidate) -> str:
     first, later = _sample(candidate.value), _sample(candidate.later)
     seen = first if first == later else f"{first}, then {later}"
     return f"{candidate.name}: {candidate.expression},  // {candidate.behaviour}: {seen}"

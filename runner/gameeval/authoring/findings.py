@@ -24,7 +24,10 @@ class TaskReport(Record):
 
 
 class CheckReport(Record):
-    """`checks` has the worst result of each check over `tasks`. The other lists are for all of them."""
+    """The report on one game.
+
+    `checks` has the worst result of each check over `tasks`. The other lists are for all of them.
+    """
 
     format: int = 1
     game: str

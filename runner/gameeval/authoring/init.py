@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
-from gameeval.authoring.candidates import Candidate, Surveys, rank
+from gameeval.authoring.candidates import StateCandidate, Surveys, rank
 from gameeval.authoring.choosers import one_round, without_input
 from gameeval.authoring.draft import Draft
 from gameeval.authoring.survey import Survey, survey
@@ -33,7 +33,7 @@ _ELSEWHERE = "Name another file with --out."
 
 
 def plan_draft(target: Path, entry: str | None, out: Path | None) -> Draft:
-    """Finds the page, in a folder or as named. Raises `InputError` if the manifest is there already."""
+    """A draft with no state yet, for the page in a folder. Raises `InputError` if the manifest exists."""
     if not os.path.exists(target):  # noqa: PTH110 (Path raises on a name that is too long)
         raise InputError(f"There is no folder {target}.")
     folder = target if target.is_dir() else target.parent
@@ -52,7 +52,7 @@ def _refuse_to_overwrite(path: Path) -> None:
 
 
 def _root_as_written(root: Path, manifest: Path) -> str:
-    """Relative where the two are near enough to be moved together."""
+    """The manifest's `root`. It is relative where the two are near enough to be moved together."""
     root, start = root.resolve(), manifest.parent.resolve()
     is_near = any(map(root.is_relative_to, [start, *start.parents[:-1][:2]]))
     return Path(os.path.relpath(root, start) if is_near else root).as_posix()
@@ -156,9 +156,9 @@ async def _explore(chromium: Chromium, draft: Draft) -> tuple[Rollout, Surveys]:
 
 
 async def _readable(
-    chromium: Chromium, draft: Draft, candidates: Sequence[Candidate], explored: Rollout
-) -> list[Candidate]:
-    """Those that a manifest can reach at the start, and read at every step."""
+    chromium: Chromium, draft: Draft, candidates: Sequence[StateCandidate], explored: Rollout
+) -> list[StateCandidate]:
+    """The candidates that a manifest can reach at the start, and read at every step."""
     kept = list(candidates)
     bound: set[str] = set()
 

@@ -28,7 +28,10 @@ class Value(Record):
 
 
 class ProbeStep(Record):
-    """`action` is None at the start, and where it was refused. `message` is what an agent would have got."""
+    """One step of a probe.
+
+    `action` is None at the start, and where it was refused. `message` is what an agent would have got.
+    """
 
     step: int
     tick: int
@@ -43,7 +46,7 @@ class ProbeStep(Record):
 
 
 class ProbeReport(Record):
-    """`status` is "playing" if the actions ran out before the episode ended."""
+    """The result of `gameeval probe`. `status` is "playing" if the actions ran out first."""
 
     format: int = 1
     game: str
@@ -62,7 +65,7 @@ class ProbeReport(Record):
 async def probe(
     chromium: Chromium, plan: EpisodePlan, actions: Sequence[Action], expressions: Sequence[str], folder: Path
 ) -> ProbeReport:
-    """Saves a screenshot of each step in `folder`, in place of those of an earlier probe."""
+    """Play the actions, and save each step's screenshot in `folder`, in place of an earlier probe's."""
     await chromium.version()  # A browser that cannot start is no fault of the game's.
     with os_errors_as(InputError, f"Cannot make the folder {folder} for screenshots"):
         folder.mkdir(parents=True, exist_ok=True)

@@ -38,7 +38,7 @@ def read_actions(text: str, controls: Collection[str]) -> list[Action]:
 
 
 def read_action_file(path: Path, controls: Collection[str]) -> list[Action]:
-    """A JSON list, or one action a line. Blank lines and lines that start with # are skipped."""
+    """The actions in a file: a JSON list, or one a line. Blank lines and # comments are skipped."""
     text = read_text(path).strip()
     lines = [text] if text.startswith("[") else [line.strip() for line in text.split("\n")]
     wanted = [line for line in lines if line and not line.startswith("#")]

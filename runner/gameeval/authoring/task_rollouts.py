@@ -1,4 +1,4 @@
-"""The plays that the checks of one task rest on."""
+"""The rollouts that the checks of one task rest on."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -43,7 +43,7 @@ class Reaction:
 
 
 class TaskRollouts:
-    """`acted` is the play in which the game reacted, or else the last that was tried."""
+    """The rollouts that check one task. `acted` is the one in which the game reacted, or else the last."""
 
     acted: Rollout
 
@@ -99,18 +99,21 @@ class TaskRollouts:
         return found
 
     async def repeat(self) -> Rollout:
-        """`acted` again until a while after its reaction, with real time passing between the steps."""
+        """Play `acted` again until a while after its reaction, with real time passing between the steps."""
         reacted = max(self.reaction.in_state or 0, self.reaction.on_screen or 0)
         return await self._play(in_turn(self.acted.turns[: reacted + _STEPS_AFTER_REACTION], _PAUSES))
 
     async def with_other_seed(self, played: Rollout, number: int) -> Rollout:
-        """As far as the first step that differs from `played`."""
+        """Play the actions of `played` on another level, as far as the first step that differs."""
         seeds = episode_seeds(self._seed, self.plan.game.name, self.plan.task.id, number)
         turns = in_turn(played.turns)
         return await self._play(turns, seeds, until=lambda other: other.parts_from(played) is not None)
 
     async def _compare_with_no_input(self) -> Reaction:
-        """Each of these plays stops as soon as it has shown a difference."""
+        """Where `acted` differs from doing nothing.
+
+        Each rollout stops as soon as it has shown a difference.
+        """
         acted = self.acted
 
         def state_differs(idle: Rollout) -> int | None:

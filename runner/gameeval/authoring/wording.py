@@ -32,7 +32,7 @@ def describe_step(rollout: Rollout, step: int) -> str:
 
 
 def describe_difference(first: Rollout, second: Rollout, step: int) -> str:
-    """The first thing that differs between two plays at this step."""
+    """The first thing that differs between two rollouts at this step."""
     ours, theirs = (dict(leaves(side.steps[step].host.model_dump(mode="json"))) for side in (first, second))
     for path in sorted(ours | theirs, key=lambda path: path[0] != "state"):
         one, other = (json.dumps(side[path])[:60] if path in side else "absent" for side in (ours, theirs))

@@ -39,7 +39,7 @@ class _Holder(NamedTuple):
 
 
 async def _holder(connection: Connection, function_id: str, variable: str) -> _Holder | None:
-    """None if `variable` is not in the function's closure."""
+    """The function as a holder of `variable`, or None if that is not in its closure."""
     internals = await connection.properties(function_id)
     if target := internals.get("[[TargetFunction]]"):
         return await _holder(connection, target["objectId"], variable)

@@ -11,7 +11,7 @@ _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 
 
 class InputEvent(NamedTuple):
-    """`tick` counts from the start of the step."""
+    """One DevTools call that sends input. `tick` counts from the start of the step."""
 
     tick: int
     method: str

@@ -21,7 +21,7 @@ async def list_globals(connection: Connection) -> GlobalNames:
 
 
 def added_names(now: GlobalNames, blank: GlobalNames) -> list[str]:
-    """As expressions."""
+    """The globals that a blank page lacks, as expressions."""
     return sorted(
         owner + name
         for owner, names in now.items()

@@ -16,6 +16,8 @@ class Unsealable(InputError):
 
 
 class PageLog:
+    """The notes about one page that no step has taken yet."""
+
     def __init__(self, tab: Tab) -> None:
         self.first_exception: str | None = None
         self._tab = tab
@@ -24,7 +26,7 @@ class PageLog:
         tab.server.blocked.clear()
 
     def add(self, from_runtime: list[list[Json]]) -> None:
-        """Raises `Unsealable` if the page has turned out to be so."""
+        """Take the runtime's notes and the server's. Raises `Unsealable` if the page has turned out so."""
         blocked = self._tab.server.blocked[self._blocked_seen :]
         self._blocked_seen += len(blocked)
         self._unread += [Note(kind=kind, text=text) for kind, text in from_runtime]

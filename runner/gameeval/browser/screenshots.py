@@ -13,7 +13,7 @@ _ASSET_WAIT_SECONDS = 5
 
 
 class Screen:
-    """With a `lock`, frames are drawn on demand. Without, the browser draws by itself, which is portable."""
+    """A page's screen. With a `lock`, frames are drawn on demand. Without, the browser draws by itself."""
 
     def __init__(self, connection: Connection, lock: asyncio.Lock | None, viewport: tuple[int, int]) -> None:
         self._connection = connection
@@ -39,7 +39,7 @@ class Screen:
             self._idle.set()
 
     async def _wait_for_assets(self) -> None:
-        """A style may name an image that no script knows of."""
+        """Wait for images, fonts and styles. A style may name an image that no script knows of."""
         if self._loading:
             try:
                 await asyncio.wait_for(self._idle.wait(), _ASSET_WAIT_SECONDS)
@@ -47,7 +47,7 @@ class Screen:
                 self._loading.clear()
 
     async def watch_assets(self, watching: bool) -> None:
-        """Not while a page loads: its load event waits for them, and each request costs several events."""
+        """Start or stop following requests. A loading page waits for them itself, and each costs events."""
         self._loading.clear()
         if watching:
             await self._connection.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0)
@@ -94,7 +94,7 @@ class Screen:
             await self._capture_once()
 
     async def drawing_until(self, call: Awaitable[object]) -> None:
-        """The browser holds back a move of the pointer or the wheel until it draws."""
+        """Draw frames until `call` ends. The browser holds back a move of the pointer until it draws."""
         waiting = asyncio.ensure_future(call)
         try:
             await asyncio.sleep(0)

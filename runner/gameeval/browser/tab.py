@@ -41,6 +41,8 @@ class TabConfig(NamedTuple):
 
 
 class Tab:
+    """A page with its context, server and screen. Episodes use it one after another."""
+
     context: BrowserContext
     page: Page
     connection: Connection

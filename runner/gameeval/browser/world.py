@@ -19,7 +19,7 @@ class Remote:
 
 
 class IsolatedWorld:
-    """Calls the methods of `runtime` in js/main.js."""
+    """The world in which a game's scripts run, reached through the methods of `runtime` in js/main.js."""
 
     def __init__(self, connection: Connection, context_id: int, runtime: Remote) -> None:
         self.connection = connection

@@ -3,7 +3,7 @@
 import importlib
 import sys
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -28,13 +28,18 @@ def _options(
 
 def main() -> None:
     """Run the command that the arguments name."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(no_args_is_help=True, add_completion=False)
     app.callback()(_options)
     # Importing only the one that is asked for keeps the start quick.
     for name in [name for name in COMMANDS if name in sys.argv[1:2]] or COMMANDS:
         app.command(name)(importlib.import_module(f"gameeval.cli.{name}").command)
+    group: Any = typer.main.get_command(app)
+    for command in group, *group.commands.values():
+        for param in command.get_params(typer.Context(command)):
+            if getattr(param, "is_flag", False):
+                param.metavar = ""  # Or the help would show <bool> beside it.
     try:
-        app(prog_name="gameeval")
+        group(prog_name="gameeval")
     except (GameevalError, OSError) as error:
         say(f"error: {error}")
         sys.exit(exit_code(error_ending(error)))

@@ -1,3 +1,5 @@
+"""The command `gameeval audit`."""
+
 import json
 from collections import Counter
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""The command `gameeval check`."""
+
 import sys
 from typing import Annotated
 
@@ -17,10 +19,8 @@ _VERDICTS = {"pass": "passes", "fail": "fails", "inconclusive": "could not be ch
 
 def command(
     game: GameArgument,
-    task: Annotated[list[str] | None, typer.Option(help="Check this task only. May be repeated.")] = None,
-    seed: Annotated[
-        str, typer.Option(help="Any text. It decides the levels that are played.")
-    ] = DEFAULT_SEED,
+    task: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this task. Repeatable.")] = None,
+    seed: Annotated[str, typer.Option(metavar="S", help="Any text. It decides the levels.")] = DEFAULT_SEED,
     as_json: JsonFlag = False,
 ) -> None:
     """Check that a game loads, draws, reacts, is isolated, repeats exactly and leaks nothing."""

@@ -1,3 +1,5 @@
+"""The command `gameeval init`."""
+
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -14,8 +16,8 @@ from gameeval.cli.options import JsonFlag
 
 def command(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The game's folder, or its HTML page.")],
-    entry: Annotated[str | None, typer.Option(help="The page in FOLDER, if it is not index.html.")] = None,
-    out: Annotated[Path | None, typer.Option(help="Where to write, if not to FOLDER/game.toml.")] = None,
+    entry: Annotated[str | None, typer.Option(metavar="PAGE", help="The page, if not index.html.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default FOLDER/game.toml.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Play a game, and write a commented manifest with the state that was found. It never overwrites one."""

@@ -1,3 +1,5 @@
+"""The command `gameeval list`."""
+
 from gameeval._util.terminal import show_json, show_table
 from gameeval.cli.options import JsonFlag
 from gameeval_games.catalogue import list_games, load_game

@@ -1,3 +1,5 @@
+"""The command `gameeval mcp`."""
+
 import asyncio
 import os
 import signal

@@ -1,3 +1,5 @@
+"""The command `gameeval probe`."""
+
 import json
 from pathlib import Path
 from typing import Annotated
@@ -25,16 +27,16 @@ def command(
             metavar="[ACTION]...", help=f"Each is {FORMS}. End a short form with @TICKS to time it."
         ),
     ] = None,
-    task: Annotated[str | None, typer.Option(help="The first task, if none is named.")] = None,
-    seed: Annotated[str, typer.Option(help="The level is that of episode 0 of a run with this seed.")] = "0",
+    task: Annotated[str | None, typer.Option(metavar="ID", help="The game's first by default.")] = None,
+    seed: Annotated[str, typer.Option(metavar="S", help="Plays episode 0 of a run with this seed.")] = "0",
     action_file: Annotated[
-        Path | None, typer.Option("--actions", help="A file of actions, one a line, to play first.")
+        Path | None, typer.Option("--actions", metavar="FILE", help="Actions to play first, one a line.")
     ] = None,
     expressions: Annotated[
         list[str] | None,
-        typer.Option("--eval", help="JavaScript to read in the game at each step. May be repeated."),
+        typer.Option("--eval", metavar="JS", help="An expression to read at each step. Repeatable."),
     ] = None,
-    out: Annotated[Path, typer.Option(help="The folder for the screenshots.")] = Path("gameeval-probe"),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For the screenshots.")] = Path("gameeval-probe"),
     as_json: JsonFlag = False,
 ) -> None:
     """Play given actions, print the hidden state after each, and save screenshots."""

@@ -11,7 +11,7 @@ from gameeval_projections.errors import InputError
 
 
 def say_refusals(entries: Sequence[Entry]) -> None:
-    """Once for each agent, with the cause of its first."""
+    """Warn once of each agent that gave invalid actions, with the cause of its first."""
     for agent, group in grouped(entries, lambda entry: entry.agent_key.label).items():
         results = [entry.result for entry in group if entry.result]
         if invalid := sum(result.invalid_actions for result in results):

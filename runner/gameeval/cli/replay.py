@@ -1,3 +1,5 @@
+"""The command `gameeval replay`."""
+
 import asyncio
 from pathlib import Path
 from typing import Annotated

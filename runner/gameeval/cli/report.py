@@ -1,3 +1,5 @@
+"""The command `gameeval report`."""
+
 from pathlib import Path
 from typing import Annotated
 

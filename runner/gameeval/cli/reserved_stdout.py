@@ -9,9 +9,10 @@ from typing import Any, TextIO, cast
 
 
 class ReservedStdout:
-    """From now on, stdout is stderr for this process, its C libraries and its children.
+    """The real stdout, kept for a command's result.
 
-    Make one before importing the user's code.
+    Once one is made, stdout is stderr for this process, its C libraries and its children. Make it before
+    importing the user's code.
     """
 
     def __init__(self) -> None:
@@ -22,7 +23,10 @@ class ReservedStdout:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        """Only this thread prints to the real stdout, since a stuck agent may still be printing."""
+        """A block in which this thread alone prints to the real stdout.
+
+        A stuck agent may still be printing.
+        """
         with redirect_stdout(cast(TextIO, _OneThreadOnly(self._file))):
             try:
                 yield

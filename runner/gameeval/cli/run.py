@@ -1,3 +1,5 @@
+"""The command `gameeval run`."""
+
 import asyncio
 import json
 import signal
@@ -154,7 +156,7 @@ def _show(outcome: RunOutcome, show_state: bool) -> None:
 
 
 def _say_boundary_reasons(outcome: RunOutcome) -> None:
-    """Why a boundary is not clean, once for each task."""
+    """Say why a boundary is not clean, once for each task."""
     reasons: dict[tuple[str, str, str], list[str]] = {}
     for entry in outcome.listed():
         if (result := entry.result) and result.boundary in ("leak", "inconclusive"):

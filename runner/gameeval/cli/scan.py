@@ -1,3 +1,5 @@
+"""The command `gameeval scan`."""
+
 import asyncio
 import json
 from pathlib import Path

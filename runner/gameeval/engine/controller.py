@@ -32,7 +32,10 @@ def tab_config(game: Game) -> TabConfig:
 
 
 class Controller:
-    """`watch(state, tick)` hears of the state at every tick, and when input changes it between ticks."""
+    """The host's hold on one game.
+
+    `watch(state, tick)` hears of the state at every tick, and when input changes it between ticks.
+    """
 
     world: IsolatedWorld
     # For the test and the benchmark of skipping WebGL draws.
@@ -58,12 +61,12 @@ class Controller:
 
     @property
     def size(self) -> tuple[int, int]:
-        """Of a screenshot."""
+        """The width and height of a screenshot."""
         return (self._crop.width, self._crop.height) if self._crop else self._game.manifest.viewport
 
     @property
     def is_at_rest(self) -> bool:
-        """Between steps with nothing held down, so that another episode can have the tab."""
+        """Whether it is between steps with nothing held down, so that another episode can have the tab."""
         return self._step_ended and self.inputs.all_released
 
     @property
@@ -112,7 +115,7 @@ class Controller:
                 return
 
     async def read(self) -> OracleOutput:
-        """End the step."""
+        """End the step, and give its effect, events and errors."""
         if not self._ending:
             await self.advance(0, ends_step=True)
         assert self._ending
@@ -123,7 +126,7 @@ class Controller:
         return OracleOutput.parse(ending.get("channels"), self.log.take())
 
     async def screenshot(self) -> str:
-        """A PNG in base64."""
+        """The screen now, as a PNG in base64."""
         self._captures += 1
         if self._captures % _FRAMES_BETWEEN_COLLECTIONS == 0:
             await self.tab.connection.send("HeapProfiler.collectGarbage")
@@ -187,7 +190,7 @@ class Controller:
     def _follow_crop(
         self, left: int, top: int, width: int, height: int, scroll_x: int, scroll_y: int
     ) -> None:
-        """The size is fixed at tick 0. The place follows the element, within the viewport."""
+        """Move the crop with its element, within the viewport. Its size is fixed at tick 0."""
         full_width, full_height = self._game.manifest.viewport
         if not width or not height or not self._watching:
             return

@@ -23,7 +23,7 @@ class OracleOutput:
 
     @classmethod
     def parse(cls, channels: str | None, notes: list[Note]) -> Self:
-        """`channels` is the effect, the events and the errors as a JSON list, if they were read."""
+        """The output for `channels`: the effect, the events and the errors as a JSON list, if read."""
         effect, events, errors = json.loads(channels) if channels else (None, None, None)
         return cls(
             effect,

@@ -7,7 +7,7 @@ from gameeval_projections.models import Json
 
 
 class Scorer:
-    """Once `status` is set, nothing that the game does later counts."""
+    """The status, progress and score of one episode. Once `status` is set, nothing later counts."""
 
     def __init__(self, task: Task) -> None:
         self.status: Status | None = None
@@ -27,7 +27,7 @@ class Scorer:
 
     @property
     def score(self) -> float:
-        """With no `score` in the task, 1 for a success."""
+        """The value of the task's `score`. With none, it is 1 for a success."""
         return float(self.status == "success") if self._score is None else self._score
 
     def see(self, state: Json, tick: int) -> None:

@@ -22,12 +22,15 @@ def _derive(key: str, *labels: str | int) -> str:
 
 
 def episode_seeds(run_seed: str | int, game: str, task: str, episode: int) -> Seeds:
-    """The same whatever else is in the run, and no help in finding the run's seed or another episode's."""
+    """The seeds of one episode.
+
+    The same whatever else is in the run, and no help in finding the run's seed or another episode's.
+    """
     return Seeds(**{name: _derive(str(run_seed), game, task, episode, name) for name in Seeds.model_fields})
 
 
 def reloaded(seeds: Seeds, count: int) -> Seeds:
-    """For the page after the game's `count`th reload, which must not deal the same level again."""
+    """The seeds for the page after the game's `count`th reload, which must not deal the same level again."""
     return Seeds(**{name: _derive(getattr(seeds, name), "reload", count) for name in Seeds.model_fields})
 
 

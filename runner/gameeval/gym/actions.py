@@ -18,7 +18,7 @@ _ACTION_TYPES: dict[Kind, str] = {"controls": "control", "click": "click", "drag
 
 
 class Actions:
-    """Points are pixels of the observation, whose size is `size`."""
+    """An action space, and the actions that its elements stand for. Points are within `size`."""
 
     space: spaces.Space[Any]
     listed: list[dict[str, Any]]
@@ -36,7 +36,10 @@ class Actions:
             self.space = spaces.Discrete(len(self.listed))
 
     def answer(self, action: object) -> Mapping[str, Any]:
-        """What is not in the space becomes an invalid action, which costs a step."""
+        """The action for an element of the space.
+
+        Anything else becomes an invalid one, which costs a step.
+        """
         if isinstance(action, Mapping):
             return action
         try:

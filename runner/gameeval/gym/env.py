@@ -174,7 +174,10 @@ def _info(step: AgentStep) -> Info:
 
 
 def _without_nulls(value: Json) -> Json:
-    """A vector environment cannot batch a key that is None in one environment and a value in another."""
+    """A message with no None in it.
+
+    A vector environment cannot batch a key that is None in one environment and a value in another.
+    """
     if not isinstance(value, dict):
         return value
     return {key: _without_nulls(part) for key, part in value.items() if part is not None}

@@ -35,11 +35,11 @@ _NO_ARGUMENTS = {"type": "object", "properties": {}}
 
 
 class _Refusal(Exception):
-    """Its argument is a key of `_ERRORS`."""
+    """A call that the server turns down. Its argument is a key of `_ERRORS`."""
 
 
 class McpServer:
-    """`results` and `fault` are for the host, once the client has gone."""
+    """The server for one client. `results` and `fault` are for the host, once the client has gone."""
 
     def __init__(self, session: SessionCore, episodes: int) -> None:
         self.results: list[EpisodeResult] = []

@@ -13,7 +13,10 @@ _SHORTEST_MS, _LONGEST_MS = 100, 1500
 
 
 def write_gif(trace: Trace, file: Path) -> None:
-    """Each screenshot stays for the game time of the step that follows it, within what a person can watch."""
+    """Write a trace's screenshots as a GIF.
+
+    Each screenshot stays for the game time of the step that follows it, within what a person can watch.
+    """
     ticks = [after.host.tick - before.host.tick for before, after in pairwise(trace.steps)]
     durations = [min(max(round(count * _MS_PER_TICK), _SHORTEST_MS), _LONGEST_MS) for count in ticks]
     durations.append(_LONGEST_MS)

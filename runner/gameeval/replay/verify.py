@@ -21,7 +21,10 @@ _SCORED = {"status", "success", "progress", "score", "steps", "ticks"}
 
 
 class Difference(Record):
-    """`path` says where in the state, the pixels or the result. Only `values` can hold hidden state."""
+    """Where a replay first differs.
+
+    `path` says where in the state, the pixels or the result. Only `values` can hold hidden state.
+    """
 
     step: int
     kind: Literal["seeds", "state", "pixels", "result"]
@@ -35,7 +38,7 @@ class Difference(Record):
 
 
 class Replay(Record):
-    """`steps` and `frames` count what was compared and found the same."""
+    """The verdict on one episode. `steps` and `frames` count what was compared and found the same."""
 
     agent: str
     game: str
@@ -134,14 +137,14 @@ def _ending_difference(stored: StoredEpisode, recorded: Trace, rollout: Rollout)
 
 
 def _known_to_host(step: StepRecord) -> Json:
-    """Without the reason for a refusal, since the refused answer is not played again."""
+    """What is compared of a step. A refused answer is not played again, so its reason is left out."""
     host = step.host.model_dump(mode="json")
     errors = [error for error in host["errors"] if error["code"] == "game_error"]
     return {key: host[key] for key in ("state", "tick", "receipt", "events")} | {"errors": errors}
 
 
 def _changed_pixels(recorded: bytes, replayed: bytes) -> str | None:
-    """Two ways of taking a screenshot may pack the same pixels differently."""
+    """Where two screenshots differ, if they do. Two ways of taking one may pack its pixels differently."""
     if recorded == replayed:
         return None
     try:

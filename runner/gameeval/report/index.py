@@ -35,7 +35,10 @@ def index(
 
 
 def _episodes(entries: Sequence[Entry], summary: Summary) -> list[dict[str, Json]]:
-    """`level` is a serial number that episodes on the same seeds share, and tells nothing of the seeds."""
+    """A row for each episode.
+
+    `level` is a serial number that episodes on the same seeds share, and tells nothing of the seeds.
+    """
     standings = {(row.agent, row.assisted, row.mode): place for place, row in enumerate(summary.standings)}
     labels = game_labels(entries)
     levels: dict[tuple[TaskKey, str], int] = {}

@@ -16,7 +16,10 @@ from gameeval_projections.trace import EpisodeResult, StepRecord, Trace
 
 @dataclass(frozen=True)
 class Mark:
-    """`steps` is empty for a leak that twins found in the task, in a field that this episode never sent."""
+    """A leak, and the steps at which it crossed.
+
+    `steps` is empty for a leak that twins found in the task, in a field that this episode never sent.
+    """
 
     finding: Finding
     steps: list[int]
@@ -36,7 +39,7 @@ def leak_marks(trace: Trace, result: EpisodeResult, vetting: Vetting | None) -> 
 
 
 def _leaking_steps(finding: Finding, trace: Trace, policy: Policy) -> Iterator[int]:
-    """The audit names a field once. It leaked at each step at which it was sent and its secret was hidden."""
+    """Each step at which a finding's field was sent while its secret was hidden. The audit names it once."""
     named = [secret for secret in policy.secrets if secret.path == finding.secret]
     blamed = Policy(secrets=named or policy.secrets)
     # Twins played levels of their own, so their steps are not this episode's.
@@ -48,7 +51,7 @@ def _leaking_steps(finding: Finding, trace: Trace, policy: Policy) -> Iterator[i
 
 
 def _sent(finding: Finding, step: StepRecord) -> bool:
-    """A finding may name a whole object, such as a pair of coordinates or an event."""
+    """Whether a step sent a finding's field. That may be a whole object, such as a point or an event."""
     paths = [field.path for field in step.released if field.rule == finding.rule]
     if not paths:
         return False

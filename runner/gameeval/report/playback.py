@@ -17,7 +17,10 @@ _SAID_PREFIX = "You replied: "
 
 @dataclass(frozen=True)
 class Audience:
-    """After a leak, the messages hold host state too. So may the words of any agent that has seen some."""
+    """What a report's reader may see.
+
+    After a leak, the messages hold host state too. So may the words of any agent that has seen some.
+    """
 
     sees_host: bool
     sees_messages: bool
@@ -99,7 +102,7 @@ def _gate_message(stream: Sequence[StreamRecord], kind: str) -> Json:
 
 
 def _without_frame(message: Json) -> Json:
-    """The player shows the picture, and the message's type is always the same."""
+    """A message without its screenshot, which the player shows, and its type, which never varies."""
     if message is None:
         return None
     shown = {name: value for name, value in message.items() if name != "type"}

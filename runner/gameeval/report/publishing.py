@@ -22,7 +22,10 @@ def publishable(entry: Entry, runs: Sequence[RunFolder]) -> Entry:
 
 
 def masked(name: str, runs: Sequence[RunFolder]) -> str:
-    """People name a folder after its seed. Each seed has its own mask, so that names stay distinct."""
+    """A name with the runs' seeds masked.
+
+    People name a folder after its seed. Each seed has its own mask, so that names stay distinct.
+    """
     seeds = [seed for run in runs if len(seed := run.manifest.seed or "") >= _SHORTEST_MASKED_SEED]
     for number, seed in sorted(enumerate(seeds, 1), key=lambda numbered: -len(numbered[1])):
         name = name.replace(seed, f"<seed {number}>")

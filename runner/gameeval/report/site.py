@@ -40,7 +40,10 @@ _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 @dataclass
 class Report:
-    """`damage` tells of traces that could not be read. Their episodes count, but cannot be played."""
+    """A report that has been written.
+
+    `damage` tells of traces that could not be read. Their episodes count, but cannot be played.
+    """
 
     page: Path
     entries: list[Entry]
@@ -51,7 +54,7 @@ class Report:
 def write_report(
     runs: Sequence[RunFolder], out: Path, public: bool = False, min_success: float | None = None
 ) -> Report:
-    """Replaces an earlier report in `out` whole, and touches nothing else there."""
+    """Write a report to `out`. It replaces an earlier one whole, and touches nothing else there."""
     entries = [publishable(entry, runs) if public else entry for entry in entries_of(*runs)]
     report = Report(out / PAGE, entries, summarize(entries))
     exports = export_files(entries, report.summary, min_success)
@@ -85,7 +88,7 @@ def _check_free(out: Path, names: Sequence[str]) -> None:
 
 
 def _write_episodes(data: Path, runs: Sequence[RunFolder], report: Report, public: bool) -> list[Json]:
-    """Gives a frame for each game's card: one from late in the episode that got furthest."""
+    """Write each episode's data. Gives each game's cover: a late frame of the episode that got furthest."""
     vettings: dict[Path | None, Vetting | None] = {
         episode.folder: run.manifest.vetting(episode.result.game, episode.result.task)
         for run in runs
@@ -118,7 +121,7 @@ def _write_episodes(data: Path, runs: Sequence[RunFolder], report: Report, publi
 
 
 def _bring_frame(trace_folder: Path, name: str, data: Path) -> bool:
-    """By a hard link where possible: it takes no room, and the report can still be moved alone."""
+    """Put a frame in the report, and say whether it is there. A hard link takes no room, and moves alone."""
     if not re.fullmatch("[0-9a-f]{1,64}", name):
         return False
     source, target = frame_path(trace_folder, name).resolve(), frame_path(data, name)
@@ -136,13 +139,13 @@ def _bring_frame(trace_folder: Path, name: str, data: Path) -> bool:
 
 
 def _write_data(file: Path, document: Json) -> None:
-    """See js/load.js. As an object literal it would parse more slowly, and lose a key named __proto__."""
+    """Write JSON for js/load.js. As an object literal it would parse slowly, and lose a __proto__ key."""
     text = json.dumps(json.dumps(document, separators=(",", ":")))
     file.write_text(f"document.currentScript.payload = JSON.parse({text});\n", encoding="ascii")
 
 
 def _write_program(data: Path) -> None:
-    """One script, because a page that is opened from disk may not import modules."""
+    """Write the styles, and the code as one script. A page opened from disk may not import modules."""
     start = bundle(_SOURCES / "js" / "main.js", "start")
     (data / "report.js").write_text(f"({start})();\n", encoding="utf-8")
     sheets = sorted((_SOURCES / "css").glob("*.css"))
@@ -150,7 +153,10 @@ def _write_program(data: Path) -> None:
 
 
 def _install(draft: Path, out: Path, files: Mapping[str, bytes]) -> None:
-    """The data comes last, so that a page that says it is public never has an older export beside it."""
+    """Put a draft in its place.
+
+    The data comes last, so that a page that says it is public never has an older export beside it.
+    """
     if (out / DATA_FOLDER).exists():
         shutil.rmtree(out / DATA_FOLDER)
     for name, content in files.items():

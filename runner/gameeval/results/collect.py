@@ -83,9 +83,10 @@ def _revision(game: GameRecord, known: dict[str, GameRecord]) -> str:
 
 
 def _kept_apart(first: RunManifest, second: RunManifest) -> Iterator[str]:
-    """One name in two runs is one agent only if it is recorded alike and played different tasks in each.
+    """The names that stand for different agents in two runs.
 
-    The same task twice is a before and an after, or would count one level double.
+    A name is one agent only if it is recorded alike and played different tasks in each. The same task twice
+    is a before and an after, or would count one level double.
     """
     for name in {batch.agent for batch in first.batches} & {batch.agent for batch in second.batches}:
         records = [[agent for agent in run.agents if agent.name == name] for run in (first, second)]

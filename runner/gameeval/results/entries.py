@@ -8,7 +8,7 @@ from gameeval_projections.trace import EpisodeResult, Mode, Verdict
 
 
 class AgentKey(NamedTuple):
-    """Results are averaged only within one of these."""
+    """An agent, with how it played. Results are averaged only within one of these."""
 
     agent: str
     assisted: bool
@@ -32,7 +32,7 @@ class TaskKey(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
-    """`result` is None until the episode has been played."""
+    """One planned episode. `result` is None until it has been played."""
 
     agent: str
     game: str

@@ -12,7 +12,10 @@ from gameeval_projections.trace import Usage, Verdict
 
 
 class Metrics(Record):
-    """`planned` is `scored` + `errored` + `unplayed`. An estimate is None where nothing was scored."""
+    """The counts and estimates for a group of episodes.
+
+    `planned` is `scored` + `errored` + `unplayed`. An estimate is None where nothing was scored.
+    """
 
     planned: int
     scored: int
@@ -65,7 +68,7 @@ def measure(entries: Sequence[Entry], scales: Scales) -> Metrics:
 
 
 def _total(usages: Sequence[Usage]) -> Usage | None:
-    """The cost is unknown if that of any episode is."""
+    """The sum of what was spent. The cost is unknown if that of any episode is."""
     spent = [usage for usage in usages if usage.requests]
     columns = {name: [getattr(usage, name) for usage in spent] for name in Usage.model_fields}
     totals = {name: None if None in values else sum(values) for name, values in columns.items()}

@@ -12,7 +12,10 @@ from gameeval_projections.trace import Verdict
 
 
 class PairedComparison(Record):
-    """`first` minus `second`. `only_first` counts the levels that the first won and the second did not."""
+    """The difference between two agents.
+
+    `first` minus `second`. `only_first` counts the levels that the first won and the second did not.
+    """
 
     first: str
     second: str
@@ -29,7 +32,7 @@ class PairedComparison(Record):
 
 
 def compare_all(groups: Mapping[AgentKey, Sequence[Entry]], scales: Scales) -> list[PairedComparison]:
-    """Every two agents that share a level: the same seeds, game revision, task and budget."""
+    """Compare every two agents that share a level: the same seeds, game revision, task and budget."""
     levels: dict[AgentKey, dict[tuple[TaskKey, str], Entry]] = {
         agent_key: {(entry.task_key, entry.world): entry for entry in entries if entry.scored and entry.world}
         for agent_key, entries in groups.items()

@@ -24,7 +24,10 @@ class _Scale(NamedTuple):
 
 
 class Scales:
-    """`too_close` holds the tasks where both baselines played, and the solver did not clearly score more."""
+    """The scale of each task that has one.
+
+    `too_close` holds the tasks where both baselines played, and the solver did not clearly score more.
+    """
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.too_close: list[TaskKey] = []
@@ -49,7 +52,7 @@ class Scales:
         return self._estimate([(key, score - self._scales[key].low) for key, score in samples], low_weight=1)
 
     def difference(self, pairs: Iterable[tuple[Entry, Entry]]) -> Estimate | None:
-        """Of pairs that were played in one mode, and so have one scale."""
+        """The mean normalised difference, over the pairs that share a mode and so a scale."""
         samples = [
             (_setting(first), first.scored.score - second.scored.score)
             for first, second in pairs
@@ -60,7 +63,7 @@ class Scales:
     def _estimate(
         self, samples: Sequence[tuple[tuple[TaskKey, Mode], float]], low_weight: int
     ) -> Estimate | None:
-        """The interval takes in the baselines' own errors, by the delta method."""
+        """The mean of normalised scores. Its interval takes in the baselines' errors, by the delta method."""
         by_scale: dict[tuple[TaskKey, Mode], list[float]] = {}
         for key, points in samples:
             by_scale.setdefault(key, []).append(points / self._scales[key].gap)
@@ -81,7 +84,7 @@ def _setting(entry: Entry) -> tuple[TaskKey, Mode]:
 
 
 def _scores(entries: Sequence[Entry], baseline: str) -> list[float]:
-    """A level that several runs played counts once."""
+    """A baseline's scores. A level that several runs played counts once."""
     scores = {
         entry.world or (entry.agent, entry.episode): entry.scored.score
         for entry in entries

@@ -30,7 +30,7 @@ class TaskMetrics(Metrics):
 
 
 class GameMetrics(Metrics):
-    """`label` is the game's name, with its revision if the summary holds several."""
+    """One agent's metrics on one game. `label` adds the revision if the summary holds several."""
 
     label: str
     game: str
@@ -55,7 +55,10 @@ class SummaryWarning(Record):
 
 
 class Summary(Record):
-    """`warnings` tell of episodes that went wrong, and `notes` of limits on comparing the figures."""
+    """The statistics of a set of episodes.
+
+    `warnings` tell of episodes that went wrong, and `notes` of limits on comparing the figures.
+    """
 
     confidence: float = CONFIDENCE
     planned: int
@@ -69,7 +72,10 @@ class Summary(Record):
 
 
 def summarize(entries: Sequence[Entry]) -> Summary:
-    """Vision-only rows come first, paused before real-time, and each kind is ordered by success."""
+    """The summary of these episodes.
+
+    Vision-only rows come first, paused before real-time, and each kind is ordered by success.
+    """
     scales, labels = Scales(entries), game_labels(entries)
     groups = grouped(entries, lambda entry: entry.agent_key)
     rows = {agent_key: _standing(agent_key, group, scales, labels) for agent_key, group in groups.items()}

@@ -36,7 +36,7 @@ def show_summary(summary: Summary, min_success: float | None = None) -> None:
 
 
 def _show_fitted(table: Table) -> None:
-    """A table that is too wide for the terminal would be folded in mid-word, so each row becomes a block."""
+    """Print a table. One that is too wide would be folded in mid-word, so each row then becomes a block."""
     room = shutil.get_terminal_size().columns
     widths = [max(map(cell_len, column)) for column in zip(table.headings, *table.rows, strict=True)]
     if not sys.stdout.isatty() or sum(widths) + len(_GAP) * (len(widths) - 1) <= room:
@@ -53,7 +53,7 @@ def _show_fitted(table: Table) -> None:
 
 
 def to_markdown(summary: Summary, min_success: float | None = None) -> str:
-    """For a CI job's summary or a pull request's comment."""
+    """The summary as Markdown, for a CI job's page or a pull request's comment."""
     blocks = ["## gameeval results", _totals(summary)]
     blocks.append("\n".join(f"- {_escaped(remark)}" for remark in _remarks(summary, min_success)))
     for table in (leaderboard(summary), comparisons(summary), by_task(summary)):
@@ -146,7 +146,7 @@ def _estimate(estimate: Estimate | None, form: Callable[[float], str]) -> str:
 
 
 def _percent(share: float) -> str:
-    """Never rounded to all or nothing."""
+    """A share as a percentage that is never rounded to all or nothing."""
     return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
 
 

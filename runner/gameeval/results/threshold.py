@@ -18,7 +18,7 @@ def check_threshold(least: float | None) -> None:
 
 
 def decide(summary: Summary, least: float | None) -> list[Decision]:
-    """One for each row of the leaderboard. The baselines are held to it only where nothing else played."""
+    """A decision for each row of the leaderboard. The baselines get one only where nothing else played."""
     if least is None:
         return []
     rows = [row for row in summary.standings if not row.baseline] or summary.standings
@@ -26,7 +26,7 @@ def decide(summary: Summary, least: float | None) -> list[Decision]:
 
 
 def _decide(row: Standing, least: float) -> Decision:
-    """Episodes without a score can neither pass an agent nor fail it."""
+    """The decision on one agent. Episodes without a score can neither pass it nor fail it."""
     unscored = row.planned - row.scored
     record = f"{row.label} won {row.wins} of {row.planned}"
     record += f", with {unscored} not scored" if unscored else ""

@@ -26,7 +26,14 @@ class RunEpisode(EpisodeResult):
 
 @dataclass(frozen=True)
 class Run:
-    """A finished run. `summary` is as in the JSON of `gameeval run`."""
+    """A finished run, as `run` returns it.
+
+    Attributes:
+        out: The run folder.
+        episodes: Each episode's `EpisodeResult`, which also has the name of its `agent`.
+        summary: The statistics, as in the JSON of `gameeval run`.
+        stopped_by_leak: Whether nothing was played because a policy leaks.
+    """
 
     out: Path
     episodes: list[RunEpisode]
@@ -35,7 +42,7 @@ class Run:
 
 
 class RunOptions(TypedDict, total=False):
-    """Named as the flags of `gameeval run` are."""
+    """The options of `run`, which describes them."""
 
     task: str | Sequence[str] | None
     episodes: int | None
@@ -56,7 +63,14 @@ class RunOptions(TypedDict, total=False):
 async def run_async(
     target: str | os.PathLike[str], agent: Agent | Sequence[Agent] = (), **options: Unpack[RunOptions]
 ) -> Run:
-    """`gameeval.run`, to be awaited. Cancelling it keeps the finished episodes."""
+    """`run`, to be awaited. Cancelling it keeps the finished episodes.
+
+    Args:
+        target, agent, **options: As for `run`.
+
+    Returns:
+        The finished `Run`.
+    """
     if unknown := options.keys() - RunOptions.__annotations__.keys():
         raise TypeError(f"run() got an unexpected keyword argument {min(unknown)!r}")
     task = options.get("task")
@@ -95,8 +109,35 @@ def run(
 ) -> Run:
     """Let agents play a game or a suite, as `gameeval run` does. It works inside a running event loop.
 
-    An agent is a name as `--agent` takes it, or a class. A lost game, a leak and a crashed agent are
-    results. Wrong input raises `InputError`, and a run that cannot go on raises `EnvError`.
+    Args:
+        target: A bundled game or suite, or the path of a manifest or a suite.
+        agent: A name as `--agent` takes it, a class, or a list of these. By default, the suite's agents.
+        task: The id of the task to play, or several. By default, all.
+        episodes: How many each agent plays of each task. By default the suite's number, or 1.
+        seed: Decides the levels. Random by default, and recorded.
+        max_steps: Replaces each task's budget of steps.
+        workers: How many episodes are played at once. 1 by default.
+        processes: How many processes the workers share. One a core by default.
+        ray: The address of a Ray cluster to play on.
+        out: The run folder, new or to resume. By default, a new one in runs/.
+        show_state: Give each result its `final_state`.
+        allow_leak: Play even if a policy leaks.
+        real_time: Let the game run while the agent thinks.
+        screenshots: False takes none for random, noop and solver, which is faster.
+        settings: An `AgentSettings` for every agent.
+        progress: Show progress on stderr.
+
+    Returns:
+        The finished `Run`. A lost game, a leak and a crashed agent are results, and raise nothing.
+
+    Raises:
+        InputError: An argument, or a file that it names, is wrong.
+        EnvError: The run cannot go on. Its finished episodes are kept.
+
+    Example:
+        >>> run = gameeval.run("fog-maze", "solver", task="find-chest", seed=1)
+        >>> [episode.status for episode in run.episodes]
+        ['success']
     """
     with closing(LoopThread()) as loop:
         return loop.submit(run_async(target, agent, **options)).result()

@@ -20,7 +20,10 @@ _SETTINGS = ("GAMEEVAL_TIMEOUT", "GAMEEVAL_FRAMES", "GAMEEVAL_PIPE")
 
 @dataclass(frozen=True)
 class RunArchive:
-    """Files keep their whole paths under a new top folder, so that paths between them still hold."""
+    """A run's inputs with their files, for another machine.
+
+    Files keep their whole paths under a new top folder, so that paths between them still hold.
+    """
 
     inputs: RunInputs
     archive: bytes
@@ -30,7 +33,7 @@ class RunArchive:
     environment: dict[str, str]
 
     def unpack(self, top: Path) -> RunInputs:
-        """Also gives this process the sender's working folder and settings."""
+        """Unpack the inputs under `top`, and give this process the sender's working folder and settings."""
         with tarfile.open(fileobj=io.BytesIO(self.archive)) as archive:
             archive.extractall(top, filter="data")
         (folder := _under(top, self.working_folder)).mkdir(parents=True, exist_ok=True)
@@ -43,7 +46,7 @@ class RunArchive:
 
 
 def pack(inputs: RunInputs) -> RunArchive:
-    """Each game's pages, and each agent's folder. No run folder goes, since it holds a seed."""
+    """Pack each game's pages, and each agent's folder. No run folder goes, since it holds a seed."""
     specs = [agent.spec for agent in inputs.agents.values()]
     programs = {word: file for spec in specs for word, file in spec.programs().items()}
     files: set[Path] = set()
@@ -80,7 +83,7 @@ def _files(inputs: RunInputs, programs: list[Path], solvers: bool) -> Iterator[t
 
 
 def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """Leaves out hidden files such as .env, caches, Python environments and run folders."""
+    """The files under a folder, but for hidden ones such as .env, caches, environments and run folders."""
     for path in sorted(folder.iterdir()):
         if path.name.startswith(".") or path.name == "__pycache__" or not os.access(path, os.R_OK):
             continue

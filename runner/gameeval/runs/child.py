@@ -18,7 +18,7 @@ _GRACE_SECONDS = 8
 
 
 def _receive(inbox: BinaryIO) -> Any:
-    """None once the parent has gone."""
+    """The parent's next message, or None once it has gone."""
     try:
         return pickle.loads(inbox.read(int.from_bytes(inbox.read(LENGTH_BYTES))))
     except (EOFError, OSError, pickle.UnpicklingError):
@@ -43,7 +43,7 @@ async def _serve(connection: socket.socket) -> None:
         task.add_done_callback(working.discard)
 
     def listen() -> None:
-        """On a thread, so that an agent that blocks the loop cannot keep an orphan alive."""
+        """Take the parent's jobs. On a thread, an agent that blocks the loop cannot keep an orphan alive."""
         with suppress(RuntimeError):
             while message := _receive(inbox):
                 loop.call_soon_threadsafe(begin, *message)

@@ -108,7 +108,7 @@ async def joined(address: str, inputs: RunInputs) -> AsyncIterator[tuple[Callabl
 
 
 def _connect(address: str) -> None:
-    """Never starts a cluster."""
+    """Join a running cluster, and never start one."""
     if address != "auto":
         _check_reachable(address)
     try:
@@ -118,7 +118,7 @@ def _connect(address: str) -> None:
 
 
 def _check_reachable(address: str) -> None:
-    """Ray itself would try a wrong address for many minutes."""
+    """Refuse an address at which nothing answers. Ray itself would try it for many minutes."""
     try:
         parts = urlsplit(address if "://" in address else f"//{address}")
         host, port = parts.hostname, parts.port

@@ -9,17 +9,20 @@ from gameeval_projections.trace import EpisodeResult
 
 
 def is_worth_retrying(result: EpisodeResult) -> bool:
-    """At once. A missed deadline would be waited for again, and a model's service has had its retries."""
+    """Whether to play an episode again at once.
+
+    A missed deadline would be waited for again, and a model's service has had its retries.
+    """
     return not is_final(result) and result.cause == "browser"
 
 
 def is_final(result: EpisodeResult) -> bool:
-    """Whether a resumed run keeps it."""
+    """Whether a resumed run keeps an episode."""
     return result.status != "env_error" or result.cause == "game" or result.boundary == "leak"
 
 
 async def record_lost_episode(job: EpisodeJob, inputs: RunInputs, error: str, losses: int) -> EpisodeRecord:
-    """Writes a trace with no steps, for an episode whose own went with its worker."""
+    """Write a trace with no steps, for an episode whose own went with its worker."""
     batch = job.batch
     result = unplayed(batch, job.episode, job.mode, error, "inconclusive", ["The episode's trace was lost."])
     # The last try had a worker to itself. Were this not a loss, an agent could gain by crashing.

@@ -26,7 +26,7 @@ Value = TypeVar("Value")
 
 
 class _WatchedChromium(Chromium):
-    """Remembers the files served for each root and manifest, and counts its failures."""
+    """A browser that remembers the files served for each game, and counts its own failures."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -60,11 +60,13 @@ class WorkerContext:
 
 
 class Job(Generic[Value]):
+    """A piece of work that can be sent to any worker."""
+
     async def do(self, context: WorkerContext) -> Value:
         raise NotImplementedError
 
     async def attempt(self, context: WorkerContext) -> Value | Exception:
-        """For sending to another process, where a library's own exception might not be rebuilt."""
+        """The result or the error, in a form for another process, which may lack a library's exceptions."""
         try:
             return await self.do(context)
         except InputError as error:
@@ -76,7 +78,7 @@ class Job(Generic[Value]):
 
 
 class LaunchJob(Job[str]):
-    """Gives the browser's version."""
+    """Starts the browser, and gives its version."""
 
     async def do(self, context: WorkerContext) -> str:
         return await context.chromium.version()
@@ -99,7 +101,7 @@ class AuditJob(Job[tuple[Vetting, dict[str, str]]]):
 
 @dataclass(frozen=True)
 class EpisodeJob(Job[tuple[EpisodeRecord, dict[str, str]]]):
-    """Leaves the trace in `draft`."""
+    """Plays one episode, and leaves its trace in `draft`."""
 
     batch: Batch
     episode: int

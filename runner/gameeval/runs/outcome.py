@@ -41,6 +41,8 @@ def unplayed(
 
 @dataclass(frozen=True)
 class RunOutcome:
+    """A run as far as it has got."""
+
     run: RunFolder
     stopped_by_leak: bool
     min_success: float | None
@@ -54,7 +56,7 @@ class RunOutcome:
         return summarize(self.entries)
 
     def listed(self, show_state: bool = False) -> list[Entry]:
-        """Those with a result. One that a leak kept from being played is given one that says so."""
+        """The entries with a result. One that a leak kept from being played is given one that says so."""
         entries = map(self._with_leak, self.entries) if self.stopped_by_leak else self.entries
         return [
             replace(entry, result=read_trace(entry.trace_folder).result)

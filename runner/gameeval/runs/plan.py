@@ -29,7 +29,7 @@ class RunAgent:
 
     @property
     def agent(self) -> str:
-        """As `--agent` takes it."""
+        """The agent as `--agent` takes it."""
         return self.spec.text
 
 
@@ -43,6 +43,8 @@ class RunInputs:
 
 @dataclass(frozen=True)
 class RunPlan:
+    """All that a run will play."""
+
     name: str
     inputs: RunInputs
     batches: list[Batch]
@@ -76,7 +78,7 @@ def plan_run(
     real_time: bool = False,
     settings: AgentSettings | None = None,
 ) -> RunPlan:
-    """Raises `InputError` for all that can be known to be wrong before a browser starts."""
+    """Plan a run. Raises `InputError` for all that can be known to be wrong before a browser starts."""
     check_count("episodes", episodes)
     check_count("max_steps", max_steps)
     suite, file = find_suite(target) or (None, None)

@@ -52,7 +52,7 @@ class _Slot:
 
 
 class Pool:
-    """`shares` has, for each worker, the number of jobs that it takes at once."""
+    """A set of workers. `shares` has, for each, the number of jobs that it takes at once."""
 
     def __init__(self, create_worker: Callable[[], Worker], shares: list[int]) -> None:
         self.size = sum(shares)
@@ -76,7 +76,7 @@ class Pool:
             await self._change()
 
     async def do(self, job: Job[Value], alone: bool = False) -> Value:
-        """`alone` gives the job a worker to itself, so that it kills no other and no other kills it."""
+        """Have a worker do a job. `alone` gives it one to itself, so that no two jobs can kill each other."""
         while not (free := [slot for slot in self._slots if self._has_room(slot)]):
             await self._change()
         slot = min(free, key=lambda slot: slot.load)
@@ -116,7 +116,7 @@ class Pool:
                     return
 
     def _give_up(self, error: Exception) -> None:
-        """The run goes on for as long as any worker is left."""
+        """Note a worker that cannot start. The run goes on for as long as any is left."""
         if sum(not supervisor.done() for supervisor in self._supervisors) == 1:
             self._failure = error
             self._changed.set()

@@ -23,7 +23,10 @@ def framed(message: object) -> bytes:
 
 
 class ChildProcess(Worker):
-    """Talks over a socket pair, which nothing else can reach, and leaves stdout to the agents."""
+    """A worker in a child process.
+
+    Talks over a socket pair, which nothing else can reach, and leaves stdout to the agents.
+    """
 
     def __init__(self, inputs: RunInputs) -> None:
         super().__init__()
@@ -84,7 +87,7 @@ class ChildProcess(Worker):
             writer.write(await self._outbox.get())
 
     async def _watch(self, reader: asyncio.StreamReader) -> None:
-        """A process that an agent forked would keep the socket open after the worker's death."""
+        """Notice the worker's death. A process that an agent forked would keep the socket open."""
         while self._process.poll() is None:
             await asyncio.sleep(1)
         reader.set_exception(EOFError())

@@ -23,7 +23,7 @@ def check_same_run(path: Path, manifest: RunManifest, plan: RunPlan) -> None:
 
 
 def kept_episodes(path: Path) -> list[StoredEpisode]:
-    """All but the damaged ones, and those that the infrastructure spoilt."""
+    """The episodes that a resumed run keeps: all but those that are damaged, or that a fault spoilt."""
     kept = []
     for folder in episode_folders(path):
         try:
@@ -36,7 +36,7 @@ def kept_episodes(path: Path) -> list[StoredEpisode]:
 
 
 def _has_whole_trace(folder: Path) -> bool:
-    """A copy that was broken off may not. Only the trace's end is read."""
+    """Whether a trace has its end, which a copy that was broken off lacks. Only the end is read."""
     try:
         with (
             (folder / HOST_FILE).open("rb") as file,

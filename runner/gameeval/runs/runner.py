@@ -29,7 +29,7 @@ from gameeval_projections.errors import GameevalError, InputError
 
 @dataclass
 class Runner:
-    """`outcome()` tells how far the run has got, also after `run` has failed or been cancelled."""
+    """One run. `outcome()` tells how far it has got, also after `run` has failed or been cancelled."""
 
     plan: RunPlan
     out: str | os.PathLike[str] | None = None
@@ -113,7 +113,7 @@ class Runner:
             writing.save_files(self._path, export_files(outcome.entries, outcome.summary, self.min_success))
 
     def _missing(self) -> Iterator[tuple[Batch, int]]:
-        """Round by round, so that a run cut short has every agent on every task."""
+        """The episodes to play, round by round, so that a run cut short has every agent on every task."""
         places = {task: place for place, task in enumerate(self.plan.tasks)}
         batches = sorted(self.plan.batches, key=lambda batch: places[batch.game, batch.task])
         for number in range(max(batch.episodes for batch in batches)):

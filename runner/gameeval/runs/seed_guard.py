@@ -14,7 +14,7 @@ _SHORTEST_SECRET = 6
 
 @contextmanager
 def seed_withheld(seed: str, inputs: RunInputs) -> Iterator[None]:
-    """Unsets variables that hold the seed, as after `--seed $SEED`, or the command line, as under sudo."""
+    """A block in which no variable holds the seed, as after `--seed $SEED`, or the command, as under sudo."""
     escaped, is_secret = re.escape(seed), len(seed) >= _SHORTEST_SECRET
     for command in (agent.spec.text for agent in inputs.agents.values() if agent.spec.is_command):
         if is_secret and re.search(rf"[\s='\"]{escaped}(?![^\s'\"])", command):

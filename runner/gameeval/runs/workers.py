@@ -17,7 +17,7 @@ MAX_WORKERS = 1024
 
 @dataclass(frozen=True)
 class WorkerConfig:
-    """`workers` episodes are played at once, in `processes` processes with a browser each."""
+    """Where a run plays: `workers` episodes at once, in `processes` processes with a browser each."""
 
     workers: int = 1
     processes: int | None = None

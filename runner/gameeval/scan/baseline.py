@@ -21,7 +21,10 @@ def _given(reason: str) -> str:
 
 
 class Acceptance(Settings):
-    """Covers `path` and all that is under it. Each other key that is given must match too."""
+    """One entry of a baseline.
+
+    Covers `path` and all that is under it. Each other key that is given must match too.
+    """
 
     path: str
     reason: Annotated[str, AfterValidator(_given)]

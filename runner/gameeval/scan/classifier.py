@@ -42,7 +42,7 @@ _NOTES = {
 
 
 class Classifier:
-    """With a `is_single` nothing can be compared, and the source decides what is state."""
+    """The judge of what each root is. With `is_single`, there is one snapshot and the source decides."""
 
     def __init__(self, comparison: LoadComparison, scripts: Scripts, is_single: bool = False) -> None:
         self._comparison, self._scripts, self._is_single = comparison, scripts, is_single
@@ -52,7 +52,7 @@ class Classifier:
         return SourceAnalysis([script.source for script in self._scripts.own])
 
     def findings(self) -> list[tuple[RootKey, ScanFinding]]:
-        """Elements that differ in their place only, as the cards of a deck do, make one finding."""
+        """Each finding, with its root. Elements that differ only in place, as cards do, make one."""
         groups: dict[tuple[str, ...], list[tuple[RootKey, ScanFinding]]] = {}
         for key in self._comparison.keys:
             shape = key.path if key.surface in GLOBAL_SURFACES else _POSITION.sub("", key.path)
@@ -134,7 +134,7 @@ class Classifier:
         return origin == "own" or (origin == "added" and self._scripts.library_assigns(last_name(key.path)))
 
     def _from_source(self, key: RootKey, root: Root) -> ScanFinding | None:
-        """What never moved in the scan may move in play, as a flag for winning does."""
+        """A finding from the source alone. What never moved in the scan may move in play, as `won` does."""
         start, name = self._comparison.loads[0].seed.start, last_name(key.path)
         leaves = {
             path: text

@@ -25,7 +25,7 @@ _UNSET = (None, "undefined", "null", "0", "-1", '""', "false", "[]")
 
 
 class ValueChange(NamedTuple):
-    """`values` are two that differ. None stands for a path that was not there."""
+    """How one value behaved. `values` are two that differ, and None stands for a missing path."""
 
     path: str
     behaviour: Behaviour
@@ -33,7 +33,7 @@ class ValueChange(NamedTuple):
 
 
 class LoadComparison:
-    """`control` had the chance of the first of `loads`, and no input."""
+    """The loads of one page, side by side. `control` had the seed of the first, and no input."""
 
     def __init__(self, loads: list[Load], control: Load | None) -> None:
         self.loads = loads
@@ -52,7 +52,7 @@ class LoadComparison:
         return any(change.behaviour == "live-state" for key in self.keys for change in self.changes(key))
 
     def changes(self, key: RootKey) -> Iterator[ValueChange]:
-        """For each value under `key` that was not the same at every look."""
+        """A change for each value under `key` that was not the same in every snapshot."""
         roots = [snapshot.roots.get(key, _EMPTY) for snapshot in self.snapshots]
         first = roots[0].leaves
         others = [root.leaves for root in roots[1:] if root.leaves != first]
@@ -147,5 +147,5 @@ def _lags(texts: Texts, index: int, wanted: str | None) -> bool:
 
 
 def _are_unset(texts: Texts | tuple[str | None, ...]) -> bool:
-    """A key that is only ever missing or empty, as in a table of the keys that are down."""
+    """Whether a key is only ever missing or empty, as in a table of the keys that are down."""
     return len(set(texts) - {None, "undefined"}) < 2 and all(text in _UNSET for text in texts)

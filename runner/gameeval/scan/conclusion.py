@@ -13,6 +13,7 @@ from gameeval.scan.values import last_name
 def conclude(
     page: ScanPage, comparison: LoadComparison, state: ScanState, is_single: bool = False
 ) -> list[ScanFinding]:
+    """The findings of one page: what its values did, its declared secrets, and the gaps in its scan."""
     found = Classifier(comparison, state.scripts, is_single).findings()
     if page.game and (secrets := page.game.manifest.secrets):
         declared = list(find_secrets(secrets, comparison.loads))
@@ -32,7 +33,7 @@ def _restates(judged: tuple[RootKey, ScanFinding], declared: tuple[RootKey, Scan
 
 
 def _located(page: ScanPage, state: ScanState, key: RootKey, finding: ScanFinding) -> ScanFinding:
-    """With the file and line that it most likely comes from."""
+    """A finding with the file and line that it most likely comes from."""
     is_named = key.surface in GLOBAL_SURFACES and finding.severity != "note"
     address, line = (is_named and state.scripts.locate(last_name(key.path))) or (page.address, None)
     file = page.file_at(address)

@@ -70,7 +70,10 @@ MENDS = {
 
 
 class ScanFinding(Record):
-    """`path` is a JavaScript expression that reproduces it. `accepted` is the reason in a baseline."""
+    """One thing that a page exposes.
+
+    `path` is a JavaScript expression that reproduces it. `accepted` is the reason in a baseline.
+    """
 
     surface: str
     path: str
@@ -86,7 +89,16 @@ class ScanFinding(Record):
 
 
 class ScanReport(Record):
-    """`gaps` says what could not be examined. A report that has any is never clean."""
+    """The result of a scan.
+
+    Attributes:
+        format: The version of its JSON.
+        target: What was scanned, as it was given.
+        sealed: Whether the pages were run as an episode runs them.
+        pages: The name of each page.
+        findings: Errors, then warnings, then notes. Each has a `severity`, a `reason`, a `path` that is
+            the JavaScript to reproduce it, and a `mend` that says what to do.
+    """
 
     format: int = REPORT_FORMAT
     target: str
@@ -97,15 +109,18 @@ class ScanReport(Record):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def gaps(self) -> list[str]:
+        """What could not be examined. A report that has any is never clean."""
         return [finding.reason for finding in self.findings if finding.rule == "incomplete"]
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def verdict(self) -> Literal["exposed", "inconclusive", "clean"]:
+        """`exposed` with any error, `inconclusive` with any gap, and otherwise `clean`."""
         return "exposed" if self.errors else "inconclusive" if self.gaps else "clean"
 
     @property
     def errors(self) -> list[ScanFinding]:
+        """The findings that fail a scan."""
         return [finding for finding in self.findings if finding.severity == "error"]
 
 

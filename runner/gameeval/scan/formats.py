@@ -70,7 +70,7 @@ def _result(finding: ScanFinding) -> Json:
 
 
 def to_junit(report: ScanReport) -> str:
-    """A case for each finding that is more than a note, and one that passes for a page with none."""
+    """JUnit XML with a case for each finding above a note, and one that passes for a page with none."""
     cases: list[Case] = []
     notable = [finding for finding in report.findings if finding.severity != "note" or finding.accepted]
     for page in report.pages:

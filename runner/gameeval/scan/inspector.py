@@ -109,6 +109,8 @@ class _Process:
 
 
 class Inspector:
+    """The scanner's view of one page, which takes snapshots of all its frames."""
+
     def __init__(self, page: Page, state: ScanState, deadline: float) -> None:
         self.page = page
         self._state = state
@@ -120,7 +122,7 @@ class Inspector:
     async def open(
         cls, page: Page, state: ScanState, deadline: float, process: BrowserProcess | None = None
     ) -> Self:
-        """`process` is the page's browser, if we started it."""
+        """An inspector of `page`. `process` is the page's browser, if we started it."""
         inspector = cls(page, state, deadline)
         connecting = process.connect(page) if process else page.context.new_cdp_session(page)
         await inspector._add(await with_deadline(connecting, deadline))
@@ -226,7 +228,7 @@ class Inspector:
                 await probe.ask("addLogged", *logged)
 
     async def _add_accessible_names(self, snapshot: Snapshot) -> None:
-        """Those that the DOM does not show, as from a closed shadow root or `ElementInternals`."""
+        """Add the names that the DOM does not show, as from a closed shadow root or `ElementInternals`."""
         if len(snapshot.roots) > 10_000:
             return
         nodes = (await self.connection.send("Accessibility.getFullAXTree"))["nodes"]

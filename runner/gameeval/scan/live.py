@@ -46,9 +46,18 @@ class _AsyncWrapper(async_api.Page):
 def assert_no_oracle(
     page: sync_api.Page, *, baseline: str | Path | None = None, timeout: float = DEFAULT_TIMEOUT
 ) -> None:
-    """Fail if a global of this Playwright page hands out game state, or if the check could not finish.
+    """Fail if a global of a Playwright page hands out game state, or if the check could not finish.
 
     The page is left as it was. `gameeval scan` finds more, because it can compare several loads.
+
+    Args:
+        page: A Chromium page of `playwright.sync_api`.
+        baseline: The path of a file of accepted findings.
+        timeout: The limit for the check, in seconds.
+
+    Raises:
+        AssertionError: The page is not clean. The text lists each finding.
+        InputError: The page is of another kind, or the baseline is wrong.
     """
     __tracebackhide__ = True
     if not isinstance(page, sync_api.Page):
@@ -62,7 +71,14 @@ def assert_no_oracle(
 async def assert_no_oracle_async(
     page: async_api.Page, *, baseline: str | Path | None = None, timeout: float = DEFAULT_TIMEOUT
 ) -> None:
-    """`assert_no_oracle` for a page of `playwright.async_api`."""
+    """`assert_no_oracle`, for a page of `playwright.async_api`.
+
+    Args:
+        page, baseline, timeout: As for `assert_no_oracle`.
+
+    Raises:
+        AssertionError: The page is not clean.
+    """
     __tracebackhide__ = True
     _assert_clean(await _check(page, page.context.browser, baseline, timeout))
 
@@ -104,7 +120,7 @@ async def _check(
 
 
 async def _blank_of(browser: async_api.Browser | None, timeout: float) -> str:
-    """From a context of its own, because the page's may put a harness's controls in every page."""
+    """Describe a blank page. It has a context of its own, since the page's may add a harness's controls."""
     if browser is None:
         raise EnvError("The page has no browser in which to open a blank one.")
     if (key := browser._impl_obj) not in _blanks:

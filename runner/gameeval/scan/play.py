@@ -1,4 +1,4 @@
-"""The chance and the input that a page is put through."""
+"""The seeds and the input that a page is put through."""
 
 import datetime as dt
 from typing import Protocol
@@ -35,7 +35,7 @@ class PageDriver(Protocol):
 
 
 def load_seeds(page: ScanPage, sealed: bool) -> list[LoadSeed]:
-    """Three, with the same seeds in every scan, so that a result can be had again."""
+    """The seeds of a page's three loads. They are the same in every scan, so that a result repeats."""
     now = dt.datetime.now(dt.UTC).replace(microsecond=0)
     starts = [now + later for later in _LATER]
     if page.task and page.task.start_date:
@@ -47,7 +47,7 @@ def load_seeds(page: ScanPage, sealed: bool) -> list[LoadSeed]:
 
 
 async def play(driver: PageDriver, load: Load, page: ScanPage, rounds: int, with_wait: bool) -> None:
-    """Look when the page has loaded, after each round of input, and after a long wait."""
+    """Take a snapshot when the page has loaded, after each round of input, and after a long wait."""
     load.snapshots.append(await driver.snapshot())
     for number in range(rounds):
         load.rounds.append(0)

@@ -58,7 +58,7 @@ class ScanState:
         self.missing = list(dict.fromkeys(self.missing + scripts))[:20]
 
     def check_start(self, thrown: list[str]) -> None:
-        """A missing script is often only analytics. With an exception, it may be the game's engine."""
+        """Add a gap if the page may not have started: a script is missing, and something threw."""
         if self.missing and thrown:
             cause = f"{self.missing[0]} did not load, and it threw {thrown[0][:200]}"
             self.add_gap(f"The page may not have started: {cause}")
@@ -77,7 +77,7 @@ class _Call:
 
 
 class FrameProbe:
-    """`recorded` says whether it was there before the page's first script."""
+    """The scanner's script in one frame. `recorded` says whether it came before the page's first."""
 
     def __init__(self, connection: Connection, context_id: int, object_id: str, recorded: bool) -> None:
         self.connection = connection
@@ -201,7 +201,7 @@ class FrameProbe:
 
 
 def _is_worth_making(call: _Call, scripts: Scripts) -> bool:
-    """An engine has thousands of getters and methods, which only restate its fields."""
+    """Whether a call may tell something new. An engine has thousands that only restate its fields."""
     if not scripts.is_library(call.code):
         return True
     if call.owner is None or (call.owner and not scripts.is_library(call.owner)):

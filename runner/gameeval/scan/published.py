@@ -30,6 +30,8 @@ _PICTURES = 2
 
 
 class PublishedDriver:
+    """One load of a page as it is published."""
+
     inspector: Inspector
     _context: BrowserContext
     _page: Page
@@ -118,7 +120,7 @@ class PublishedDriver:
                 self._state.add_gap(str(error))
 
     async def perform(self, action: Input, every_tick: bool = False) -> None:
-        """A frame lasts two ticks, which halves the work."""
+        """Play an action. A frame lasts two ticks, which halves the work, unless `every_tick` is set."""
         if self._is_stopped:
             return
         ticks = action.ticks or 1
@@ -171,7 +173,7 @@ class PublishedDriver:
             self._state.add_gap(f"The page's time could not be run: {str(error).splitlines()[0]}")
 
     async def _until_idle(self) -> None:
-        """A request takes no game time, so that its answer comes at the same point of every load."""
+        """Wait for the page's requests. They take no game time, so that every load gets them alike."""
         await with_deadline(self._process.catch_up(), self._deadline)
         if self._loading:
             self._idle.clear()

@@ -42,9 +42,25 @@ async def scan_target(
     timeout: float = DEFAULT_TIMEOUT,
     send_input: bool = True,
 ) -> ScanReport:
-    """Find the oracles that a URL, an HTML file, a folder or a game exposes.
+    """Find the oracles that a page exposes, as `gameeval scan` does.
 
-    `timeout` is in seconds a page. What could not be examined is in the report's `gaps`, and raises nothing.
+    Args:
+        target: A URL, an HTML file, a folder, a manifest or a bundled game.
+        sealed: Scan the page as an episode runs it, and not as it is published.
+        strict: Treat warnings as errors.
+        baseline: The path of a file of accepted findings.
+        timeout: The limit for each page, in seconds.
+        send_input: False presses no keys and clicks nothing.
+
+    Returns:
+        A `ScanReport`. What could not be examined is in its `gaps`, and raises nothing.
+
+    Raises:
+        InputError: The target, the baseline or the timeout is wrong.
+
+    Example:
+        >>> asyncio.run(gameeval.scan_target("fog-maze")).verdict
+        'clean'
     """
     accepted = Baseline.read(baseline)
     async with Scanner() as scanner:
@@ -53,7 +69,7 @@ async def scan_target(
 
 
 class Scanner:
-    """Keeps its browsers from one scan to the next."""
+    """A scanner that keeps its browsers from one scan to the next."""
 
     def __init__(self) -> None:
         # Pages run as published in one browser for each reach of the network.

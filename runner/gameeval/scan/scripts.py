@@ -35,7 +35,7 @@ class PageScript:
 
     @cached_property
     def ids(self) -> set[str]:
-        """Of the elements that it looks up."""
+        """The ids of the elements that it looks up."""
         return {by_id or by_selector for by_id, by_selector in _LOOKUP.findall(self.source)}
 
     @cached_property
@@ -48,7 +48,7 @@ class PageScript:
 
 
 class Scripts:
-    """A library is a script that is packaged like one, and looks up none of the page's elements."""
+    """A page's scripts. A library is one that is packaged so, and looks up none of the page's elements."""
 
     def __init__(self) -> None:
         self._scripts: dict[str, PageScript] = {}

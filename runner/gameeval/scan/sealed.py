@@ -33,6 +33,8 @@ def _as_game(page: ScanPage) -> Game:
 
 
 class SealedDriver:
+    """One load of a page as an episode runs it."""
+
     inspector: Inspector
     _tab: Tab
     _controller: Controller

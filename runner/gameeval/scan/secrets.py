@@ -20,7 +20,7 @@ _MIN_TEXT = 4
 
 
 def find_secrets(secrets: list[Secret], loads: list[Load]) -> Iterator[tuple[RootKey, ScanFinding]]:
-    """A place counts if it holds the secret in every load: a list of all the possible words does not."""
+    """The places that hold a secret in every load. A list of all the possible words does not."""
     for secret in secrets:
         places = [found for load in loads if (found := _places(secret, load)) is not None]
         reported = set()
@@ -32,7 +32,7 @@ def find_secrets(secrets: list[Secret], loads: list[Load]) -> Iterator[tuple[Roo
 
 
 def _places(secret: Secret, load: Load) -> dict[tuple[RootKey, str], None] | None:
-    """Where the secret is at the first look at which there is one to keep."""
+    """Where the secret is, in the first snapshot in which there is one to keep."""
     for snapshot in load.snapshots:
         if (value := _unrevealed(secret, snapshot.state)) not in (None, "", [], {}):
             return dict.fromkeys(_holders(snapshot, value, last_name(secret.path)))
@@ -91,7 +91,7 @@ def _containers(found: dict[str, str], secret: Json) -> Iterator[str]:
 
 
 def _parts(value: Json, path: str = "") -> Iterator[tuple[str, str]]:
-    """As the walker would list them: a list of plain values is one value."""
+    """The path and text of each part, as the walker lists them: a list of plain values is one value."""
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _parts(inner, f"{path}.{key}" if key.isidentifier() else f"{path}[{_text(key)}]")

@@ -1,4 +1,4 @@
-"""What the scanner saw: a look is one snapshot of a page, and a load is the looks at one run of it."""
+"""What the scanner saw: snapshots of a page, and the loads that they were taken in."""
 
 import datetime as dt
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from gameeval_projections.trace import Seeds
 
 
 class RootKey(NamedTuple):
-    """`frame` is empty for the top frame."""
+    """The name of a root. `frame` is empty for the top frame."""
 
     frame: str
     surface: str
@@ -39,7 +39,10 @@ class Root:
 
 @dataclass
 class Snapshot:
-    """`shown` is the legible text, apart from that of buttons and lists, which is in `choices`."""
+    """All that a page exposes at one moment.
+
+    `shown` is the legible text, apart from that of buttons and lists, which is in `choices`.
+    """
 
     roots: dict[RootKey, Root] = field(default_factory=dict)
     shown: str = ""
@@ -63,6 +66,8 @@ class LoadSeed(NamedTuple):
 
 @dataclass
 class Load:
+    """One run of a page, and the snapshots that were taken of it."""
+
     seed: LoadSeed
     snapshots: list[Snapshot] = field(default_factory=list)
     # The ticks that each round of input took.

@@ -27,7 +27,7 @@ _MAX_NAMES = 40
 
 
 def _without_noise(source: str) -> str:
-    """With no comments, and each string reduced to a number that tells it from others."""
+    """A source with no comments, and each string reduced to a number that tells it from others."""
     return _NOISE.sub(lambda found: f"'{abs(hash(found[1][1:-1]))}'" if found[1] else " ", source)
 
 
@@ -82,7 +82,7 @@ class SourceAnalysis:
         return None
 
     def _find_assignments(self, name: str) -> list[tuple[str, str]]:
-        """As the steps after `name`, and what is assigned."""
+        """Each assignment to `name`, as the steps after the name and what is assigned."""
         pattern = re.compile(rf"{_start(name)}{_STEPS}\s*=(?![=>])\s*")
         matches = _matches(pattern, self._text, name)
         return [(found[1], _expression(self._text, found.end())) for found in matches]
@@ -130,6 +130,6 @@ def _start(name: str) -> str:
 
 
 def _matches(pattern: re.Pattern[str], text: str, name: str) -> Iterator[re.Match[str]]:
-    """A search that starts with a look behind is slow, so `name` is found first."""
+    """The matches that start at `name`. It is found first, because a leading look-behind is slow."""
     places = (found.start() for found in re.finditer(re.escape(name), text))
     return filter(None, (pattern.match(text, place) for place in places))

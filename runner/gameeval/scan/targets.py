@@ -126,7 +126,7 @@ def _of_folder(root: Path) -> list[ScanPage]:
 
 
 def _of_game(game: Game) -> list[ScanPage]:
-    """The first task of each page: tasks that differ in a query only run the same scripts."""
+    """A game's pages, each with its first task. Tasks that differ only in a query run the same scripts."""
     pages: dict[str, ScanPage] = {}
     for task in game.tasks:
         address = urljoin(f"{ORIGIN}/", task.entry.replace("\\", "/"))

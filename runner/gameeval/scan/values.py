@@ -70,7 +70,7 @@ def unquoted(text: str) -> str:
 
 
 def words(text: str) -> str:
-    """In a form in which one run of words can be looked for in another."""
+    """A text in a form in which one run of words can be looked for in another."""
     return f" {' '.join(_WORD.findall(text.casefold()))} "
 
 

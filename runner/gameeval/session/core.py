@@ -58,7 +58,7 @@ class SessionCore:
         self._clear()
 
     def without_episode(self) -> "SessionCore":
-        """For a forked child, in which the episode and its browser are still the parent's."""
+        """A copy for a forked child, in which the episode and its browser are still the parent's."""
         core = copy.copy(self)
         core._clear()
         return core
@@ -84,7 +84,7 @@ class SessionCore:
         return self._episode is not None and self._episode.result is None
 
     async def turn(self, work: Callable[[], Awaitable[Result]]) -> Result:
-        """One turn at a time, and never half of one: a caller that gives up waiting does not stop it.
+        """Do `work` as one turn. Turns never overlap, and a caller that gives up waiting stops none.
 
         An episode that ends is stored after `work`, which may so send what it tells the agent last.
         """
@@ -133,7 +133,7 @@ class SessionCore:
         return await self._computer.use(call)
 
     async def end(self) -> None:
-        """An episode that is left counts as truncated, so that nobody gains by leaving a hard one."""
+        """End the episode. One that is left counts as truncated, so that nobody gains by leaving it."""
         try:
             if self._episode:
                 await self._episode.finish("truncated", _ABANDONED)

@@ -38,7 +38,7 @@ class StoredEpisode:
 
     @property
     def result(self) -> EpisodeResult:
-        """Without `final_state`, which `trace().result` has."""
+        """The result without `final_state`, which `trace().result` has."""
         return self.record.result
 
     @property
@@ -56,7 +56,10 @@ class StoredEpisode:
 
 @dataclass(frozen=True)
 class RunFolder:
-    """`episodes` are the finished ones, in the order of `manifest.batches` and then by number."""
+    """A run as it is stored.
+
+    `episodes` are the finished ones, in the order of `manifest.batches` and then by number.
+    """
 
     path: Path
     manifest: RunManifest
@@ -74,7 +77,7 @@ def is_run_folder(path: Path) -> bool:
 
 
 def read_run(path: str | os.PathLike[str]) -> RunFolder:
-    """Loads no trace. Raises `InputError` if this is no run folder, or is damaged."""
+    """The run in a folder, with no trace loaded. Raises `InputError` if there is none, or it is damaged."""
     path = Path(path).expanduser()
     manifest = read_manifest(path)
     episodes = [read_episode(folder) for folder in episode_folders(path)]
@@ -109,7 +112,7 @@ def episode_folder(path: Path, agent: str, game: str, task: str, episode: int) -
 
 
 def folder_name(name: str) -> str:
-    """Safe on any file system, and different for different names, even where case is ignored."""
+    """A name for a folder. It is safe anywhere, and differs for different names even if case is ignored."""
     safe = "-".join(re.findall("[a-z0-9_]+", name.lower()))[-40:].strip("-")
     if safe == name and not re.fullmatch(r"|con|prn|aux|nul|(com|lpt)\d", safe):
         return safe

@@ -27,7 +27,7 @@ class GameRecord(Record):
 
 
 class AgentRecord(Record):
-    """`name` labels the results. `agent` is as `--agent` takes it."""
+    """An agent in run.json. `name` labels the results, and `agent` is as `--agent` takes it."""
 
     name: str
     agent: str

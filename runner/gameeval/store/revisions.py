@@ -15,7 +15,7 @@ def world_of(seeds: Seeds) -> str:
 
 
 def _hash_settings(settings: Settings, *unimportant: str) -> str:
-    """Of what the file says. Comments, encodings and keys that later releases add make no difference."""
+    """The hash of what a file says. Comments, encodings and keys of later releases make no difference."""
     return hash_json(settings.model_dump(mode="json", exclude_defaults=True, exclude=set(unimportant)))
 
 

@@ -85,7 +85,7 @@ def _existing_manifest(path: Path, exports: Iterable[str]) -> RunManifest | None
 
 @contextmanager
 def drafting(path: Path) -> Iterator[None]:
-    """Clears away unfinished episodes: a killed run's first, and this one's last."""
+    """A block that clears away unfinished episodes: a killed run's first, and this one's last."""
     discard(path / DRAFTS_FOLDER)
     try:
         yield

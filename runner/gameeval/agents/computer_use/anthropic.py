@@ -33,7 +33,10 @@ def _ticks(seconds: float) -> int:
 
 
 class AnthropicTranslator(Translator):
-    """It remembers the pointer. A button that goes down is played when it comes up, as a click or a drag."""
+    """The translator of Anthropic's calls.
+
+    It remembers the pointer. A button that goes down is played when it comes up, as a click or a drag.
+    """
 
     def __init__(self, viewport: Size) -> None:
         super().__init__(viewport)
@@ -83,7 +86,10 @@ class AnthropicTranslator(Translator):
                 yield {"type": "click", **self._go(given.get("coordinate")), "button": button, "count": count}
 
     def _go(self, coordinate: list[int] | None) -> Fields:
-        """The pointer does not follow to a point that will be refused."""
+        """Move the pointer, and give the point.
+
+        The pointer does not follow to a point that will be refused.
+        """
         if coordinate is None:
             return self._pointer
         x, y = coordinate

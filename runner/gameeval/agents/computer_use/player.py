@@ -13,7 +13,10 @@ TRANSLATORS = {"anthropic": AnthropicTranslator, "openai": OpenAITranslator}
 
 
 class TranslatingPlayer(Player):
-    """A batch takes a step for each action, and stops at one that is refused. The agent sees the last."""
+    """A player whose answers are computer-use calls.
+
+    A batch takes a step for each action, and stops at one that is refused. The agent sees the last.
+    """
 
     def __init__(self, player: Player, provider: str, context: AgentContext) -> None:
         self._player, self._provider, self._context = player, provider, context

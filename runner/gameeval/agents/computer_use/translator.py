@@ -16,7 +16,7 @@ MAX_ACTIONS_PER_CALL = 100
 
 
 def as_fields(call: object) -> Fields:
-    """An SDK's object, a dict or a line of JSON. Anything else has no fields."""
+    """The fields of an SDK's object, a dict or a line of JSON. Anything else has none."""
     if isinstance(call, BaseModel):
         return call.model_dump(exclude_none=True, warnings=False)
     if isinstance(call, str | bytes) and len(call) <= MAX_LINE_BYTES:
@@ -32,13 +32,16 @@ def was_refused(step: AgentStep) -> bool:
 
 
 class Translator:
-    """One for each episode. It checks shapes only: the episode judges the actions that come out."""
+    """Turns one episode's calls into actions.
+
+    It checks only their shapes, and the episode judges the rest.
+    """
 
     def __init__(self, viewport: Size) -> None:
         self._viewport = viewport
 
     def translate(self, call: object) -> list[Fields]:
-        """No actions for a call that only looks, and one invalid action for a call with no equivalent."""
+        """The actions for a call: none if it only looks, and one invalid action if it has no equivalent."""
         try:
             actions = list(islice(self._actions(as_fields(call)), MAX_ACTIONS_PER_CALL + 1))
         except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
@@ -48,5 +51,5 @@ class Translator:
         return actions
 
     def _actions(self, call: Fields) -> Iterator[Fields]:
-        """May raise whatever a wrong shape leads to."""
+        """The actions for a call's fields. It may raise whatever a wrong shape leads to."""
         raise NotImplementedError

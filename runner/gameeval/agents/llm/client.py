@@ -31,6 +31,8 @@ _NO_ANSWER = (exceptions.ContentFilterError, exceptions.OutputTokenLimitExceeded
 
 
 class ModelClient:
+    """The client of one model, for one episode."""
+
     def __init__(
         self, endpoint: Endpoint, settings: AgentSettings, context: AgentContext, tools: list[ActionTool]
     ) -> None:
@@ -56,7 +58,10 @@ class ModelClient:
             self._options["max_tokens"] = _ANTHROPIC_REPLY_TOKENS
 
     async def ask(self, messages: Sequence[ModelMessage]) -> ModelResponse:
-        """Raises `CapReached`, or `EnvError` if the server refuses or the retries run out."""
+        """The model's reply.
+
+        Raises `CapReached`, or `EnvError` if the server refuses or the retries run out.
+        """
         self._check_caps()
         retries = 0
         while True:

@@ -15,7 +15,7 @@ _URL_SAFE = str.maketrans("+/", "-_")
 
 
 class HttpLog:
-    """`frames` gives the trace's name for each image, in base64, of the next request."""
+    """An HTTP client that records its traffic. `frames` names each base64 image of the next request."""
 
     def __init__(self, context: AgentContext, key: str, timeout: float) -> None:
         self.frames: dict[str, str] = {}
@@ -28,7 +28,7 @@ class HttpLog:
         self._sent_at = 0.0
 
     def without_key(self, text: str) -> str:
-        """Some servers repeat the key in an error."""
+        """`text` with the API key blanked. Some servers repeat it in an error."""
         return text.replace(self._key, "[API key]") if len(self._key) >= _MIN_KEY_LENGTH else text
 
     async def _note_request(self, request: httpx2.Request) -> None:
@@ -46,7 +46,7 @@ class HttpLog:
         self._context.view.receive("llm.reply", reply)
 
     def _stored(self, text: str) -> Json:
-        """As JSON where a trace can hold it, and otherwise as text."""
+        """A body as JSON where a trace can hold it, and otherwise as text."""
         text = self.without_key(text)
         try:
             return from_json(text, allow_inf_nan=False)

@@ -32,6 +32,8 @@ _NO_KEY = "no-key-is-set"
 
 @dataclass(frozen=True)
 class Endpoint:
+    """A model, and the server and key with which it is reached."""
+
     provider: str
     model: str
     base_url: str | None
@@ -71,7 +73,7 @@ class Endpoint:
         return OpenAIChatModel(self.model, provider=openai, profile=compatible)
 
     def price(self, usage: RequestUsage) -> float | None:
-        """At the vendor's list prices, in US dollars. None for a model that has none."""
+        """The cost in US dollars, at the vendor's list prices. None for a model that has none."""
         response = ModelResponse([], usage=usage, model_name=self.model, provider_name=self.vendor)
         try:
             return float(response.cost().total_price)

@@ -15,7 +15,7 @@ _MAX_WATCH_SECONDS = 1.0
 
 
 class LineBuffer:
-    """An oversized line is cut to just over the limit, so that it is refused as an action."""
+    """The lines that wait to be read. An oversized one is cut to just over the limit, and so is refused."""
 
     def __init__(self) -> None:
         self._lines: deque[bytes] = deque()
@@ -51,7 +51,7 @@ class LineBuffer:
         self._changed.set()
 
     async def next(self) -> bytes | None:
-        """None at the end of the output. Raises `AgentError` for a flood."""
+        """The next line, or None at the end of the output. Raises `AgentError` for a flood."""
         while not (self._lines or self._ended or self.flood):
             self._changed.clear()
             await self._changed.wait()
@@ -65,7 +65,10 @@ class LineBuffer:
         return self._lines.popleft()
 
     async def _watch(self) -> None:
-        """Answers written ahead are a script if they stop. See that they do, before any of them is played."""
+        """Wait for the output to pause.
+
+        Answers written ahead are a script if they stop, and a flood if not.
+        """
         deadline = time.monotonic() + _MAX_WATCH_SECONDS
         while self._changed.is_set() and not (self._ended or self.flood) and time.monotonic() < deadline:
             self._changed.clear()

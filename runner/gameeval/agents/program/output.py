@@ -15,7 +15,7 @@ _TAIL_LENGTH = 300
 
 
 class ProgramOutput(asyncio.SubprocessProtocol):
-    """`exited` is set once the program has gone and all of its log has been read."""
+    """A program's stdout and stderr. `exited` is set once it has gone and all of its log has been read."""
 
     def __init__(self) -> None:
         self.lines = LineBuffer()

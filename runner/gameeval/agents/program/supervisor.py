@@ -16,7 +16,7 @@ _CANNOT_RUN = 127
 
 
 def _adopt_orphans() -> None:
-    """A helper that leaves the agent's process group becomes our child once its parent is gone."""
+    """Become the parent of any helper that leaves the agent's process group and outlives its own parent."""
     if sys.platform == "linux":
         import ctypes
 

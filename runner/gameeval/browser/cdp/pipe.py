@@ -106,7 +106,7 @@ class SharedPipe:
 
     @classmethod
     async def between(cls, browser: socket.socket, commands: socket.socket, replies: socket.socket) -> Self:
-        """`commands` and `replies` are Playwright's two ends."""
+        """A pipe between the browser's socket and Playwright's two, `commands` and `replies`."""
         pipe = cls()
         try:
             pipe._to_playwright = await pipe._connect(replies, lambda _: None)
@@ -126,7 +126,7 @@ class SharedPipe:
         return self._add_session(reply["sessionId"])
 
     def close(self) -> None:
-        """The browser exits when its pipe closes."""
+        """Close every end. The browser then exits."""
         for transport in self._transports:
             transport.close()
         for session in self._sessions.values():

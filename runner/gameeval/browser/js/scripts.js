@@ -6,6 +6,7 @@ import { nextTask, patiently, queueLoad } from "./loads.js";
 import { afterMethod, afterSetter, guarded, replaceGetter } from "./patch.js";
 
 const CLASSIC_TYPE = /^((text|application)\/(x-)?(java|ecma|j|live)script(1\.\d)?)?$/;
+const TASKS_PER_MODULE = 8;
 const responseText = Response.prototype.text;
 const createElement = Document.prototype.createElement;
 const append = Node.prototype.appendChild;
@@ -85,13 +86,26 @@ async function publish(source) {
   return { address, rewritten: await request(address, { method: "PUT", body: source }) };
 }
 
+/**
+ * Wait while the browser walks the imports of a module that has run before, which takes a few tasks for each
+ * level. Tasks are counted, and not time, so that a busy machine gives the game the same ticks.
+ */
+async function importedAgain(namespace) {
+  let tasksLeft = TASKS_PER_MODULE * (moduleAddresses.size + 2);
+  const stop = () => {
+    tasksLeft = 0;
+  };
+  namespace.then(stop, stop);
+  while (tasksLeft-- > 0) await nextTask();
+}
+
 /** Start a module, and wait for its imports but not for its top-level awaits, which may need the clock. */
 export async function startModule(address, options) {
   const entered = new Promise((resolve) => {
     moduleEntered = resolve;
   });
   const namespace = import(address, options);
-  const started = moduleAddresses.has(address) ? new Promise((done) => setTimeout(done, 20)) : entered;
+  const started = moduleAddresses.has(address) ? importedAgain(namespace) : entered;
   await patiently("A module", Promise.race([started, namespace]));
   await nextTask();
   return { namespace };

@@ -34,7 +34,7 @@ class BrowserProcess:
 
     @classmethod
     async def start(cls, playwright: Playwright, path: str, flags: Sequence[str], shares_pipe: bool) -> Self:
-        """Raises `OSError` if the pipe is to be shared, and the temporary folder does not allow that."""
+        """Start the browser at `path`. Raises `OSError` if the temporary folder allows no shared pipe."""
 
         def launch(program: str) -> Awaitable[Browser]:
             return playwright.chromium.launch(executable_path=program, args=flags, handle_sigint=False)

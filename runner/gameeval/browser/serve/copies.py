@@ -10,7 +10,10 @@ _HOST = ORIGIN.removeprefix("http://")
 
 
 class Copies:
-    """Pairs of an address with no scheme and a path in the root. Both end in a slash for a whole folder."""
+    """A manifest's `copies`.
+
+    Pairs of an address with no scheme and a path in the root. Both end in a slash for a whole folder.
+    """
 
     def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
         self._paths = {address.encode(): f"//{_HOST}/{quote(path)}".encode() for address, path in pairs}

@@ -21,10 +21,11 @@ _TYPES = {
 
 
 class Folder:
+    """A folder as a web site. `private` is one more file to keep back: a manifest may have any name."""
+
     def __init__(
         self, root: Path, private: Path | None = None, copies: Iterable[tuple[str, str]] = ()
     ) -> None:
-        """`private` is one more file to keep back: a manifest may have any name."""
         self.root = root.resolve()
         self._private = private and private.resolve()
         self._copies = Copies(copies)
@@ -43,7 +44,7 @@ class Folder:
             return None
 
     def _is_part_of_a_run(self, path: Path) -> bool:
-        """A run folder holds seeds, and may well be inside a game's root, or be the root."""
+        """Whether a file is a run's. A run folder holds seeds, and may be inside a game's root, or be it."""
         *inner, _ = path.parents
         in_root = _RUN_FILES.fullmatch(path.parts[0]) and (self.root / _RUN_MARK).exists()
         return bool(in_root) or any((self.root / folder / _RUN_MARK).exists() for folder in inner)

@@ -42,7 +42,7 @@ def _is_utf8(data: bytes) -> bool:
 
 
 def page_source(html: str) -> str:
-    """A policy of the game's own would stop us running its scripts, and a refresh is in real time."""
+    """A page with its own policy and its refresh disabled. One stops our scripts, and one uses real time."""
     return _PRAGMA.sub(r"\1x-", html)
 
 
@@ -51,11 +51,12 @@ def has_scripts(html: str) -> bool:
 
 
 def classic_source(source: str) -> str:
+    """A script in which each `import()` goes through the runtime."""
     return _DYNAMIC_IMPORT.sub("Function.trackImport", source)
 
 
 def module_source(source: str, address: str, imports: Mapping[str, str]) -> str:
-    """An isolated world has no import map, so `imports` is applied here."""
+    """A module with its guard, and with `imports` applied, since an isolated world has no import map."""
 
     def mapped(statement: re.Match[str]) -> str:
         opening, quote, specifier = statement.groups()

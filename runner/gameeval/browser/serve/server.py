@@ -20,7 +20,7 @@ _MAX_BLOCKED = 200
 
 @dataclass(frozen=True)
 class Request:
-    """`path` and `query` are as sent, and the names of `headers` are in lower case."""
+    """An HTTP request. `path` and `query` are as sent, and the names of `headers` are in lower case."""
 
     method: str
     path: str

@@ -25,6 +25,8 @@ def _javascript(source: str) -> Response:
 
 
 class SealedSite:
+    """A game's folder, as it is served to a sealed page."""
+
     def __init__(self, folder: Folder) -> None:
         self.unsealable: list[str] = []
         self.missing: list[str] = []
@@ -75,7 +77,7 @@ class SealedSite:
         return self._cache(request, response) if destination == "style" else response
 
     def _exchange(self, request: Request, mark: str) -> Response:
-        """The runtime hands over inline scripts and the import map, and asks for inline modules back."""
+        """Take inline scripts and the import map from the runtime, and give inline modules back."""
         text = request.body.decode(errors="replace")
         if request.method != "PUT":
             return self._module(request, self._inline[mark]) if mark in self._inline else Response(404)

@@ -53,5 +53,5 @@ export function actionText(action) {
     drag: () => `${button}drag ${at(action.x, action.y)} to ${at(action.toX, action.toY)}`,
     scroll: () => `scroll by ${at(action.dx, action.dy)} at ${at(action.x, action.y)}`,
   };
-  return texts[action.type]();
+  return texts[action.type]?.() ?? JSON.stringify(action);
 }
