@@ -19,12 +19,12 @@ import {
   functionsNaming,
   readJson,
 } from "./oracle.js";
+import { installPageGuards, lockScrolling, pageStatus, restoreScroll } from "./page-guards.js";
 import { announceLoad, loadDocument } from "./parser.js";
 import { installPickers } from "./pickers.js";
 import { installRandom } from "./random.js";
 import { giveWorkersTime, installRequests } from "./requests.js";
 import { installScripts } from "./scripts.js";
-import { installPageGuards, lockScrolling, restoreScroll, pageStatus } from "./page-guards.js";
 import { endWebglFrame, endWebglStep, installWebgl } from "./webgl.js";
 
 // A call returns after this much real time with the ticks run so far, so that a slow game misses no deadline.

@@ -4,11 +4,11 @@ import { readDom } from "./dom.js";
 import { apply, attempt, isObject, withOriginals } from "./intrinsics.js";
 import { snippet } from "./kinds.js";
 import { namespaceSample } from "./namespaces.js";
-import { sturdyWeakMap } from "./recorder.js";
-import { Sandbox } from "./sandboxed-call.js";
-import { framePath, plantGlobals, plantSideChannels } from "./roots.js";
-import { readSlowStores } from "./stores.js";
 import { ProxyCheck } from "./proxy-check.js";
+import { sturdyWeakMap } from "./recorder.js";
+import { framePath, plantGlobals, plantSideChannels } from "./roots.js";
+import { Sandbox } from "./sandboxed-call.js";
+import { readSlowStores } from "./stores.js";
 import { Walker } from "./walker.js";
 
 const MIN_LIBRARY_FUNCTIONS = 10;

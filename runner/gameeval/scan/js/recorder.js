@@ -29,7 +29,7 @@ function recordProxies(proxies) {
   });
 }
 
-/** Payloads by the expression that would addLogged them. The first and the latest are kept. */
+/** Payloads by the expression that would listen for them. The first and the latest are kept. */
 function recordPayloads(payloads) {
   const keep = (surface, path, value) => {
     if (!payloads.has(path)) payloads.set(path, { surface, values: [] });
@@ -49,9 +49,9 @@ function recordPayloads(payloads) {
   watch(EventTarget.prototype, "dispatchEvent", (target, [event]) => {
     const source = target ?? realm;
     if (source !== realm && !(source instanceof Node && source.isConnected)) return;
-    const addLogged = (field) => `${listen("window", event.type, field).slice(0, -1)}, true)`;
+    const captured = (field) => `${listen("window", event.type, field).slice(0, -1)}, true)`;
     for (const field of ["detail", "data", ...ownKeys(event)]) {
-      if (field !== "isTrusted" && event[field] != null) keep("event", addLogged(String(field)), event[field]);
+      if (field !== "isTrusted" && event[field] != null) keep("event", captured(String(field)), event[field]);
     }
   });
 }
