@@ -168,9 +168,8 @@ def _errors(picker: "_Picker") -> list[AgentNotice]:
 def source_path(rule: Release, path: str) -> str:
     """Where a rule's field starts. An event's may be written with or without `payload.` in front."""
     segments = parse_path(path)
-    return (
-        path if rule.channel != "events" or segments[0] == "payload" else format_path(("payload", *segments))
-    )
+    is_whole = rule.channel != "events" or segments[0] == "payload"
+    return path if is_whole else format_path(("payload", *segments))
 
 
 @dataclass

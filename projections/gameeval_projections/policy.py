@@ -90,9 +90,8 @@ class Policy(Settings):
     @property
     def waits_for_reveals(self) -> bool:
         """Whether each screen rule has the very condition that reveals every secret."""
-        conditions = {secret.revealed_when for secret in self.secrets} | {
-            self.release[i].when for i in self.screen_rules
-        }
+        conditions = {secret.revealed_when for secret in self.secrets}
+        conditions |= {self.release[index].when for index in self.screen_rules}
         return bool(self.secrets) and len(conditions) == 1
 
     def without_assists(self) -> "Policy":

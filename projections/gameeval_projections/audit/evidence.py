@@ -1,6 +1,7 @@
 """Adds up what pairs of twins showed, and gives the verdict."""
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 from gameeval_projections.audit.findings import Coverage, Finding, Vetting
 from gameeval_projections.audit.secrecy import hides_anything
@@ -38,16 +39,12 @@ class TwinEvidence:
 
     def add_world(self, world: ProjectedWorld) -> None:
         for step, moment in enumerate(world.moments):
-            self._present |= {
-                path for path in self.secrets if path not in self._present and find(path, moment.host.state)
-            }
+            state = moment.host.state
+            self._present |= {path for path in set(self.secrets) - self._present if find(path, state)}
             rules = world.rules_at(step)
             self._fired |= rules
-            if (
-                rules - self._fired_in_hiding
-                and not moment.ending
-                and hides_anything(self.policy, moment.host)
-            ):
+            is_new = rules - self._fired_in_hiding
+            if is_new and not moment.ending and hides_anything(self.policy, moment.host):
                 self._fired_in_hiding |= rules
 
     def add(self, comparison: TwinComparison) -> None:
@@ -76,11 +73,8 @@ class TwinEvidence:
 
     @property
     def uncovered(self) -> list[str]:
-        return [
-            path
-            for path in self.secrets
-            if not any(steps[-1] >= self._first_step for steps in self._steps[path])
-        ]
+        first = self._first_step
+        return [path for path in self.secrets if all(steps[-1] < first for steps in self._steps[path])]
 
     @property
     def untested_rules(self) -> list[int]:
@@ -93,9 +87,7 @@ class TwinEvidence:
 
     def vetting(self, others: Sequence[Finding] = ()) -> Vetting:
         """The verdict so far. `others` are the findings of the other checks."""
-        findings = sorted(
-            [*self.leaks.values(), *others], key=lambda finding: (finding.severity, finding.step)
-        )
+        findings = sorted([*self.leaks.values(), *others], key=attrgetter("severity", "step"))
         reasons = [str(finding) for finding in findings if finding.severity == "leak"]
         doubts = list(dict.fromkeys([*self.faults, *self._advice()]))
         verdict: Verdict = "assisted" if self.policy.has_assists else "clean"

@@ -55,9 +55,8 @@ class MessageHistory:
 
     def from_anyone(self, term: SearchTerm) -> bool:
         if term not in self._known:
-            if not self.from_agent(term) and not any(
-                sent.holds(term) for sent in (*self._opening, *self._sent)
-            ):
+            sent = (*self._opening, *self._sent)
+            if not self.from_agent(term) and not any(message.holds(term) for message in sent):
                 return False
             # A prompt may go on repeating it for longer than messages are kept.
             self._known[term] = None

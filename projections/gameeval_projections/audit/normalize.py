@@ -56,12 +56,10 @@ def _tokens(value: Json, sort: bool, keys: bool = True) -> Iterator[str]:
             yield from _tokens(value[key], sort, keys)
         yield ")"
     elif isinstance(value, str) or not is_scalar(value):
-        text = _JSON_ESCAPE.sub(
-            lambda found: chr(int(found[1], 16)) if found[1] else " ", _IMAGE.sub(" ", str(value))
-        )
-        yield from (
-            token.removesuffix(".0") for token in _TOKEN.findall(text.casefold().translate(_BRACKETS))
-        )
+        text = _IMAGE.sub(" ", str(value))
+        text = _JSON_ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else " ", text)
+        tokens = _TOKEN.findall(text.casefold().translate(_BRACKETS))
+        yield from (token.removesuffix(".0") for token in tokens)
     else:
         yield "null" if value is None else str(value).lower().removesuffix(".0")
 
@@ -89,9 +87,7 @@ def search_term(value: Json) -> SearchTerm | None:
         loose.append(normalize("".join(words)))
     if len(scalars) == 1:
         rarity = _rarity("".join(words))
-    elif not set(words) - {"0", "-1", "null", "false"} or (
-        len(words) < 8 and set(words) <= {"true", "false"}
-    ):
+    elif set(words) <= {"0", "-1", "null", "false"} or (len(words) < 8 and set(words) <= {"true", "false"}):
         rarity = Rarity.SMALL
     else:
         rarity = Rarity.RARE if len(words) >= 4 and len(set(words)) >= 3 else Rarity.PLAIN

@@ -5,6 +5,7 @@ This works back from what was sent and runs none of the gate's picking, so a fau
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 
 from gameeval_projections.audit.findings import Finding
 from gameeval_projections.conditions import ConditionError, expression
@@ -78,9 +79,8 @@ class Provenance:
             else:
                 fault = self._fault(claim, location, body, sources)
             if fault:
-                yield _finding(
-                    channel_of(location), location, record.step, fault, value, claim.rule if claim else None
-                )
+                rule = claim.rule if claim else None
+                yield _finding(channel_of(location), location, record.step, fault, value, rule)
 
     def _fault(self, claim: Released, location: Location, body: Json, sources: "_Sources") -> str | None:
         rule = self._rules[claim.rule] if 0 <= claim.rule < len(self._rules) else None
@@ -126,10 +126,9 @@ class _Sources:
         documents = self._documents(rule)
         if index not in self._named:
             self._named[index] = {}
-            for match in (
-                m for document in documents for f in rule.fields for m in find(source_path(rule, f), document)
-            ):
-                self._named[index].setdefault(match.location, []).append(match)
+            for document, path in product(documents, rule.fields):
+                for match in find(source_path(rule, path), document):
+                    self._named[index].setdefault(match.location, []).append(match)
         named = self._named[index]
         if (rule.channel, location[2:]) in (("events", ("type",)), ("errors", ("code",))) and documents:
             per_item = expression(rule.when).uses_item

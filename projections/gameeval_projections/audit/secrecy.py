@@ -58,10 +58,9 @@ def redrawn_at(policy: Policy, hosts: Sequence[HostStep], after_reveal: bool) ->
         }
         counting = not after_reveal
         for step, changed in changes.items() if any(changes.values()) else ():
-            counting = counting or not all(
-                is_hidden(secret, hosts[step - 1], match.item) for match in found[step - 1].values()
-            )
-            if counting and any(is_hidden(secret, hosts[step], changed_at.item) for changed_at in changed):
+            before = found[step - 1].values()
+            counting = counting or not all(is_hidden(secret, hosts[step - 1], match.item) for match in before)
+            if counting and any(is_hidden(secret, hosts[step], match.item) for match in changed):
                 return step
     return None
 

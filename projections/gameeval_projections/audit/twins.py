@@ -45,9 +45,8 @@ class ProjectedWorld:
         if fault := next((fault for projection in projections for fault in projection.faults), None):
             raise ConditionError(f"{fault}.")
         self.messages = [projection.message.model_dump(mode="json") for projection in projections]
-        self.released = [
-            {parse_location(claim.path): claim for claim in projection.released} for projection in projections
-        ]
+        claims = (projection.released for projection in projections)
+        self.released = [{parse_location(claim.path): claim for claim in step} for step in claims]
 
     def rules_at(self, step: int) -> set[int]:
         return {claim.rule for claim in self.released[step].values()}
@@ -142,10 +141,8 @@ def _differences(first: ProjectedWorld, second: ProjectedWorld, step: int) -> It
         if kinds[0] != kinds[1]:
             index = next(index for index, (one, other) in enumerate(zip_longest(*kinds)) if one != other)
             reordered = sorted(kinds[0]) == sorted(kinds[1])
-            yield (
-                (channel, index, name),
-                f"{channel} in a different order" if reordered else f"different {channel}",
-            )
+            how = f"{channel} in a different order" if reordered else f"different {channel}"
+            yield (channel, index, name), how
             del ours[channel], theirs[channel]
     one, other = ({place: json.dumps(value) for place, value in leaves(side)} for side in (ours, theirs))
     released = first.released[step] | second.released[step]

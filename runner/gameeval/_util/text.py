@@ -1,4 +1,4 @@
-"""Small pieces of sentences."""
+"""Pieces of sentences, and text that is safe to show or store."""
 
 import re
 from collections.abc import Iterable
@@ -18,3 +18,8 @@ def first_few(names: Iterable[str], most: int = 5) -> str:
 def escape(characters: re.Pattern[str], text: str) -> str:
     """`text` with these characters written as backslash escapes."""
     return characters.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def storable(text: str, limit: int = 500) -> str:
+    """A stranger's text, short and with no lone surrogate, which JSON in UTF-8 cannot hold."""
+    return text[:limit].encode(errors="replace").decode()

@@ -56,8 +56,3 @@ class LoadedAgent(NamedTuple):
 
 def too_slow(seconds: float, advice: str = "") -> AgentError:
     return AgentError(f"The agent did not answer within {seconds:g} seconds. {advice}".strip())
-
-
-def storable(text: str, limit: int = 500) -> str:
-    """A stranger's text, short and with no lone surrogate, which JSON in UTF-8 cannot hold."""
-    return text[:limit].encode(errors="replace").decode()

@@ -11,7 +11,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-from gameeval.agents.player import Player, storable, too_slow
+from gameeval._util.text import storable
+from gameeval.agents.player import Player, too_slow
 from gameeval_projections.errors import AgentError, EnvError
 from gameeval_projections.messages import AgentEnd, AgentStart, AgentStep
 

@@ -61,16 +61,12 @@ class TwinSearch:
     def opening_suspects(self) -> list[Finding]:
         """Secrets that the opening text held in every world, while no twin showed that to be chance."""
         vetting = self.evidence.vetting()
-        found = [
-            {
-                (finding.path, finding.secret): finding
-                for finding in one.findings(vetting)
-                if finding.channel == "start"
-            }
-            for one in self._auditors
-        ]
-        first = found[0] if found else {}
-        return [first[key] for key in first if first[key].secret and all(key in one for one in found)]
+        suspects: list[dict[tuple[str, str], Finding]] = []
+        for auditor in self._auditors:
+            at_start = (finding for finding in auditor.findings(vetting) if finding.channel == "start")
+            suspects.append({(found.path, found.secret): found for found in at_start if found.secret})
+        first = suspects[0] if suspects else {}
+        return [finding for key, finding in first.items() if all(key in world for world in suspects)]
 
     async def lead(
         self, world: World, choose: Chooser, screens: int, find_elements: bool = False

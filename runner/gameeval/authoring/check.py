@@ -97,7 +97,7 @@ async def _judge(chromium: Chromium, rollouts: TaskRollouts) -> dict[CheckName, 
     draws, reacts = await _draws(rollouts), _reacts(rollouts, again)
     varies = await _varies(rollouts, again)
     return {
-        # Again, for the plays that have been added.
+        # Again, for the rollouts that have been added.
         "loads": _loads(rollouts),
         "draws": draws,
         "reacts": reacts,

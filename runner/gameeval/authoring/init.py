@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 from gameeval.authoring.candidates import StateCandidate, Surveys, rank
@@ -30,6 +31,13 @@ _ACTIONS = 20
 _MAX_CHOSEN = 12
 _MAX_OTHERS = 16
 _ELSEWHERE = "Name another file with --out."
+
+
+class WrittenManifest(NamedTuple):
+    """A manifest that `init` wrote, and a rollout of the game with it."""
+
+    draft: Draft
+    played: Rollout
 
 
 def plan_draft(target: Path, entry: str | None, out: Path | None) -> Draft:
@@ -82,8 +90,8 @@ def _find_page(folder: Path, entry: str | None) -> tuple[Path, str]:
     raise InputError(f"{folder} holds no index.html. Name the page with --entry: {', '.join(pages[:10])}.")
 
 
-async def start_manifest(chromium: Chromium, draft: Draft) -> tuple[Draft, Rollout]:
-    """Write the manifest, once the game has been played with it. Gives it, and that rollout."""
+async def start_manifest(chromium: Chromium, draft: Draft) -> WrittenManifest:
+    """Write the manifest, once the game has been played with it."""
     await chromium.version()  # A browser that cannot start is no fault of the game's.
     draft = replace(draft, viewport=await _fitting_viewport(chromium, draft))
     explored, surveys = await _explore(chromium, draft)
@@ -96,7 +104,7 @@ async def start_manifest(chromium: Chromium, draft: Draft) -> tuple[Draft, Rollo
         if not played.error:
             break
     _write(draft)
-    return draft, played
+    return WrittenManifest(draft, played)
 
 
 def _write(draft: Draft) -> None:

@@ -4,6 +4,7 @@ import json
 
 from pydantic import BaseModel
 
+from gameeval._util.text import storable
 from gameeval_projections.models import Json
 
 _MAX_RECORDED_ANSWER = 4000
@@ -16,7 +17,7 @@ def as_given(answer: object) -> Json:
     if isinstance(answer, bytes):
         answer = answer[:_MAX_RECORDED_ANSWER].decode(errors="replace")
     if isinstance(answer, str):
-        return answer[:_MAX_RECORDED_ANSWER].encode(errors="replace").decode()
+        return storable(answer, _MAX_RECORDED_ANSWER)
     try:
         text = json.dumps(answer, allow_nan=False, ensure_ascii=False).encode(errors="replace").decode()
     except (TypeError, ValueError, RecursionError):

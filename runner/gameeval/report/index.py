@@ -89,12 +89,10 @@ def _twins(task: TaskVetting, public: bool) -> str:
 
 
 def _private_facts(run: RunFolder) -> list[tuple[str, str]]:
-    agents = [
-        ", ".join(
-            [f"{agent.name}: {agent.agent}", *(f"{name} = {value}" for name, value in agent.settings.items())]
-        )
-        for agent in run.manifest.agents
-    ]
+    agents = []
+    for agent in run.manifest.agents:
+        settings = (f"{name} = {value}" for name, value in agent.settings.items())
+        agents.append(", ".join([f"{agent.name}: {agent.agent}", *settings]))
     return [
         ("Agents", "\n".join(agents)),
         ("Seed", run.manifest.seed or "one for each episode"),

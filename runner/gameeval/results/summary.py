@@ -95,18 +95,16 @@ def summarize(entries: Sequence[Entry]) -> Summary:
 
 
 def game_labels(entries: Sequence[Entry]) -> dict[TaskKey, str]:
-    task_keys = list(dict.fromkeys(entry.task_key for entry in entries))
+    """The name under which each task's game is listed. It has a version or a hash where those differ."""
+    keys = list(dict.fromkeys(entry.task_key for entry in entries))
     labels = {}
-    for task_key in task_keys:
-        others = [other for other in task_keys if other.game == task_key.game]
-        label = task_key.game
-        if any(other.version != task_key.version for other in others):
-            label += f" v{task_key.version}"
-        if any(
-            other.version == task_key.version and other.game_hash != task_key.game_hash for other in others
-        ):
-            label += f" ({task_key.game_hash[:7]})"
-        labels[task_key] = label
+    for key in keys:
+        others = [other for other in keys if other.game == key.game]
+        labels[key] = key.game
+        if any(other.version != key.version for other in others):
+            labels[key] += f" v{key.version}"
+        if any(other.version == key.version and other.game_hash != key.game_hash for other in others):
+            labels[key] += f" ({key.game_hash[:7]})"
     return labels
 
 

@@ -149,10 +149,8 @@ class Scanner:
         try:
             async with asyncio.timeout(timeout):
                 await gather_all(run(first, in_full), run(second, in_full), run(third, in_short))
-                if (
-                    len(first.snapshots) > len(third.snapshots)
-                    and LoadComparison(loads, None).needs_control()
-                ):
+                has_played = len(first.snapshots) > len(third.snapshots)
+                if has_played and LoadComparison(loads, None).needs_control():
                     await run(control, partial(play_idle, played=first))
         except TimeoutError:
             state.add_gap(f"The scan did not finish within {timeout:g} seconds.")

@@ -12,9 +12,10 @@ from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
+from gameeval._util.text import storable
 from gameeval.agents.llm.http_log import HttpLog
 from gameeval.agents.llm.providers import Endpoint
-from gameeval.agents.player import AgentContext, storable
+from gameeval.agents.player import AgentContext
 from gameeval.agents.settings import AgentSettings
 from gameeval.agents.tool_schema import ActionTool
 from gameeval.engine.rollout import CapReached

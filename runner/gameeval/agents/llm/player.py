@@ -16,11 +16,12 @@ from pydantic_ai.messages import (
 )
 
 from gameeval._util.images import as_png, open_png
+from gameeval._util.text import storable
 from gameeval.agents.llm.client import ModelClient
 from gameeval.agents.llm.prompts import offered, pointing_size, system_prompt
 from gameeval.agents.llm.providers import Endpoint
 from gameeval.agents.llm.replies import action_in_call, action_in_text
-from gameeval.agents.player import AgentContext, Player, storable
+from gameeval.agents.player import AgentContext, Player
 from gameeval.agents.scaling import map_points
 from gameeval.agents.settings import AgentSettings
 from gameeval.agents.tool_schema import action_tools, as_text, without_screenshot
