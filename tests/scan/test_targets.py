@@ -65,6 +65,17 @@ def test_a_game_whose_ready_never_holds_is_not_clean(scan, tmp_path):
     assert "ready did not hold" in report.gaps[0]
 
 
+def test_ready_is_waited_for_as_long_as_in_a_run(scan, tmp_path):
+    page = "<p>Loading</p><script>setTimeout(() => document.body.append('Go'), 20_000)</script>"
+    game = write_game(tmp_path, page, "null", top="ready = \"document.body.innerText.includes('Go')\"")
+    assert scan(game, send_input=False).verdict == "clean"
+
+
+def test_the_loader_of_a_game_that_never_starts_is_no_oracle(scan, tmp_path):
+    page = "<p>Loading</p><script>var gaveUp = false; setTimeout(() => { gaveUp = true }, 100_000)</script>"
+    assert scan(write_game(tmp_path, page, "null", top='ready = "false"')).verdict == "inconclusive"
+
+
 def test_miniwob_exposes_its_reward_and_its_cards_until_it_is_sealed(scan):
     package = Path(importlib.util.find_spec("miniwob").origin).parent
     page = package / "html" / "miniwob" / "find-greatest.html"

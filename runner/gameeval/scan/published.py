@@ -47,6 +47,7 @@ class PublishedDriver:
         self._pictures = 0
         self._is_stopped = False
         self._is_loaded = True
+        self._is_set_up = True
         self._setup: PublishedSetUp | None = None
         self._loading: set[Request] = set()
         self._late: set[Request] = set()
@@ -112,12 +113,13 @@ class PublishedDriver:
         world = await IsolatedWorld.attach(Connection(session), (await self.inspector.top()).context_id)
         advance, perform = partial(self._advance, ms=_TICK_MS), partial(self.perform, every_tick=True)
         self._setup = PublishedSetUp(world, game, task, advance, perform)
-        for index in self._setup.stages:
+        for stage in self._setup.stages:
             try:
-                await index()
+                await stage()
             except GameError as error:
                 # What the page exposes without it can still be found.
                 self._state.add_gap(str(error))
+                self._is_set_up = False
 
     async def perform(self, action: Input, every_tick: bool = False) -> None:
         """Play an action. A frame lasts two ticks, which halves the work, unless `every_tick` is set."""
@@ -134,7 +136,9 @@ class PublishedDriver:
 
     async def wait_long(self) -> None:
         await self._advance(12, 1000)
-        await self._advance(4, 15_000)
+        # In a game that did not start, what changes later than this belongs to its loader.
+        if self._is_set_up:
+            await self._advance(4, 15_000)
 
     async def snapshot(self) -> Snapshot:
         await self._until_idle()
