@@ -52,7 +52,7 @@ class EpisodeHeader(Record):
 class Note(Record):
     """For the host alone: an exception in the game, a blocked request, or something off the clock."""
 
-    kind: Literal["error", "blocked", "unclocked", "unsealable"]
+    kind: Literal["error", "blocked", "unclocked", "unrepeatable", "unsealable"]
     text: str
 
 

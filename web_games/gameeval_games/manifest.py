@@ -108,6 +108,9 @@ class Options(Settings):
     allow_keys: Annotated[list[str], AfterValidator(canonical_keys)] | None = None
     allow_actions: Annotated[list[ActionType], Field(min_length=1)] | None = None
     hold_keys: bool = False
+    key_repeat: bool = False
+    touch: bool = False
+    cross_origin_isolated: bool = False
     crop: str | None = None
     css: str | None = None
     dialogs: Literal["accept", "dismiss"] = "dismiss"

@@ -27,7 +27,8 @@ def bundle(entry: Path, value: str) -> str:
     code = re.sub(r'//.*|/\*[\s\S]*?\*/|"[^"\n]*"', "", source)
     # A bare name means the browser's own, whatever the game or the runtime later puts on the global object.
     natives = ", ".join(sorted({*re.findall(r"(?<![\w$.])[A-Z]\w*", code), *_FUNCTIONS}))
-    return f'(({{ {natives} }}) => (() => {{ "use strict";\n{source}\nreturn {value}; }})())(globalThis)'
+    body = f'(() => {{ "use strict";\n{source}\nreturn {value}; }})()'
+    return f"(({{ {natives} }}, handedDown) => {body})(globalThis)"
 
 
 def runtime_source() -> str:

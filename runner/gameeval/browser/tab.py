@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from typing import Any, NamedTuple, Self
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext, Page
 
@@ -15,11 +15,12 @@ from gameeval.browser.cdp.connection import (
     deadline_seconds,
     with_deadline,
 )
+from gameeval.browser.input_sender import InputSender
 from gameeval.browser.isolation import GlobalNames, added_names, list_globals
 from gameeval.browser.launch.memory import limit_renderers
 from gameeval.browser.launch.process import BrowserProcess
 from gameeval.browser.screenshots import Screen
-from gameeval.browser.serve.folder import Folder
+from gameeval.browser.serve.folder import Folder, Hosting
 from gameeval.browser.serve.server import ORIGIN, GameServer
 from gameeval.browser.serve.site import SealedSite
 from gameeval.browser.world import IsolatedWorld
@@ -40,6 +41,8 @@ class TabConfig(NamedTuple):
     copies: tuple[tuple[str, str], ...]
     # Such a tab caches no file, since each episode may be served other edits of them.
     takes_edits: bool = False
+    hosting: Hosting = Hosting()
+    touch: bool = False
 
 
 class Tab:
@@ -49,14 +52,14 @@ class Tab:
     page: Page
     connection: Connection
     screen: Screen
+    input_sender: InputSender
 
     def __init__(self, process: BrowserProcess, config: TabConfig) -> None:
         self.process = process
         self.config = config
-        self.site = SealedSite(Folder(config.root, config.origin, config.copies))
+        self.site = SealedSite(Folder(config.root, config.origin, config.copies, config.hosting))
         self.server = GameServer(self.site.respond)
         self.loads = 0
-        self.pointer_is_inside = False
         # False once something may carry over to another episode.
         self.reusable = True
         self._blank: GlobalNames = {}
@@ -78,6 +81,8 @@ class Tab:
         self.page.on("crash", self._crashed)
         self.connection = Connection(await self.process.connect(self.page))
         self.screen = Screen(self.connection, self.process.frame_lock, self.config.viewport)
+        self.input_sender = InputSender(self.connection, self.screen)
+        await self.input_sender.open(self.config.touch)
 
     async def _crashed(self, _: Page) -> None:
         self.connection.broken = PageHung("The page crashed, as it does when a game uses up its memory.")
@@ -86,7 +91,7 @@ class Tab:
 
     async def seal(self, entry: str, settings: dict[str, Any]) -> IsolatedWorld:
         """Load the page at `entry` with all its scripts in a new isolated world."""
-        address = urljoin(f"{ORIGIN}/", entry.replace("\\", "/"))
+        address = self.site.folder.address(entry)
         html = self.site.begin(urlsplit(address).path)
         if self.loads:
             await self._leave_page(address)
@@ -110,11 +115,7 @@ class Tab:
 
     async def _leave_page(self, following: str) -> None:
         await gather_all(self.screen.watch_assets(False), self.screen.show_only(None))
-        if self.pointer_is_inside:
-            # Or the next page would open with the pointer over it.
-            leave = self.connection.send("Input.dispatchMouseEvent", type="mouseMoved", x=-1, y=-1)
-            await self.screen.drawing_until(leave)
-            self.pointer_is_inside = False
+        await self.input_sender.leave_page()
         if "#" in following:
             # Or the browser would only scroll to the fragment.
             await self.connection.send("Page.navigate", url=f"{ORIGIN}/?")

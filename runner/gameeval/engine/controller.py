@@ -3,17 +3,16 @@
 import datetime as dt
 import json
 from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from gameeval._util.concurrency import gather_all
 from gameeval._util.images import Box
-from gameeval.browser.inputs import InputEvent, Inputs
+from gameeval.browser.inputs import InputEvent
 from gameeval.browser.page_log import PageLog
+from gameeval.browser.serve.folder import Hosting
 from gameeval.browser.tab import Tab, TabConfig
 from gameeval.browser.world import IsolatedWorld
+from gameeval.engine.input_player import InputPlayer
 from gameeval.engine.oracle import OracleError, OracleOutput
 from gameeval.engine.plan import NO_INSTRUMENTS, Instruments
 from gameeval.engine.seeds import reloaded, start_time
@@ -29,8 +28,13 @@ _MAX_RELOADS_IN_A_ROW = 10
 _FRAMES_BETWEEN_COLLECTIONS = 500
 
 
-def tab_config(game: Game, instruments: Instruments = NO_INSTRUMENTS) -> TabConfig:
-    return TabConfig(game.root, game.path, game.manifest.viewport, game.copies, bool(instruments.edits))
+def hosting(task: Task) -> Hosting:
+    return Hosting(task.entry, cross_origin_isolated=task.cross_origin_isolated)
+
+
+def tab_config(game: Game, task: Task, instruments: Instruments = NO_INSTRUMENTS) -> TabConfig:
+    viewport, takes_edits = game.manifest.viewport, bool(instruments.edits)
+    return TabConfig(game.root, game.path, viewport, game.copies, takes_edits, hosting(task), task.touch)
 
 
 class Controller:
@@ -50,7 +54,8 @@ class Controller:
         self.log = PageLog(tab)
         self.tick = 0
         self.state: Json = None
-        self.inputs = Inputs(task.hold_keys)
+        self._player = InputPlayer(task, self._advance)
+        self.inputs = self._player.inputs
         # The oracle's first fault. State is not read after it, but the step is played to its end.
         self.fault: OracleError | None = None
         self._game, self._task, self._seeds, self._watch = game, task, seeds, watch
@@ -102,9 +107,13 @@ class Controller:
 
     async def perform(self, action: Input | None, ends_step: bool = False) -> None:
         """Send the action's input and run exactly its ticks. With no action, only release what is held."""
-        await self._play(self.inputs, action, ends_step)
+        await self._player.play(action, ends_step)
 
-    async def advance(self, ticks: int, inputs: Sequence[InputEvent] = (), ends_step: bool = False) -> None:
+    async def advance(self, ticks: int) -> None:
+        """Run `ticks` ticks with no new input."""
+        await self._player.wait(ticks)
+
+    async def _advance(self, ticks: int, inputs: Sequence[InputEvent] = (), ends_step: bool = False) -> None:
         """Send `inputs`, and run `ticks` ticks. With 0, only what input has started is finished."""
         self._step_ended, self._ending = False, None
         while True:
@@ -126,7 +135,7 @@ class Controller:
     async def read(self) -> OracleOutput:
         """End the step, and give its effect, events and errors."""
         if not self._ending:
-            await self.advance(0, ends_step=True)
+            await self._advance(0, ends_step=True)
         assert self._ending
         ending, self._ending = self._ending, None
         self._take_report(ending)
@@ -142,31 +151,11 @@ class Controller:
         await self.tab.screen.show_only(self._crop if cropped else None)
         return await self.tab.screen.capture()
 
-    async def _play(self, inputs: Inputs, action: Input | None, ends_step: bool = False) -> None:
-        events, ticks = inputs.events(action), (action and action.ticks) or 0
-        starts = sorted({0, *(event.tick for event in events)})
-        for start, end in pairwise([*starts, ticks]):
-            batch = [event for event in events if event.tick == start]
-            await self.advance(end - start, batch, ends_step and start == starts[-1])
-
     async def _send_and_run(self, ticks: int, inputs: Sequence[InputEvent], ends: bool) -> dict[str, Any]:
-        options = {"watch": self._watching and not self.fault, "ends": ends, "inputs": 0}
-        sending = [self.tab.connection.send(event.method, **event.params) for event in inputs]
-        self.tab.pointer_is_inside |= any(event.needs_frame for event in inputs)
-        screen, report = self.tab.screen, None
-        if inputs and inputs[-1].params["type"] == "mouseWheel":
-            # Under a crop the wheel would miss its box. And its acknowledgement comes too early.
-            await screen.show_only(None)
-            await screen.draw()
-            await screen.drawing_until(gather_all(*sending))
-            await screen.draw()
-        elif inputs and inputs[-1].needs_frame:
-            await screen.drawing_until(gather_all(*sending))
-        elif inputs:
-            counted = {"inputs": sum(not event.needs_frame for event in inputs)}
-            *_, report = await gather_all(*sending, self.world.call("advance", ticks, options | counted))
-        result: dict[str, Any] = report or await self.world.call("advance", ticks, options)
-        return result
+        options = {"watch": self._watching and not self.fault, "ends": ends}
+        return await self.tab.input_sender.send(
+            inputs, lambda count: self.world.call("advance", ticks, options | {"inputs": count})
+        )
 
     def _see(self, text: str | None) -> None:
         if self._watching and not self.fault:
@@ -220,8 +209,9 @@ class Controller:
         # Until a page has been drawn it gets no input, and its resize observers are silent.
         await self.tab.screen.draw()
         self._take_report(await self.world.call("firstFrame"))
-        # Set-up holds no key from one action to the next, and points at the whole viewport.
-        setup = SetUp(self.world, self._game, self._task, self.advance, partial(self._play, Inputs()))
+        player = InputPlayer(self._task, self._advance, for_setup=True)
+        setup = SetUp(self.world, self._game, self._task, player.wait, player.play)
         for stage in setup.stages:
             await stage()
+        await player.end_setup()
         await setup.bind_all_anew()

@@ -130,7 +130,7 @@ class Episode:
         plan, game, task = self.plan, self.plan.game, self.plan.task
         self._record(plan.header)
         try:
-            tab = await self._chromium.acquire(tab_config(game, plan.instruments))
+            tab = await self._chromium.acquire(tab_config(game, task, plan.instruments))
             self.controller = Controller(tab, game, task, plan.seeds, self._scorer.see)
             self._has_tab = True
             await self.controller.open(plan.instruments)

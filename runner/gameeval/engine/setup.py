@@ -31,6 +31,7 @@ def runtime_settings(oracle: Oracle, task: Task, seeds: Seeds, start: dt.datetim
         "css": task.css,
         "crop": task.crop,
         "dialogs": task.dialogs,
+        "touch": task.touch,
     }
 
 

@@ -46,7 +46,8 @@ class SealedDriver:
         self._game = page.game or _as_game(page)
         changes = {"start_date": (seed.start, seed.start), "hold_keys": False, "crop": None}
         self._task = (page.task or self._game.task()).model_copy(update=changes)
-        self._config = tab_config(self._game)._replace(origin=self._game.path if page.game else Path())
+        origin = self._game.path if page.game else Path()
+        self._config = tab_config(self._game, self._task)._replace(origin=origin)
 
     async def _start(self) -> None:
         self._tab = await self._chromium.acquire(self._config)

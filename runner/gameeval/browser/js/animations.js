@@ -5,6 +5,7 @@ import { TICK_MS } from "./clock.js";
 import { allRoots } from "./elements.js";
 import { settle } from "./loads.js";
 import { afterConstructor, afterMethod, holdEvents } from "./patch.js";
+import { onAnimate, onRender } from "./phases.js";
 
 const BROWSER_EVENTS = [
   ...["start", "iteration", "end", "cancel"].map((phase) => `animation${phase}`),
@@ -22,7 +23,7 @@ const listenedFor = new Set();
 const underWay = new Map();
 
 /** Also brings styles up to date, which starts the transitions that are due. */
-export function currentAnimations() {
+function currentAnimations() {
   return allRoots().flatMap((root) => root.getAnimations());
 }
 
@@ -63,7 +64,7 @@ function moveOn(animation) {
   return events;
 }
 
-export async function runAnimations() {
+async function runAnimations() {
   const running = currentAnimations().filter(
     (animation) => animation.playState === "running" && animation.timeline instanceof DocumentTimeline,
   );
@@ -82,6 +83,8 @@ export async function runAnimations() {
 }
 
 export function installAnimations() {
+  onAnimate(runAnimations);
+  onRender(currentAnimations);
   holdEvents(globalThis, BROWSER_EVENTS);
   afterMethod(Element.prototype, "attachShadow", (_, __, root) => holdEvents(root, BROWSER_EVENTS));
   const adopt = (animation) => holdEvents(animation, ["finish", "cancel"]);

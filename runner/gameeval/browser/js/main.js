@@ -1,14 +1,12 @@
 // What the host can ask of the game's world. It holds this object by a remote handle, under no name.
 
-import { currentAnimations, installAnimations, runAnimations } from "./animations.js";
-import { inputArrives, installArrivals } from "./arrivals.js";
+import { inputArrives } from "./arrivals.js";
 import { elapsed, installClock, runFrameCallbacks, runTimers, runTimersOfNextTick } from "./clock.js";
-import { installCustomElements } from "./custom-elements.js";
 import { takeDraws } from "./draws.js";
 import { installElementWatch } from "./elements.js";
 import { installHandlers } from "./handlers.js";
+import { installInput } from "./input.js";
 import { nextTask, settle } from "./loads.js";
-import { installMedia } from "./media.js";
 import { describe, installErrorLog, takeNotes } from "./notes.js";
 import {
   bindHandle,
@@ -22,10 +20,12 @@ import {
 } from "./oracle.js";
 import { installPageGuards, lockScrolling, pageStatus, restoreScroll } from "./page-guards.js";
 import { announceLoad, loadDocument } from "./parser.js";
-import { installPickers } from "./pickers.js";
+import { runPhase } from "./phases.js";
 import { installRandom } from "./random.js";
 import { giveWorkersTime, installRequests } from "./requests.js";
 import { installScripts } from "./scripts.js";
+import { installShims } from "./shims.js";
+import { stored } from "./storage.js";
 import { changedTexts, installTexts } from "./texts.js";
 import { endWebglFrame, endWebglStep, installWebgl } from "./webgl.js";
 
@@ -56,7 +56,7 @@ async function catchUp() {
 
 async function tick() {
   await runTimersOfNextTick();
-  await runAnimations();
+  await runPhase("animate");
   await frame();
 }
 
@@ -64,7 +64,8 @@ async function frame() {
   await runFrameCallbacks();
   // With nothing left due, it makes no difference how the host splits a step into calls.
   await runTimers();
-  currentAnimations();
+  await runPhase("render");
+  await runTimers();
   endWebglFrame(settings.drawEveryTick);
 }
 
@@ -87,8 +88,9 @@ async function endStep(watch) {
   // Layout asks for the images and fonts that the next frame needs.
   document.documentElement?.getBoundingClientRect();
   if (document.fonts.status === "loading") await settle();
+  await runPhase("show");
   endWebglStep();
-  const report = { notes: takeNotes(), crop: cropBox(), storedMore: pageStatus.storedMore };
+  const report = { notes: takeNotes(), crop: cropBox(), storedMore: stored.outlasts };
   try {
     if (watch) report.channels = `[${["effect", "events", "errors"].map((name) => read(`oracle.${name}`))}]`;
   } catch (error) {
@@ -110,19 +112,16 @@ export const runtime = {
       await nextTask();
     }
     document.open();
-    installArrivals();
     installErrorLog();
     installRandom(settings.seeds, settings.draws);
     installClock(settings.epoch);
     installElementWatch();
+    installInput(settings);
     installPageGuards(settings);
-    installPickers();
     installRequests();
-    installMedia();
     installScripts();
     installHandlers();
-    installCustomElements();
-    installAnimations();
+    installShims(settings);
     installWebgl();
     if (settings.masks) installTexts(settings.masks);
     await loadDocument(html);

@@ -1,9 +1,8 @@
-// Keeps the game on the screen: no leaving, no scrolling away, no dialogs, and a pointer lock that works.
+// Keeps the game on the screen: no leaving, no scrolling away, and no dialogs.
 
-import { schedule } from "./clock.js";
 import { onEnter } from "./elements.js";
 import { note } from "./notes.js";
-import { afterMethod, afterSetter, holdEvents, replaceGetter } from "./patch.js";
+import { holdEvents } from "./patch.js";
 
 const STILL = `* { caret-animation: manual !important; scroll-behavior: auto !important }
   input::-webkit-calendar-picker-indicator { visibility: hidden !important }`;
@@ -11,8 +10,6 @@ const STILL = `* { caret-animation: manual !important; scroll-behavior: auto !im
 export const pageStatus = {
   // Where the game has asked to be loaded again, which the host must do.
   reloadAt: null,
-  // Whether the game has stored something that a new document would not clear.
-  storedMore: false,
 };
 let pinnedScroll = null;
 
@@ -41,76 +38,6 @@ function installNavigation() {
   });
 }
 
-/** The browser would measure the first move from where an earlier episode left the pointer. */
-function installMovement() {
-  const firstMoves = new Map();
-  for (const type of ["mousemove", "pointermove"]) {
-    addEventListener(
-      type,
-      (event) => event.isTrusted && firstMoves.set(type, firstMoves.get(type) ?? event),
-      true,
-    );
-  }
-  for (const name of ["movementX", "movementY"]) {
-    replaceGetter(MouseEvent.prototype, name, (event, native) =>
-      firstMoves.get(event.type) === event ? 0 : native(),
-    );
-  }
-}
-
-function installPointerLock() {
-  let locked = null;
-  const lock = (element) => {
-    locked = element;
-    schedule(() => dispatchEvent.call(document, new Event("pointerlockchange", { bubbles: true })));
-    return Promise.resolve();
-  };
-  Element.prototype.requestPointerLock = function () {
-    return lock(this);
-  };
-  Document.prototype.exitPointerLock = () => void (locked && lock(null));
-  replaceGetter(Document.prototype, "pointerLockElement", () => locked);
-  addEventListener("keydown", ({ key }) => key === "Escape" && document.exitPointerLock(), true);
-  // Under a lock, mouse events go to the locked element wherever the pointer is.
-  for (const type of [
-    "mousemove",
-    "mousedown",
-    "mouseup",
-    "click",
-    "pointermove",
-    "pointerdown",
-    "pointerup",
-  ]) {
-    const retarget = (event) => {
-      if (!locked?.isConnected || !event.isTrusted || locked.contains(event.target)) return;
-      event.stopImmediatePropagation();
-      dispatchEvent.call(locked, new event.constructor(type, event));
-    };
-    addEventListener(type, retarget, true);
-  }
-  // The screenshot is the whole screen already.
-  Element.prototype.requestFullscreen = Element.prototype.webkitRequestFullscreen = () => Promise.resolve();
-}
-
-function installStorage(fresh) {
-  if (fresh) {
-    localStorage.clear();
-    sessionStorage.clear();
-    globalThis.name = "";
-    globalThis.history.replaceState(null, "");
-  }
-  const remember = () => {
-    pageStatus.storedMore = true;
-  };
-  afterSetter(Document.prototype, "cookie", remember);
-  afterMethod(CookieStore?.prototype, "set", remember);
-  afterMethod(IDBFactory.prototype, "open", remember);
-  afterMethod(CacheStorage.prototype, "open", remember);
-  afterMethod(StorageManager.prototype, "getDirectory", remember);
-  // A service worker would answer requests in place of the server that seals them.
-  ServiceWorkerContainer.prototype.register = () => new Promise(() => {});
-}
-
 function addStyle(css) {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
@@ -134,11 +61,8 @@ export function restoreScroll() {
   pinnedScroll = null;
 }
 
-export function installPageGuards({ css, dialogs, fresh }) {
+export function installPageGuards({ css, dialogs }) {
   installNavigation();
-  installMovement();
-  installPointerLock();
-  installStorage(fresh);
   const accept = dialogs === "accept";
   globalThis.alert = () => {};
   globalThis.confirm = () => accept;

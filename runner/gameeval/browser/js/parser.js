@@ -1,9 +1,9 @@
 // Writes the game's HTML into the document, and stops at each script to run it in this world.
 
+import { arrivals } from "./assets.js";
 import { reportChanges } from "./elements.js";
 import { nextTask, patiently, settle } from "./loads.js";
 import { holdEvents } from "./patch.js";
-import { arrivals } from "./requests.js";
 import { fetchSource, runNow, runScript, scriptKind } from "./scripts.js";
 
 // The places where the parser may have to wait. A match inside a comment or a string does no harm,

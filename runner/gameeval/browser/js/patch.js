@@ -67,6 +67,18 @@ export function afterConstructor(name, then) {
   });
 }
 
+const windowListeners = [];
+
+/** Listen on the window, ahead of the game. Unlike a bare listener, this one outlasts `document.open`. */
+export function listenToWindow(type, listener, options = true) {
+  windowListeners.push([type, listener, options]);
+  addEventListener(type, listener, options);
+}
+
+export function listenToWindowAgain() {
+  for (const listening of windowListeners) addEventListener(...listening);
+}
+
 /** Keep the browser's own events of these types from the game, which gets them from the clock instead. */
 export function holdEvents(target, types, seen) {
   const hold = (event) => {
@@ -74,7 +86,10 @@ export function holdEvents(target, types, seen) {
     event.stopImmediatePropagation();
     seen?.(event);
   };
-  for (const type of types) addEventListener.call(target, type, hold, true);
+  for (const type of types) {
+    if (target === globalThis) listenToWindow(type, hold);
+    else addEventListener.call(target, type, hold, true);
+  }
 }
 
 /** Call a function of the game's as the browser would: an exception is reported, and play goes on. */

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import unquote, urljoin
 
 from gameeval.browser.serve.copies import Copies
-from gameeval.browser.serve.server import Request, Response
+from gameeval.browser.serve.server import ORIGIN, Request, Response
 
 # Manifests, solvers and traces, and the copies that editors leave of them.
 _PRIVATE = re.compile(r"\.(toml|py[cio]?)(\W.*)?$|^(host|agent)\.jsonl$|^\.", re.IGNORECASE)
@@ -30,6 +30,16 @@ class SourceEdit(NamedTuple):
     replacement: bytes
 
 
+class Hosting(NamedTuple):
+    """What a game expects of the server that it is published on."""
+
+    # The page that play starts on. A base path is found from its links.
+    entry: str = "index.html"
+    base_path: str | None = None
+    precompressed: bool | None = None
+    cross_origin_isolated: bool = False
+
+
 class Folder:
     """A folder as a web site. `private` is one more file to keep back: a manifest may have any name."""
 
@@ -38,12 +48,18 @@ class Folder:
         root: Path,
         private: Path | None = None,
         copies: Iterable[tuple[str, str]] = (),
+        hosting: Hosting | None = None,
     ) -> None:
+        self.hosting = hosting or Hosting()
         self.root = root.resolve()
         self._private = private and private.resolve()
         self._copies = Copies(copies)
         self.edits: Sequence[SourceEdit] = ()
         self.served: set[Path] = set()
+
+    def address(self, entry: str) -> str:
+        """The address at which the browser opens a page of the folder."""
+        return urljoin(f"{ORIGIN}/", entry.replace("\\", "/"))
 
     def locate(self, path: str) -> Path | None:
         """The file for the path of an address, or None if there is none that may be served."""
