@@ -172,3 +172,10 @@ def test_a_crop_follows_its_element_and_the_wheel_still_turns_a_box(either_host,
     blue = [dict(map(reversed, picture(trace.frames[it.frame]).getcolors()))[0, 0, 255] for it in trace.steps]
     assert blue == [3000, 3000, 1000]
     assert trace.steps[-1].host.state == [200, 20]
+
+
+def test_a_page_is_told_of_a_mouse(host, tmp_path):
+    queries = (
+        "['hover: hover', 'pointer: fine', 'any-pointer: coarse'].map(it => matchMedia(`(${it})`).matches)"
+    )
+    assert host.state_after(write_game(tmp_path, "", queries)) == [True, True, False]

@@ -18,7 +18,9 @@ REPEATABLE_FLAGS = [
     "--disable-checker-imaging",
     "--disable-threaded-animation",
     "--disable-new-content-rendering-timeout",
-    "--blink-settings=imageAnimationPolicy=2",
+    # This replaces Playwright's settings, which tell pages of a mouse, so those are repeated.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4,"
+    "imageAnimationPolicy=2",
     "--autoplay-policy=no-user-gesture-required",
     "--enable-unsafe-swiftshader",
     f"--js-flags=--max-old-space-size={HEAP_LIMIT_MB}",
