@@ -203,6 +203,7 @@ class Controller:
         # A page that is loaded again has other seeds, so only the first one's draws are told apart.
         settings |= {
             "masks": self._instruments.masks,
+            "observer": self._instruments.observer,
             "draws": None if self._reloads else self._instruments.draws,
         }
         self.world = await self.tab.seal(entry, settings)

@@ -12,7 +12,7 @@ from gameeval_projections.trace import EpisodeHeader, Mode, Seeds
 
 @dataclass(frozen=True)
 class Instruments:
-    """What the audit changes or records in a world of its own. An agent's episode has none."""
+    """What the audit or `check` changes or records in a world of its own. An agent's episode has none."""
 
     # The settings of js/draws.js and js/texts.js.
     draws: Json = None
@@ -20,6 +20,8 @@ class Instruments:
     edits: tuple[SourceEdit, ...] = ()
     # JavaScript that runs last before tick 0.
     twin_js: str | None = None
+    # The script with which `check` watches the game. See js/observer.js.
+    observer: str | None = None
 
 
 NO_INSTRUMENTS = Instruments()

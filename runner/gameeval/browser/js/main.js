@@ -8,6 +8,7 @@ import { installHandlers } from "./handlers.js";
 import { installInput } from "./input.js";
 import { nextTask, settle } from "./loads.js";
 import { describe, installErrorLog, takeNotes } from "./notes.js";
+import { installObserver, takeObservations } from "./observer.js";
 import {
   bindHandle,
   bindInstance,
@@ -124,6 +125,7 @@ export const runtime = {
     installShims(settings);
     installWebgl();
     if (settings.masks) installTexts(settings.masks);
+    if (settings.observer) installObserver(settings.observer);
     await loadDocument(html);
     return null;
   },
@@ -218,4 +220,5 @@ export const runtime = {
   bindModule,
   forgetHandles,
   functionsNaming,
+  takeObservations,
 };
