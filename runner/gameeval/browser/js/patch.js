@@ -100,3 +100,52 @@ export function guarded(callback, ...args) {
     reportError(error);
   }
 }
+
+/** Have `new` on a global class call `make(construct, args)`, where `construct(args)` is the browser's own. */
+export function wrapConstructor(name, make) {
+  const native = globalThis[name];
+  if (!native) return;
+  globalThis[name] = new Proxy(native, {
+    construct: (target, args, newTarget) =>
+      make((given) => Reflect.construct(target, given, newTarget), args),
+  });
+  native.prototype.constructor = globalThis[name];
+}
+
+/** Replace a setter with `write(receiver, value, native)`, where `native(value)` sets the real value. */
+export function replaceSetter(owner, name, write) {
+  const native = Object.getOwnPropertyDescriptor(owner, name).set;
+  Object.defineProperty(owner, name, {
+    set(value) {
+      write(this, value, (given) => native.call(this, given));
+    },
+  });
+}
+
+/** Replace a method with `act(receiver, args, native)`, where `native(...args)` calls the real one. */
+export function replaceMethod(owner, name, act) {
+  wrapMethod(
+    owner,
+    name,
+    (native) =>
+      function (...args) {
+        return act(this, args, (...given) => Reflect.apply(native, this, given));
+      },
+  );
+}
+
+/** An instance of a class that only the browser can construct, with `fields` in place of its members. */
+export function standIn(type, fields, base = {}) {
+  Object.defineProperties(base, Object.getOwnPropertyDescriptors(fields));
+  return Object.setPrototypeOf(base, type.prototype);
+}
+
+/** A function that calls `act` the first time only. */
+export function once(act) {
+  let done = false;
+  return () => {
+    if (done) return;
+    done = true;
+    act();
+  };
+}

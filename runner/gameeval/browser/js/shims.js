@@ -5,6 +5,7 @@ import { installAssets } from "./assets.js";
 import { installCustomElements } from "./custom-elements.js";
 import { installFullscreen } from "./fullscreen.js";
 import { installMedia } from "./media.js";
+import { installPerformance } from "./performance.js";
 import { installStorage } from "./storage.js";
 import { installTransfers } from "./transfers.js";
 
@@ -12,6 +13,7 @@ export function installShims({ fresh }) {
   installStorage(fresh);
   installFullscreen();
   installTransfers();
+  installPerformance();
   installAssets();
   installMedia();
   installCustomElements();
