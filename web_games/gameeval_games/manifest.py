@@ -111,6 +111,8 @@ class Options(Settings):
     key_repeat: bool = False
     touch: bool = False
     cross_origin_isolated: bool = False
+    base_path: Annotated[str, Field(pattern=r"^[^?#:\\]*$")] | None = None
+    precompressed: bool | None = None
     crop: str | None = None
     css: str | None = None
     dialogs: Literal["accept", "dismiss"] = "dismiss"

@@ -20,7 +20,8 @@ from gameeval.browser.isolation import GlobalNames, added_names, list_globals
 from gameeval.browser.launch.memory import limit_renderers
 from gameeval.browser.launch.process import BrowserProcess
 from gameeval.browser.screenshots import Screen
-from gameeval.browser.serve.folder import Folder, Hosting
+from gameeval.browser.serve.folder import Folder
+from gameeval.browser.serve.hosting import Hosting
 from gameeval.browser.serve.server import ORIGIN, GameServer
 from gameeval.browser.serve.site import SealedSite
 from gameeval.browser.world import IsolatedWorld

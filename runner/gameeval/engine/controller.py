@@ -9,7 +9,7 @@ from typing import Any
 from gameeval._util.images import Box
 from gameeval.browser.inputs import InputEvent
 from gameeval.browser.page_log import PageLog
-from gameeval.browser.serve.folder import Hosting
+from gameeval.browser.serve.hosting import Hosting
 from gameeval.browser.tab import Tab, TabConfig
 from gameeval.browser.world import IsolatedWorld
 from gameeval.engine.input_player import InputPlayer
@@ -29,7 +29,7 @@ _FRAMES_BETWEEN_COLLECTIONS = 500
 
 
 def hosting(task: Task) -> Hosting:
-    return Hosting(task.entry, cross_origin_isolated=task.cross_origin_isolated)
+    return Hosting(task.entry, task.base_path, task.precompressed, task.cross_origin_isolated)
 
 
 def tab_config(game: Game, task: Task, instruments: Instruments = NO_INSTRUMENTS) -> TabConfig:

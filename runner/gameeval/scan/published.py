@@ -13,7 +13,6 @@ from gameeval._util.concurrency import gather_all
 from gameeval.browser.cdp.connection import Connection, PageHung, ScriptError, attempt, with_deadline
 from gameeval.browser.inputs import Inputs
 from gameeval.browser.launch.process import BrowserProcess
-from gameeval.browser.serve.folder import Folder
 from gameeval.browser.serve.server import GameServer
 from gameeval.browser.world import IsolatedWorld
 from gameeval.scan.inspector import Inspector
@@ -41,8 +40,10 @@ class PublishedDriver:
     ) -> None:
         self._process, self._target, self._seed, self._state = process, target, seed, state
         self._deadline = deadline
-        private, copies = (target.game.path, target.game.copies) if target.game else (None, ())
-        self._server = GameServer(Folder(target.root, private, copies).respond) if target.root else None
+        folder = target.folder()
+        self._server = GameServer(folder.respond) if folder else None
+        # Where the page is opened, which is below its base path if it has one.
+        self._address = folder.address(folder.hosting.entry) if folder else target.address
         self._inputs = Inputs()
         self._pictures = 0
         self._is_stopped = False
@@ -79,7 +80,7 @@ class PublishedDriver:
         page.on("response", self._answered)
         page.on("dialog", self._dialog)
         page.on("crash", self._crashed)
-        going = page.goto(self._target.address, wait_until="commit", timeout=0)
+        going = page.goto(self._address, wait_until="commit", timeout=0)
         response = await self.inspector.connection.wait_for(going)
         if response and response.status >= 400:
             raise EnvError(f"{self._target.name} answered with HTTP status {response.status}.")

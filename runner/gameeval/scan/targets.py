@@ -11,7 +11,10 @@ from urllib.request import url2pathname
 
 from gameeval._util.errors import os_errors_as
 from gameeval.browser.launch.flags import Network
+from gameeval.browser.serve.folder import Folder
+from gameeval.browser.serve.hosting import Hosting
 from gameeval.browser.serve.server import ORIGIN
+from gameeval.engine.controller import hosting
 from gameeval_games import miniwob
 from gameeval_games.catalogue import Game, list_games, load_game
 from gameeval_games.manifest import Task
@@ -56,6 +59,12 @@ class ScanPage:
         except ValueError:
             is_loopback = self.host == "localhost" or self.host.endswith(".localhost")
         return "loopback" if is_loopback else "open"
+
+    def folder(self) -> Folder | None:
+        """The site that serves it, unless it has a server of its own."""
+        if self.game and self.task:
+            return Folder(self.game.root, self.game.path, self.game.copies, hosting(self.task))
+        return self.root and Folder(self.root, hosting=Hosting(self.address.removeprefix(ORIGIN)))
 
     def file_at(self, address: str) -> str | None:
         """The file that is served at `address`, from the working directory if it is inside that."""

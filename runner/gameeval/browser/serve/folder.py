@@ -3,15 +3,24 @@
 import mimetypes
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote, urljoin
+from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from gameeval.browser.serve.copies import Copies
+from gameeval.browser.serve.hosting import (
+    ENCODINGS,
+    ISOLATION_HEADERS,
+    Hosting,
+    find_base_path,
+    unpack,
+    unpacks_itself,
+)
 from gameeval.browser.serve.server import ORIGIN, Request, Response
 
 # Manifests, solvers and traces, and the copies that editors leave of them.
-_PRIVATE = re.compile(r"\.(toml|py[cio]?)(\W.*)?$|^(host|agent)\.jsonl$|^\.", re.IGNORECASE)
+_PRIVATE = re.compile(r"\.(toml|py[cio]?)(\W.*)?$|^(host|agent)\.jsonl(\.|$)|^\.", re.IGNORECASE)
 _RUN_MARK = ".gameeval.lock"
 _RUN_FILES = re.compile(r"(run|results)\.json|episodes(\.csv)?|summary\.(csv|md)|junit\.xml|report")
 # Python's table comes partly from the system, which may lack these or have them wrong.
@@ -30,16 +39,6 @@ class SourceEdit(NamedTuple):
     replacement: bytes
 
 
-class Hosting(NamedTuple):
-    """What a game expects of the server that it is published on."""
-
-    # The page that play starts on. A base path is found from its links.
-    entry: str = "index.html"
-    base_path: str | None = None
-    precompressed: bool | None = None
-    cross_origin_isolated: bool = False
-
-
 class Folder:
     """A folder as a web site. `private` is one more file to keep back: a manifest may have any name."""
 
@@ -56,13 +55,35 @@ class Folder:
         self._copies = Copies(copies)
         self.edits: Sequence[SourceEdit] = ()
         self.served: set[Path] = set()
+        self._unpacks_itself = cache(unpacks_itself)
+
+    @cached_property
+    def base_path(self) -> str:
+        """The path at which the root is served, with a slash at each end. Its files are at / as well."""
+        if self.hosting.base_path is not None:
+            return re.sub("/+", "/", f"/{quote(unquote(self.hosting.base_path))}/")
+        html = self._entry.read_text(errors="replace") if self._entry else ""
+        return find_base_path(html, lambda path: self._locate_in_root(path) is not None)
+
+    @cached_property
+    def _entry(self) -> Path | None:
+        return self._locate_in_root(urlsplit(self.hosting.entry.replace("\\", "/")).path)
 
     def address(self, entry: str) -> str:
         """The address at which the browser opens a page of the folder."""
-        return urljoin(f"{ORIGIN}/", entry.replace("\\", "/"))
+        page = entry.replace("\\", "/").lstrip("/")
+        if self.base_path != "/":
+            # A router that is built for a base path knows no route named index.html.
+            page = re.sub(r"^index\.html(?![^?#])", "", page)
+        return urljoin(ORIGIN + self.base_path, page)
 
     def locate(self, path: str) -> Path | None:
         """The file for the path of an address, or None if there is none that may be served."""
+        below_base = path.removeprefix(self.base_path.removesuffix("/"))
+        is_below = below_base != path and below_base[:1] in ("", "/")
+        return (self._locate_in_root(below_base) if is_below else None) or self._locate_in_root(path)
+
+    def _locate_in_root(self, path: str) -> Path | None:
         try:
             file = (self.root / unquote(path).lstrip("/")).resolve()
             if file.is_dir():
@@ -80,25 +101,61 @@ class Folder:
         return bool(in_root) or any((self.root / folder / _RUN_MARK).exists() for folder in inner)
 
     def respond(self, request: Request) -> Response:
-        if request.method not in ("GET", "HEAD"):
-            return Response(405)
-        if (file := self.locate(request.path)) is None:
-            return Response(404)
+        response = self._read(request) if request.method in ("GET", "HEAD") else Response(405)
+        if self.hosting.cross_origin_isolated:
+            response.headers |= ISOLATION_HEADERS
+        return response
+
+    def _read(self, request: Request) -> Response:
         try:
+            file, encoding = self._find(request.path)
             body = file.read_bytes()
         except OSError:
             return Response(404)
         self.served.add(file)
         for edit in (edit for edit in sorted(self.edits, reverse=True) if edit.file == file):
             body = body[: edit.start] + edit.replacement + body[edit.end :]
-        kind = _TYPES.get(file.suffix.lower()) or mimetypes.guess_type(file.name)[0]
-        if kind and kind.startswith(("text/", "application/json")):
-            body = self._copies.apply(body)
-        headers = {"Content-Type": kind or "application/octet-stream", "Cache-Control": "no-store"}
-        if wanted := re.fullmatch(r"bytes=(\d{1,18})-(\d{0,18})", request.headers.get("range", "")):
-            first, last = int(wanted[1]), min(int(wanted[2] or len(body)), len(body) - 1)
-            if first > last:
-                return Response(416, headers={"Content-Range": f"bytes */{len(body)}"})
-            headers |= {"Content-Range": f"bytes {first}-{last}/{len(body)}", "Accept-Ranges": "bytes"}
-            return Response(206, body[first : last + 1], headers)
-        return Response(200, body, headers)
+        if encoding == "gzip" and not body.startswith(b"\x1f\x8b"):
+            # It was unpacked when it was downloaded, and kept its name.
+            kind, encoding = _content_type(file.with_suffix("")), None
+        else:
+            kind = _content_type(file.with_suffix("") if encoding else file)
+        headers = {"Content-Type": kind, "Cache-Control": "no-store"}
+        if kind.startswith(("text/", "application/json")):
+            # Text is unpacked here, since it may have to be changed.
+            body = self._copies.apply((unpack(body, encoding) or body) if encoding else body)
+        elif encoding:
+            return Response(200, body, headers | {"Content-Encoding": encoding})
+        return _in_range(Response(200, body, headers), request.headers.get("range", ""))
+
+    def _find(self, path: str) -> tuple[Path, str | None]:
+        """The file that answers a path, and the encoding to unpack it by. Raises `OSError`."""
+        if file := self.locate(path):
+            return file, ENCODINGS[file.suffix] if self._is_precompressed(file) else None
+        for suffix, encoding in ENCODINGS.items() if self.hosting.precompressed is not False else ():
+            if file := self.locate(path + suffix):
+                return file, encoding
+        raise FileNotFoundError(path)
+
+    def _is_precompressed(self, file: Path) -> bool:
+        if file.suffix not in ENCODINGS or self.hosting.precompressed is not None:
+            return file.suffix in ENCODINGS and bool(self.hosting.precompressed)
+        folders = frozenset(page.parent for page in (file, self._entry) if page)
+        return file.stem.endswith((".js", ".css")) or not self._unpacks_itself(folders)
+
+
+def _content_type(file: Path) -> str:
+    kind, encoding = mimetypes.guess_type(file.name)
+    return _TYPES.get(file.suffix.lower()) or (None if encoding else kind) or "application/octet-stream"
+
+
+def _in_range(whole: Response, wanted: str) -> Response:
+    """The part of a response that a Range header asks for."""
+    if not (bounds := re.fullmatch(r"bytes=(\d{1,18})-(\d{0,18})", wanted)):
+        return whole
+    size = len(whole.body)
+    first, last = int(bounds[1]), min(int(bounds[2] or size), size - 1)
+    if first > last:
+        return Response(416, headers={"Content-Range": f"bytes */{size}"})
+    headers = whole.headers | {"Content-Range": f"bytes {first}-{last}/{size}", "Accept-Ranges": "bytes"}
+    return Response(206, whole.body[first : last + 1], headers)

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from gameeval.browser.serve import rewrite
+from gameeval.browser.serve import javascript, markup
 from gameeval.browser.serve.folder import Folder
 from gameeval.browser.serve.server import ORIGIN, Request, Response
 from gameeval_projections.errors import InputError
@@ -41,9 +41,9 @@ class SealedSite:
         page = self.folder.respond(Request("GET", path, "", {}))
         if page.status != 200:
             raise InputError(f"The entry {path} is not a file that may be served from {self.folder.root}.")
-        self._charset = rewrite.page_charset(page.body)
+        self._charset = markup.page_charset(page.body)
         self._imports, self._inline, self.unsealable, self.missing = {}, {}, [], []
-        return rewrite.page_source(rewrite.decode(page.body, self._charset))
+        return markup.page_source(markup.decode(page.body, self._charset))
 
     def is_stale(self) -> bool:
         """Whether a file that the browser has cached was edited since."""
@@ -68,7 +68,7 @@ class SealedSite:
         if response.status != 200 or mark == "raw":
             return response
         if mark == "source":
-            source = rewrite.classic_source(rewrite.decode(response.body, self._charset))
+            source = javascript.classic_source(markup.decode(response.body, self._charset))
             return self._cache(request, _javascript(source))
         if destination == "script":
             return self._script(request, response.body)
@@ -83,7 +83,7 @@ class SealedSite:
             return self._module(request, self._inline[mark]) if mark in self._inline else Response(404)
         if mark != "imports":
             self._inline[mark] = text
-            return _javascript(rewrite.classic_source(text))
+            return _javascript(javascript.classic_source(text))
         try:
             self._imports = {name: str(target) for name, target in json.loads(text).items()}
         except (ValueError, AttributeError):
@@ -91,19 +91,19 @@ class SealedSite:
         return Response()
 
     def _module(self, request: Request, source: str) -> Response:
-        return _javascript(rewrite.module_source(source, ORIGIN + request.path, self._imports))
+        return _javascript(javascript.module_source(source, ORIGIN + request.path, self._imports))
 
     def _script(self, request: Request, body: bytes) -> Response:
         if request.headers.get("sec-fetch-mode") == "no-cors":
             # A worker may have it. A page that asks for itself has got round the runtime, and gets nothing.
             address = json.dumps(f"{ORIGIN}{request.path}?sealed=raw")
             return _javascript(f'if(typeof importScripts=="function")importScripts({address})')
-        module = self._module(request, rewrite.decode(body, "utf-8"))
+        module = self._module(request, markup.decode(body, "utf-8"))
         return module if self._imports else self._cache(request, module)
 
     def _frame(self, request: Request, page: Response) -> Response:
         is_markup = any(kind in page.headers["Content-Type"] for kind in ("html", "xml"))
-        if is_markup and rewrite.has_scripts(rewrite.decode(page.body, self._charset)):
+        if is_markup and markup.has_scripts(markup.decode(page.body, self._charset)):
             self.unsealable.append(f"it has an iframe with scripts, {request.path}. Make that page the entry")
         return replace(page, headers=page.headers | {"Content-Security-Policy": "script-src 'none'"})
 
