@@ -1,18 +1,21 @@
 """CEL expressions over `state`, `tick` and, under a `[*]` path, `item`."""
 
 import math
-import re
 from functools import lru_cache
 from typing import Annotated
 
 from pydantic import AfterValidator
 
+from gameeval_projections.condition_program import FAULTS, build
+from gameeval_projections.condition_syntax import parse
 from gameeval_projections.errors import GameError, InputError
 from gameeval_projections.limits import MAX_CONDITION_LENGTH
 from gameeval_projections.models import Json
 
-_STATE_USE = re.compile(r"\bstate\b(?:\.(\w+)\b(?!\s*\())?")
+_VARIABLES = frozenset({"state", "tick", "item"})
 _MAX_NESTING = 32
+# Operators in a row nest too, and each takes a few frames of the stack.
+_MAX_DEPTH = 200
 
 
 class ConditionError(GameError):
@@ -20,37 +23,35 @@ class ConditionError(GameError):
 
 
 class Expression:
+    """A compiled condition or number. Raises `InputError` if `source` is not CEL."""
+
     def __init__(self, source: str) -> None:
         import cel  # Slow to import, and `list` or `scan` may never need it.
 
         if len(source) > MAX_CONDITION_LENGTH or _nesting(source) > _MAX_NESTING:
             raise InputError(f"a condition has at most {MAX_CONDITION_LENGTH} characters and 32 levels")
         try:
-            self._program = cel.compile(source)
+            variables = cel.compile(source).variables()
+            self.tree = parse(source)
         except ValueError as error:
             reason = str(error).partition("ERROR: <input>:")[2].partition(" expecting")[0].partition("\n")[0]
-            raise InputError(f"{source!r} is not CEL ({reason})") from None
+            raise InputError(f"{source!r} is not CEL ({reason or error})") from None
+        if any(depth > _MAX_DEPTH for _, depth in self.tree.walk()):
+            raise InputError(f"a condition has at most {_MAX_DEPTH} operators in a row")
+        try:
+            self._program = build(self.tree, _VARIABLES)
+        except NameError as error:
+            raise InputError(f"{source!r} {error}") from None
         self.source = source
-        variables = set(self._program.variables())
         self.uses_item = "item" in variables
         self.uses_tick = "tick" in variables
-        # A macro such as exists(x, ...) binds a name of its own.
-        bound = set(re.findall(r"\.\w+\(\s*(\w+)\s*,", source))
-        types = {"int", "uint", "double", "bool", "string", "bytes", "list", "map", "null_type", "type"}
-        if unknown := sorted(variables - bound - types - {"state", "tick", "item"}):
-            raise InputError(f"{source!r} uses {unknown[0]!r}; did you mean state.{unknown[0]}?")
-        fields = set(_STATE_USE.findall(source))
-        self._fields = None if "" in fields else fields
 
     def value(self, state: Json, tick: int, item: Json = None) -> Json:
-        # Converting the state costs more than evaluating, so only the fields named are handed over.
-        if self._fields is not None and isinstance(state, dict):
-            state = {name: state[name] for name in self._fields if name in state}
         try:
-            return self._program.execute({"state": state, "tick": tick, "item": item})
+            return self._program({"state": state, "tick": tick, "item": item})
         except KeyError as error:
             raise ConditionError(f"{self.source!r} reads the field {error}, which is not there") from None
-        except Exception as error:
+        except FAULTS as error:
             raise ConditionError(f"{self.source!r} cannot be evaluated: {error}") from None
 
     def holds(self, state: Json, tick: int, item: Json = None) -> bool:
@@ -63,7 +64,7 @@ class Expression:
         result = self.value(state, tick)
         if not isinstance(result, int | float) or not math.isfinite(result):
             raise ConditionError(f"{self.source!r} gave {result!r:.40}, which is not a number")
-        return int(result) if isinstance(result, bool) else result
+        return int(result) if isinstance(result, int) else result
 
 
 def _nesting(source: str) -> int:
