@@ -62,13 +62,19 @@ class Handle(Settings):
     instance_of: str | None = None
     closure: Identifier | None = None
     of: str | None = None
+    scope: Annotated[str, Field(min_length=1)] | None = None
+    keys: Annotated[list[str], Field(min_length=1)] | None = None
+    react: Annotated[str, Field(min_length=1)] | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if sum(kind is not None for kind in (self.module, self.instance_of, self.closure)) != 1:
-            raise ValueError("a handle has exactly one of module, instance_of and closure")
-        if self.of is not None and self.closure is None:
-            raise ValueError("of goes with closure")
+        kinds = (self.module, self.instance_of, self.keys, self.react, self.closure or self.scope)
+        if sum(kind is not None for kind in kinds) != 1:
+            raise ValueError(
+                "a handle has exactly one of module, instance_of, keys, react, scope and closure"
+            )
+        if self.of is not None and (self.closure is None or self.scope is not None):
+            raise ValueError("of goes with closure, and not with scope")
         return self
 
 

@@ -132,7 +132,13 @@ async def bind_handle(world: IsolatedWorld, name: str, handle: Handle) -> None:
         if handle.instance_of is not None:
             await handles.bind_instance(world, name, handle.instance_of)
         elif handle.closure is not None:
-            await handles.bind_closure(world, name, handle.closure, handle.of)
+            await handles.bind_closure(world, name, handle.closure, handle.of, handle.scope)
+        elif handle.scope is not None:
+            await handles.bind_scope(world, name, handle.scope)
+        elif handle.keys is not None:
+            await handles.bind_object(world, name, handle.keys)
+        elif handle.react is not None:
+            await handles.bind_component(world, name, handle.react)
     finally:
         # Or what the game drops would stay on the heap, for a later search to find.
         await world.release_held()

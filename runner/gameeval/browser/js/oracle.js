@@ -5,6 +5,8 @@ import { describe } from "./notes.js";
 import { loadedModuleAddress, startModule } from "./scripts.js";
 import { serialize } from "./serialize.js";
 
+// So that the closures of one function do not crowd out the others.
+const MAX_ALIKE = 60;
 const handles = Object.create(null);
 const compiled = new Map();
 const functionSource = Function.prototype.toString;
@@ -64,6 +66,16 @@ export async function bindModule(name, path) {
   bindHandle(name, () => module);
 }
 
+/** An object's first few fields, read without calling a getter. */
+function outline(object) {
+  const fields = Object.keys(object).map((key) => {
+    const { value } = Object.getOwnPropertyDescriptor(object, key);
+    const isScalar = ["number", "boolean", "string"].includes(typeof value);
+    return isScalar ? `${key}: ${JSON.stringify(value).slice(0, 16)}` : key;
+  });
+  return `{${fields.slice(0, 6).join(", ")}}`;
+}
+
 /** Bind the one instance among `objects`, of the class with this name if one is given. */
 export function bindInstance(name, objects, className) {
   const isOfClass = (object) => {
@@ -82,7 +94,10 @@ export function bindInstance(name, objects, className) {
   // The engine keeps an empty template of some objects.
   const filled = found.filter((object) => Object.values(object).some((value) => value !== undefined));
   const instances = filled.length ? filled : found;
-  if (instances.length !== 1) throw new Error(`there are ${instances.length} instances, and not one`);
+  if (instances.length !== 1) {
+    const candidates = instances.map(outline).sort().slice(0, 4).join(", ");
+    throw new Error(`there are ${instances.length} instances, and not one${candidates && `: ${candidates}`}`);
+  }
   bindHandle(name, () => instances[0]);
 }
 
@@ -95,6 +110,7 @@ export function functionsNaming(functions, word, most) {
     .filter(([source]) => pattern.test(source) && !source.endsWith("[native code] }"))
     .filter(([source]) => !source.includes("$given"))
     .sort(([a], [b]) => a.length - b.length || (a < b ? -1 : a > b ? 1 : 0))
+    .filter(([source], index, all) => source !== all[index - MAX_ALIKE]?.[0])
     .map(([, item]) => item)
     .slice(0, most);
 }
