@@ -27,12 +27,17 @@ def bundle(entry: Path, value: str) -> str:
     code = re.sub(r'//.*|/\*[\s\S]*?\*/|"[^"\n]*"', "", source)
     # A bare name means the browser's own, whatever the game or the runtime later puts on the global object.
     natives = ", ".join(sorted({*re.findall(r"(?<![\w$.])[A-Z]\w*", code), *_FUNCTIONS}))
+    # js/frames.js starts `bundled` again in each frame, and hands down what js/realm.js shares.
     body = f'(() => {{ "use strict";\n{source}\nreturn {value}; }})()'
-    return f"(({{ {natives} }}, handedDown) => {body})(globalThis)"
+    return f"(function bundled({{ {natives} }}, handedDown) {{ return {body} }})(globalThis)"
 
 
 def runtime_source() -> str:
     return bundle(Path(__file__).with_name("js") / "main.js", "runtime")
+
+
+def worker_source() -> str:
+    return bundle(Path(__file__).with_name("js") / "worker-main.js", "listen()")
 
 
 @cache

@@ -1,20 +1,52 @@
-"""Shows that the page's own window has nothing that a blank page's lacks."""
+"""Shows that the page's own window, and each frame's, has nothing that a blank page's lacks."""
 
 from pathlib import Path
+from typing import Any
 
 from gameeval._util.concurrency import gather_all
 from gameeval.browser.bundle import script
 from gameeval.browser.cdp.connection import Connection
+from gameeval.browser.serve.server import ORIGIN
 
 _GLOBALS = Path(__file__).with_name("js") / "globals.js"
 # Each place that page script can reach from the global scope, with its names joined by zero bytes.
 GlobalNames = dict[str, str]
 
 
-async def list_globals(connection: Connection) -> GlobalNames:
+async def list_frame_globals(connection: Connection) -> list[GlobalNames]:
+    """The globals in the own world of each frame."""
+    contexts: list[dict[str, Any]] = []
+
+    def created(event: dict[str, Any]) -> None:
+        contexts.append(event["context"])
+
+    connection.session.on("Runtime.executionContextCreated", created)
+    try:
+        await connection.send("Runtime.enable")
+        await connection.send("Runtime.disable")
+    finally:
+        connection.session.remove_listener("Runtime.executionContextCreated", created)
+    top = (await connection.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+    in_frames = [
+        context["id"]
+        for context in contexts
+        # A frame that failed to load shows a page of the browser's own.
+        if context["auxData"]["isDefault"]
+        and context["auxData"]["frameId"] != top
+        and context["origin"] == ORIGIN
+    ]
+    return await gather_all(*(list_globals(connection, context_id) for context_id in in_frames))
+
+
+async def list_globals(connection: Connection, context_id: int | None = None) -> GlobalNames:
+    """The globals of the page's own world, or of another context."""
+    evaluating: dict[str, Any] = {"contextId": context_id} if context_id else {}
+    naming: dict[str, Any] = {"executionContextId": context_id} if context_id else {}
     found, lexical = await gather_all(
-        connection.evaluate("Runtime.evaluate", expression=script(_GLOBALS), returnByValue=True),
-        connection.send("Runtime.globalLexicalScopeNames"),
+        connection.evaluate(
+            "Runtime.evaluate", expression=script(_GLOBALS), returnByValue=True, **evaluating
+        ),
+        connection.send("Runtime.globalLexicalScopeNames", **naming),
     )
     lines = (line.partition(" ") for line in found["value"].split("\n\0"))
     return {f"{owner}.": names for owner, _, names in lines} | {"": "\0".join(lexical["names"])}

@@ -24,6 +24,7 @@ class PageLog:
         self._unread: list[Note] = []
         self._blocked_seen = 0
         tab.server.blocked.clear()
+        tab.site.forget_episode()
 
     def add(self, from_runtime: list[list[Json]]) -> None:
         """Take the runtime's notes and the server's. Raises `Unsealable` if the page has turned out so."""

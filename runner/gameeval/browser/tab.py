@@ -16,7 +16,7 @@ from gameeval.browser.cdp.connection import (
     with_deadline,
 )
 from gameeval.browser.input_sender import InputSender
-from gameeval.browser.isolation import GlobalNames, added_names, list_globals
+from gameeval.browser.isolation import GlobalNames, added_names, list_frame_globals, list_globals
 from gameeval.browser.launch.memory import limit_renderers
 from gameeval.browser.launch.process import BrowserProcess
 from gameeval.browser.screenshots import Screen
@@ -28,6 +28,8 @@ from gameeval.browser.world import IsolatedWorld
 from gameeval_projections.errors import InputError
 
 _CLOSE_SECONDS = 10
+# Of a call's deadline, so that the error names the worker and not the page.
+_WORKER_SHARE = 0.9
 
 
 class TabConfig(NamedTuple):
@@ -61,6 +63,8 @@ class Tab:
         self.site = SealedSite(Folder(config.root, config.origin, config.copies, config.hosting))
         self.server = GameServer(self.site.respond)
         self.loads = 0
+        # Whether the page has had a frame, whose window must then be examined too.
+        self.has_frames = False
         # False once something may carry over to another episode.
         self.reusable = True
         self._blank: GlobalNames = {}
@@ -90,13 +94,15 @@ class Tab:
         # Calls to a crashed page are never answered. Closing it ends them.
         await self.close()
 
-    async def seal(self, entry: str, settings: dict[str, Any]) -> IsolatedWorld:
+    async def seal(self, entry: str, settings: dict[str, Any], is_reload: bool = False) -> IsolatedWorld:
         """Load the page at `entry` with all its scripts in a new isolated world."""
         address = self.site.folder.address(entry)
-        html = self.site.begin(urlsplit(address).path)
+        html = self.site.begin(urlsplit(address).path, is_reload)
         if self.loads:
             await self._leave_page(address)
         self.loads += 1
+        self.has_frames = False
+        settings = settings | {"workerSeconds": round(self.connection.deadline * _WORKER_SHARE, 1)}
         navigation = await self.connection.send("Page.navigate", url=address)
         if failure := navigation.get("errorText"):
             raise BrowserError(f"The browser could not open the game's page: {failure}.")
@@ -122,8 +128,12 @@ class Tab:
             await self.connection.send("Page.navigate", url=f"{ORIGIN}/?")
 
     async def exposed_globals(self) -> list[str]:
-        """What the page's own window has that a blank page's has not."""
-        return added_names(await list_globals(self.connection), self._blank)
+        """What the page's own window, or a frame's, has that a blank page's has not."""
+        exposed = added_names(await list_globals(self.connection), self._blank)
+        if self.has_frames:
+            for names in await list_frame_globals(self.connection):
+                exposed += [f"{name} in a frame" for name in added_names(names, self._blank)]
+        return exposed
 
     async def close(self) -> None:
         self.reusable = False

@@ -14,6 +14,7 @@ from gameeval.browser.tab import Tab, TabConfig
 from gameeval.browser.world import IsolatedWorld
 from gameeval.engine.input_player import InputPlayer
 from gameeval.engine.oracle import OracleError, OracleOutput
+from gameeval.engine.page_history import PageHistory, Transition
 from gameeval.engine.plan import NO_INSTRUMENTS, Instruments
 from gameeval.engine.seeds import reloaded, start_time
 from gameeval.engine.setup import SetUp, runtime_settings
@@ -24,7 +25,6 @@ from gameeval_projections.errors import GameError
 from gameeval_projections.models import Json
 from gameeval_projections.trace import Seeds
 
-_MAX_RELOADS_IN_A_ROW = 10
 _FRAMES_BETWEEN_COLLECTIONS = 500
 
 
@@ -44,6 +44,7 @@ class Controller:
     """
 
     world: IsolatedWorld
+    _setup: SetUp
     # For the test and the benchmark of skipping WebGL draws.
     draws_every_tick = False
 
@@ -62,7 +63,9 @@ class Controller:
         self._instruments = NO_INSTRUMENTS
         self._watching = False
         self._crop: Box | None = None
-        self._reloads = self._reloads_in_a_row = 0
+        self._history = PageHistory(tab.site.folder.address(task.entry))
+        self._is_on_entry = True
+        self._is_setting_up = self._wants_next_page = False
         self._ending: dict[str, Any] | None = None
         self._captures = 0
         self._step_ended = False
@@ -90,7 +93,8 @@ class Controller:
     async def open(self, instruments: Instruments = NO_INSTRUMENTS) -> None:
         """Bring the game to tick 0."""
         self._instruments, self.tab.site.folder.edits = instruments, instruments.edits
-        await self._prepare(self._task.entry, self._seeds, start_time(self._task, self._seeds))
+        await self._load(self._task.entry, start_time(self._task, self._seeds))
+        await self._set_up()
         if instruments.twin_js:
             await self.world.call("run", "twin_js", instruments.twin_js)
         if self._task.crop and not await self.world.call("showCrop"):
@@ -126,10 +130,10 @@ class Controller:
                 self._see(text)
             ticks -= len(report["states"]) - 1
             self._ending = report["end"]
-            if report["reloadAt"]:
-                await self._reload(report["reloadAt"])
+            if report["nextPage"]:
+                await self._go_on(**report["nextPage"])
             elif ticks <= 0:
-                self._reloads_in_a_row = 0
+                self._history.rest()
                 return
 
     async def read(self) -> OracleOutput:
@@ -140,6 +144,8 @@ class Controller:
         ending, self._ending = self._ending, None
         self._take_report(ending)
         self._note_fault(ending)
+        if ending["isUnread"]:
+            await self._setup.bind_missing()
         self._step_ended = True
         return OracleOutput.parse(ending.get("channels"), self.log.take())
 
@@ -167,19 +173,26 @@ class Controller:
         if fault := report.get("fault"):
             self.fault = self.fault or OracleError(f"{fault}.")
 
-    async def _reload(self, address: str) -> None:
-        self._reloads += 1
-        self._reloads_in_a_row += 1
-        if self._reloads_in_a_row > _MAX_RELOADS_IN_A_ROW:
-            raise GameError("The game keeps reloading its page.")
-        self._take_report(await self.world.call("endStep", False))
-        now = dt.datetime.fromtimestamp(await self.world.call("now") / 1000, dt.UTC)
+    async def _go_on(self, address: str, how: Transition) -> None:
+        """Load the page that the game has asked for. Only the entry is set up, and only once at a time."""
+        self._history.go(address, how)
+        leaving = await self.world.call("leave")
+        self._take_report(leaving)
+        is_entry = self.tab.site.folder.is_entry(address) or (how == "reload" and self._is_on_entry)
+        self._is_on_entry = is_entry
         watching, self._watching = self._watching, False
-        await self._prepare(address, reloaded(self._seeds, self._reloads), now)
+        now = dt.datetime.fromtimestamp(leaving["now"] / 1000, dt.UTC)
+        await self._load(address, now, may_lack_state=not is_entry and not self._is_setting_up)
+        if is_entry and not self._is_setting_up:
+            await self._set_up()
+        elif not self._is_setting_up:
+            await self._setup.bind_missing()
         self._watching = watching
 
     def _take_report(self, report: dict[str, Any]) -> None:
         self.log.add(report["notes"])
+        self.tab.has_frames |= report["hasHadFrames"]
+        self._wants_next_page = report["wantsNextPage"]
         if report["storedMore"]:
             self.tab.reusable = False
         if report["crop"]:
@@ -197,22 +210,34 @@ class Controller:
         self._crop = Box(left + scroll_x, top + scroll_y, width, height)
         self.inputs.origin = (left, top)
 
-    async def _prepare(self, entry: str, seeds: Seeds, start: dt.datetime) -> None:
+    async def _load(self, address: str, start: dt.datetime, may_lack_state: bool = False) -> None:
+        later = self._history.later_loads
+        seeds = reloaded(self._seeds, later) if later else self._seeds
         settings = runtime_settings(self._game.manifest.oracle, self._task, seeds, start)
-        settings |= {"fresh": not self._reloads, "drawEveryTick": self.draws_every_tick}
-        # A page that is loaded again has other seeds, so only the first one's draws are told apart.
+        settings |= {"fresh": not later, "drawEveryTick": self.draws_every_tick}
+        settings |= {"previousPage": self._history.previous, "mayLackState": may_lack_state}
+        # A later page has other seeds, so only the first one's draws are told apart.
         settings |= {
             "masks": self._instruments.masks,
             "observer": self._instruments.observer,
-            "draws": None if self._reloads else self._instruments.draws,
+            "draws": None if later else self._instruments.draws,
         }
-        self.world = await self.tab.seal(entry, settings)
+        self.world = await self.tab.seal(address, settings, is_reload=bool(later))
+        if later:
+            self._setup.move_to(self.world)
         # Until a page has been drawn it gets no input, and its resize observers are silent.
         await self.tab.screen.draw()
         self._take_report(await self.world.call("firstFrame"))
+
+    async def _set_up(self) -> None:
         player = InputPlayer(self._task, self._advance, for_setup=True)
-        setup = SetUp(self.world, self._game, self._task, player.wait, player.play)
-        for stage in setup.stages:
+        self._setup = SetUp(self.world, self._game, self._task, player.wait, player.play)
+        self._is_setting_up = True
+        # The page may have asked for another while it loaded.
+        if self._wants_next_page:
+            await player.wait(0)
+        for stage in self._setup.stages:
             await stage()
         await player.end_setup()
-        await setup.bind_all_anew()
+        await self._setup.bind_all_anew()
+        self._is_setting_up = False

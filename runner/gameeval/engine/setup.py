@@ -59,14 +59,26 @@ class SetUp:
             await self.world.call("forgetHandles")
         await self._bind(list(self.game.manifest.oracle.handles))
 
+    def move_to(self, world: IsolatedWorld) -> None:
+        """Follow the game to another page, where nothing is bound yet."""
+        self.world, self.bound = world, set()
+
+    async def bind_missing(self) -> None:
+        """Bind the handles that can be found now. A later page need not have them."""
+        await self.try_binding([name for name in self.game.manifest.oracle.handles if name not in self.bound])
+
     # These three use the runtime's clock and its loader, which a page that is not sealed lacks.
     async def poll_ready(self, ticks: int) -> str | None:
         """Run up to `ticks` ticks until `ready` holds. Gives why it does not, or None."""
         reason: str | None = await self.world.call("untilReady", ticks)
+        if reason is not None:
+            # The game may have asked for another page.
+            await self.advance(0)
         return reason
 
     async def run_script(self, source: str) -> None:
-        await self.world.call("run", "setup_js", source)
+        if await self.world.call("run", "setup_js", source):
+            await self.advance(0)
 
     async def bind(self, name: str, handle: Handle) -> None:
         await bind_handle(self.world, name, handle)
@@ -98,11 +110,11 @@ class SetUp:
     async def _wait_until_ready(self) -> None:
         if not self.task.ready:
             return
-        missing, waited, reason = dict.fromkeys(self.handles_in(self.task.ready), ""), 0, None
+        used, waited, reason = self.handles_in(self.task.ready), 0, None
         while waited < limits.MAX_READY_TICKS:
             # Looking for a handle walks the heap, so it is done less and less often.
             ticks = min(max(1, waited), 60)
-            missing = await self.try_binding(list(missing))
+            missing = await self.try_binding([name for name in used if name not in self.bound])
             if (reason := await self.poll_ready(ticks)) is None:
                 return
             waited += ticks

@@ -64,7 +64,7 @@ class ScanPage:
         """The site that serves it, unless it has a server of its own."""
         if self.game and self.task:
             return Folder(self.game.root, self.game.path, self.game.copies, hosting(self.task))
-        return self.root and Folder(self.root, hosting=Hosting(self.address.removeprefix(ORIGIN)))
+        return Folder(self.root, hosting=Hosting(self.address.removeprefix(ORIGIN))) if self.root else None
 
     def file_at(self, address: str) -> str | None:
         """The file that is served at `address`, from the working directory if it is inside that."""

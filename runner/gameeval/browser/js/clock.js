@@ -1,54 +1,84 @@
-// Game time. Nothing here moves unless the host asks.
+// Game time, with its timers and frame callbacks. Nothing here moves unless the host asks.
 
-import { settle } from "./loads.js";
-import { afterConstructor, afterMethod, guarded, replaceGetter, wrapMethod } from "./patch.js";
+import { hasLoads, settle } from "./loads.js";
+import { guarded, wrapMethod } from "./patch.js";
+import { isGone, ownDocument, shared } from "./realm.js";
 
 export const TICK_MS = 1000 / 60;
 // Absorbs rounding, so that a timer of 50 ms fires in the third tick.
-const EPSILON_MS = 1e-6;
+export const EPSILON_MS = 1e-6;
 // A game that reads the clock this often in one callback is waiting for it to move.
 const BUSY_READS = 200_000;
+// A worker's search reads it far less often, to see whether its time is up.
+const WORKER_BUSY_READS = 1000;
+// No page is drawn at the very time at which it began, and games divide by the difference.
+const FIRST_FRAME_MS = 0.1;
 
 export const globalEval = Reflect.get(globalThis, "eval");
 
-let ticks = 0;
-let now = 0;
-let busyMs = 0;
-let reads = 0;
-let nesting = 0;
-let lastId = 0;
-let lastOrder = 0;
-const timers = new Map();
-let frameCallbacks = new Map();
-let runningFrame = new Map();
+const time = shared("time", () => ({
+  ticks: 0,
+  now: 0,
+  // What the game has been told at least, so that its clock never runs backwards.
+  floor: 0,
+  busyMs: 0,
+  reads: 0,
+  nesting: 0,
+  lastId: 0,
+  lastOrder: 0,
+  timers: new Map(),
+  frameCallbacks: new Map(),
+  runningFrame: new Map(),
+}));
 
-/** Milliseconds of game time since the page loaded. */
+/** Milliseconds of game time since the page loaded, as the game reads them. */
 export function elapsed() {
-  if (++reads > BUSY_READS) busyMs += 0.01;
-  return now + busyMs;
+  time.floor = Math.max(time.floor, time.now);
+  time.reads++;
+  if (ownDocument) {
+    if (time.reads > BUSY_READS) time.busyMs += 0.01;
+  } else if (time.reads > WORKER_BUSY_READS && !time.realTime) time.floor += 1;
+  if (time.realTime) time.floor = Math.max(time.floor, time.realTime());
+  return time.floor + time.busyMs;
+}
+
+/** The time by which timers are due. */
+export const gameTime = () => time.now;
+
+/** Have the clock read at least `realTime()` from now on, for a thread that may block. */
+export function followRealTime(realTime) {
+  time.realTime = realTime;
+}
+
+/** Run no more timers, in a worker that has closed itself. */
+export function stopClock() {
+  time.isStopped = true;
 }
 
 function arm(id, timer) {
-  timer.nesting = nesting + 1;
+  timer.nesting = time.nesting + 1;
   // As in HTML: without a floor, a chain of zero delays would never let the tick end.
-  timer.due = now + (nesting > timer.freeDepth ? Math.max(timer.delay, 4) : timer.delay);
-  timer.order = ++lastOrder;
-  timers.set(id, timer);
+  timer.due = time.now + (time.nesting > timer.freeDepth ? Math.max(timer.delay, 4) : timer.delay);
+  timer.order = ++time.lastOrder;
+  time.timers.set(id, timer);
   return id;
 }
 
+const newTimer = (callback, fields) =>
+  arm(++time.lastId, { run: () => guarded(callback), owner: ownDocument, ...fields });
+
 /** Run `callback` after `delay` ms of game time. Gives an id for `cancel`. */
 export function schedule(callback, delay = 0) {
-  return arm(++lastId, { callback, delay, freeDepth: 100 });
+  return newTimer(callback, { delay, freeDepth: 100 });
 }
 
 export function cancel(id) {
-  timers.delete(Number(id));
+  time.timers.delete(id);
 }
 
 function earliestTimer(until) {
   let best = null;
-  for (const entry of timers) {
+  for (const entry of time.timers) {
     const { due, order } = entry[1];
     if (due > until + EPSILON_MS) continue;
     if (!best || due < best[1].due || (due === best[1].due && order < best[1].order)) best = entry;
@@ -56,39 +86,64 @@ function earliestTimer(until) {
   return best;
 }
 
+/** When the next timer is due, or null. */
+export const nextDue = () => earliestTimer(Number.POSITIVE_INFINITY)?.[1].due ?? null;
+
 /** Run the timers that are due by `until`. */
-export async function runTimers(until = now) {
-  for (let next = earliestTimer(until); next; next = earliestTimer(until)) {
+export async function runTimers(until = time.now) {
+  // An event that no callback of ours brought may have started something.
+  if (hasLoads()) await settle();
+  for (let next = earliestTimer(until); next && !time.isStopped; next = earliestTimer(until)) {
     const [id, timer] = next;
-    now = Math.min(until, Math.max(now, timer.due));
-    nesting = timer.nesting;
-    reads = 0;
-    if (timer.repeats) arm(id, timer);
-    else timers.delete(id);
-    guarded(timer.callback);
+    time.now = Math.min(until, Math.max(time.now, timer.due));
+    time.nesting = timer.nesting;
+    time.reads = 0;
+    if (timer.repeats && !isGone(timer.owner)) arm(id, timer);
+    else time.timers.delete(id);
+    if (isGone(timer.owner)) continue;
+    timer.run();
     await settle();
   }
-  nesting = 0;
-  reads = 0;
-  now = until;
+  time.nesting = 0;
+  time.reads = 0;
+  time.now = until;
 }
 
 export function runTimersOfNextTick() {
-  return runTimers(++ticks * TICK_MS);
+  return runTimers(++time.ticks * TICK_MS);
 }
 
 export async function runFrameCallbacks() {
-  runningFrame = frameCallbacks;
-  frameCallbacks = new Map();
-  const time = elapsed();
-  for (const callback of runningFrame.values()) {
-    guarded(callback, time);
+  time.floor = Math.max(time.floor, FIRST_FRAME_MS);
+  time.runningFrame = time.frameCallbacks;
+  time.frameCallbacks = new Map();
+  const stamp = elapsed();
+  for (const { run, owner } of time.runningFrame.values()) {
+    if (isGone(owner)) continue;
+    run(stamp);
     await settle();
   }
-  runningFrame.clear();
+  time.runningFrame.clear();
 }
 
-function installTimers() {
+/** A game may clear every id that it can think of, and must hit only its own. */
+function clearOwn(entries, given) {
+  const entry = entries.get(given | 0);
+  if (entry?.isGames && entry.owner === ownDocument) entries.delete(given | 0);
+}
+
+function postTask(task, { delay, signal } = {}) {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const timer = schedule(() => resolve(Promise.resolve().then(() => task())), delay);
+    signal?.addEventListener("abort", () => {
+      cancel(timer);
+      reject(signal.reason);
+    });
+  });
+}
+
+export function installTimers() {
   const setTimer =
     (repeats) =>
     (handler, delay, ...args) => {
@@ -96,116 +151,43 @@ function installTimers() {
         typeof handler === "function"
           ? () => handler.apply(globalThis, args)
           : () => globalEval(`${handler}`);
-      return arm(++lastId, { callback, delay: Math.max(0, delay | 0), repeats, freeDepth: 5 });
+      return newTimer(callback, { delay: Math.max(0, delay | 0), repeats, freeDepth: 5, isGames: true });
     };
+  const clearTimer = (id) => clearOwn(time.timers, id);
   const requestFrame = (callback) => {
     if (typeof callback !== "function") throw new TypeError("requestAnimationFrame needs a function");
-    frameCallbacks.set(++lastId, callback);
-    return lastId;
+    const run = (stamp) => guarded(callback, stamp);
+    time.frameCallbacks.set(++time.lastId, { run, owner: ownDocument, isGames: true });
+    return time.lastId;
   };
   const cancelFrame = (id) => {
-    frameCallbacks.delete(id);
-    runningFrame.delete(id);
+    clearOwn(time.frameCallbacks, id);
+    clearOwn(time.runningFrame, id);
   };
   const idlePeriod = () => {
     let left = 50;
     return { didTimeout: false, timeRemaining: () => Math.max(0, left--) };
   };
-  Object.assign(globalThis, {
+  const functions = {
     setTimeout: setTimer(false),
     setInterval: setTimer(true),
-    clearTimeout: cancel,
-    clearInterval: cancel,
+    clearTimeout: clearTimer,
+    clearInterval: clearTimer,
     requestAnimationFrame: requestFrame,
     webkitRequestAnimationFrame: requestFrame,
     cancelAnimationFrame: cancelFrame,
     webkitCancelAnimationFrame: cancelFrame,
-    requestIdleCallback: (callback) => schedule(() => callback(idlePeriod()), TICK_MS),
-    cancelIdleCallback: cancel,
-  });
-  const after = (delay) => new Promise((resolve) => schedule(resolve, delay));
-  wrapMethod(Scheduler?.prototype, "postTask", () => (task, options) => after(options?.delay).then(task));
-  wrapMethod(Scheduler?.prototype, "yield", () => () => after(0));
+    requestIdleCallback: (callback) =>
+      newTimer(() => callback(idlePeriod()), { delay: TICK_MS, freeDepth: 100, isGames: true }),
+    cancelIdleCallback: clearTimer,
+  };
+  for (const [name, replacement] of Object.entries(functions))
+    wrapMethod(globalThis, name, () => replacement);
+  wrapMethod(Scheduler?.prototype, "postTask", () => postTask);
+  wrapMethod(Scheduler?.prototype, "yield", () => () => new Promise((resolve) => schedule(resolve)));
   AbortSignal.timeout = (delay) => {
     const controller = new AbortController();
     schedule(() => controller.abort(new DOMException("signal timed out", "TimeoutError")), delay);
     return controller.signal;
   };
-}
-
-function installDates(epoch) {
-  const dateNow = () => Math.floor(epoch + elapsed() + EPSILON_MS);
-  const GameDate = new Proxy(Date, {
-    apply: () => new Date(dateNow()).toString(),
-    construct: (target, args, newTarget) =>
-      Reflect.construct(target, args.length ? args : [dateNow()], newTarget),
-  });
-  Date.now = dateNow;
-  Date.prototype.constructor = GameDate;
-  globalThis.Date = GameDate;
-  const formats = Intl.DateTimeFormat.prototype;
-  replaceGetter(formats, "format", (_, native) => (date) => native()(date ?? dateNow()));
-  wrapMethod(
-    formats,
-    "formatToParts",
-    (native) =>
-      function (date) {
-        return native.call(this, date ?? dateNow());
-      },
-  );
-  if (Temporal) {
-    const zoned = (zone = "UTC") =>
-      Temporal.Instant.fromEpochMilliseconds(dateNow()).toZonedDateTimeISO(zone);
-    Object.assign(Temporal.Now, {
-      instant: () => zoned().toInstant(),
-      zonedDateTimeISO: zoned,
-      plainDateTimeISO: (zone) => zoned(zone).toPlainDateTime(),
-      plainDateISO: (zone) => zoned(zone).toPlainDate(),
-      plainTimeISO: (zone) => zoned(zone).toPlainTime(),
-    });
-  }
-
-  Performance.prototype.now = elapsed;
-  replaceGetter(Performance.prototype, "timeOrigin", () => epoch);
-  replaceGetter(PerformanceTiming.prototype, "navigationStart", () => epoch);
-  replaceGetter(AnimationTimeline.prototype, "currentTime", elapsed);
-  const stamps = new WeakMap();
-  replaceGetter(Event.prototype, "timeStamp", (event) => {
-    if (!stamps.has(event)) stamps.set(event, elapsed());
-    return stamps.get(event);
-  });
-}
-
-/** React and others schedule their work by messages to themselves. */
-function installMessages() {
-  const peers = new WeakMap();
-  const send = (target, message, transfer, fields) => {
-    const ports = Array.isArray(transfer) ? transfer.filter((item) => item instanceof MessagePort) : [];
-    const data = ports.length ? message : structuredClone(message);
-    schedule(() => dispatchEvent.call(target, new MessageEvent("message", { data, ports, ...fields })));
-  };
-  afterConstructor("MessageChannel", ({ port1, port2 }) => peers.set(port1, port2).set(port2, port1));
-  wrapMethod(
-    MessagePort.prototype,
-    "postMessage",
-    (native) =>
-      function (...args) {
-        if (peers.has(this)) send(peers.get(this), args[0], args[1]);
-        else native.apply(this, args);
-      },
-  );
-  // A port that has gone to a worker can only be reached for real.
-  afterMethod(Worker.prototype, "postMessage", (_, [, transfer]) => {
-    for (const port of transfer?.transfer ?? (Array.isArray(transfer) ? transfer : [])) {
-      peers.delete(peers.get(port));
-    }
-  });
-  globalThis.postMessage = (message, _, transfer) =>
-    send(globalThis, message, transfer, { origin: location.origin, source: globalThis });
-}
-
-export function installClock(epoch) {
-  installTimers();
-  installDates(epoch);
-  installMessages();
 }

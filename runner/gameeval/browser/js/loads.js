@@ -3,59 +3,45 @@
 
 import { note } from "./notes.js";
 import { guarded } from "./patch.js";
+import { isFrame, isGone, ownDocument, shared } from "./realm.js";
+import { afterReactions, nextTask, realDelay } from "./tasks.js";
 
 const PATIENCE_MS = 8000;
+const LIVENESS_POLL_MS = 20;
 // A game that answers each load with another would otherwise never reach its next tick.
 const MAX_ROUNDS = 256;
 
-const yielder = new MessageChannel();
-const postYield = yielder.port2.postMessage.bind(yielder.port2);
-const yielded = [];
-yielder.port1.onmessage = () => yielded.shift()();
+// `fault` is why the episode cannot go on, or null.
+const loading = shared("loading", () => ({ queue: [], documents: new Set(), fault: null }));
+if (ownDocument) loading.documents.add(ownDocument);
 
-/** Wait for a new task, so that every promise reaction has run. */
-export function nextTask() {
-  return new Promise((resolve) => {
-    yielded.push(resolve);
-    postYield(0);
-  });
+function enqueue(what, wait, deliver, fail, isPatient) {
+  const owner = isFrame ? ownDocument : undefined;
+  const guard = (callback) => (value) => guarded(callback, value);
+  loading.queue.push({ what, wait, deliver: guard(deliver), fail: guard(fail), owner, isPatient });
 }
-
-// The browser runs every promise reaction between two listeners of one event, as it does between tasks.
-// But it paints each canvas at the end of a task, so ticks that share a task are painted once.
-const PAUSES_A_TASK = 48;
-const pauser = new MessageChannel();
-const postPause = pauser.port2.postMessage.bind(pauser.port2);
-const paused = [];
-let pausesLeft = 0;
-for (let index = 0; index < PAUSES_A_TASK; index++) {
-  pauser.port1.addEventListener("message", () => {
-    pausesLeft--;
-    paused.shift()?.();
-  });
-}
-pauser.port1.start();
-
-/** Wait until every promise reaction has run. */
-function afterReactions() {
-  return new Promise((resolve) => {
-    if (paused.push(resolve) <= pausesLeft) return;
-    pausesLeft += PAUSES_A_TASK;
-    postPause(0);
-  });
-}
-
-let queued = [];
 
 /** In its turn, call `wait()`, and give what its promise brings to `deliver` or `fail`. */
 export function queueLoad(what, wait, deliver = () => {}, fail = () => {}) {
-  queued.push({ what, wait, deliver, fail });
+  enqueue(what, wait, deliver, fail, false);
+}
+
+/** As `queueLoad`, for work that has limits of its own, and that the game must not go on without. */
+export function queueWork(wait, deliver = () => {}) {
+  enqueue("", wait, deliver, reportError, true);
 }
 
 /** A promise like `promise` that settles in its turn. */
 export function inTurn(what, promise) {
   promise.catch(() => {});
   return new Promise((resolve, reject) => queueLoad(what, () => promise, resolve, reject));
+}
+
+export const hasLoads = () => loading.queue.length > 0 || loading.fault !== null;
+
+/** End the episode with an error, as soon as the running callback is over. */
+export function abort(reason) {
+  loading.fault ??= reason;
 }
 
 /** Wait for `promise`, but not for ever: the game then goes on, and `check` names what was late. */
@@ -70,27 +56,43 @@ export function patiently(what, promise) {
   });
 }
 
-/** Let all that the last callback started come to an end. */
-export async function settle() {
-  await afterReactions();
-  for (let round = 0; round < MAX_ROUNDS; round++) {
-    if (document.fonts.status === "loading") {
-      const loading = [...document.fonts].filter((face) => face.status === "loading");
-      await patiently("A font", Promise.allSettled(loading.map(fontLoaded)));
-    }
-    if (queued.length === 0) return;
-    const loads = queued;
-    queued = [];
-    for (const { what, wait, deliver, fail } of loads) {
-      const delivered = Promise.resolve(wait()).then(
-        (value) => guarded(deliver, value),
-        (error) => guarded(fail, error),
-      );
-      await patiently(what, delivered);
-      await nextTask();
-    }
-  }
+/** Wait for a promise of a frame's, which never settles once the frame has gone. */
+export async function whileThere(owner, promise) {
+  if (!owner) return promise;
+  let isOver = false;
+  const ended = Promise.resolve(promise).finally(() => {
+    isOver = true;
+  });
+  while (!isOver && !isGone(owner)) await Promise.race([ended, realDelay(LIVENESS_POLL_MS)]);
 }
 
 const readLoaded = Object.getOwnPropertyDescriptor(FontFace.prototype, "loaded").get;
-const fontLoaded = (face) => readLoaded.call(face);
+
+/** The promises of the fonts that are on their way. */
+export function loadingFonts() {
+  const fonts = [];
+  for (const owner of loading.documents) {
+    if (isGone(owner)) loading.documents.delete(owner);
+    else if (owner.fonts.status === "loading") {
+      for (const face of owner.fonts) if (face.status === "loading") fonts.push(readLoaded.call(face));
+    }
+  }
+  return fonts;
+}
+
+/** Let all that the last callback started come to an end. Throws if the episode has been aborted. */
+export const settle = shared("settle", () => async () => {
+  await afterReactions();
+  for (let round = 0; round < MAX_ROUNDS && !loading.fault; round++) {
+    const fonts = loadingFonts();
+    if (fonts.length) await patiently("A font", Promise.allSettled(fonts));
+    if (loading.queue.length === 0) return;
+    for (const { what, wait, deliver, fail, owner, isPatient } of loading.queue.splice(0)) {
+      if (isGone(owner) || loading.fault) continue;
+      const delivered = whileThere(owner, Promise.resolve(wait()).then(deliver, fail));
+      await (isPatient ? delivered : patiently(what, delivered));
+      await nextTask();
+    }
+  }
+  if (loading.fault) throw new Error(loading.fault);
+});

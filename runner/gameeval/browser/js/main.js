@@ -1,14 +1,14 @@
 // What the host can ask of the game's world. It holds this object by a remote handle, under no name.
 
 import { inputArrives } from "./arrivals.js";
-import { elapsed, installClock, runFrameCallbacks, runTimers, runTimersOfNextTick } from "./clock.js";
+import { elapsed, runFrameCallbacks, runTimers, runTimersOfNextTick } from "./clock.js";
 import { takeDraws } from "./draws.js";
-import { installElementWatch } from "./elements.js";
-import { installHandlers } from "./handlers.js";
-import { installInput } from "./input.js";
-import { nextTask, settle } from "./loads.js";
-import { describe, installErrorLog, takeNotes } from "./notes.js";
-import { installObserver, takeObservations } from "./observer.js";
+import { hasHadFrames } from "./frames.js";
+import { installRuntime, sealDocument } from "./install.js";
+import { loadingFonts, settle } from "./loads.js";
+import { announceUnload, voyage } from "./navigation.js";
+import { describe, note, takeNotes } from "./notes.js";
+import { takeObservations } from "./observer.js";
 import {
   bindHandle,
   bindInstance,
@@ -19,30 +19,34 @@ import {
   functionsNaming,
   readJson,
 } from "./oracle.js";
-import { installPageGuards, lockScrolling, pageStatus, restoreScroll } from "./page-guards.js";
-import { announceLoad, loadDocument } from "./parser.js";
+import { lockScrolling, restoreScroll } from "./page-guards.js";
+import { announceLoad } from "./parser.js";
 import { runPhase } from "./phases.js";
-import { installRandom } from "./random.js";
-import { giveWorkersTime, installRequests } from "./requests.js";
-import { installScripts } from "./scripts.js";
-import { installShims } from "./shims.js";
 import { stored } from "./storage.js";
-import { changedTexts, installTexts } from "./texts.js";
-import { endWebglFrame, endWebglStep, installWebgl } from "./webgl.js";
+import { realNow } from "./tasks.js";
+import { changedTexts } from "./texts.js";
 
 // A call returns after this much real time with the ticks run so far, so that a slow game misses no deadline.
 const SLICE_MS = 500;
-const realNow = performance.now.bind(performance);
 
 let settings;
 let lastState = null;
+// On a page that the oracle may not be written for: why it has not been read there yet, or null.
+let unread = null;
 
 const read = (key) =>
   key in settings.scripts ? readJson(key, settings.scripts[key], settings.limits) : "null";
 
 /** The state as JSON, or null if the host has it already. */
 function changedState() {
-  const state = read("oracle.state");
+  let state = null;
+  try {
+    state = read("oracle.state");
+    unread = null;
+  } catch (error) {
+    if (unread === null) throw error;
+    unread = error.message;
+  }
   if (state === lastState) return null;
   lastState = state;
   return state;
@@ -67,7 +71,7 @@ async function frame() {
   await runTimers();
   await runPhase("render");
   await runTimers();
-  endWebglFrame(settings.drawEveryTick);
+  await runPhase("paint");
 }
 
 function isSelector(text) {
@@ -88,12 +92,21 @@ function cropBox() {
 async function endStep(watch) {
   // Layout asks for the images and fonts that the next frame needs.
   document.documentElement?.getBoundingClientRect();
-  if (document.fonts.status === "loading") await settle();
+  if (loadingFonts().length) await settle();
   await runPhase("show");
-  endWebglStep();
-  const report = { notes: takeNotes(), crop: cropBox(), storedMore: stored.outlasts };
+  await runPhase("capture");
+  if (watch && unread) note("error", `The last state stands on ${location.pathname}, where ${unread}`);
+  const report = {
+    notes: takeNotes(),
+    crop: cropBox(),
+    storedMore: stored.outlasts,
+    hasHadFrames: hasHadFrames(),
+    isUnread: unread !== null,
+    wantsNextPage: voyage.next !== null,
+  };
   try {
-    if (watch) report.channels = `[${["effect", "events", "errors"].map((name) => read(`oracle.${name}`))}]`;
+    if (watch && unread === null)
+      report.channels = `[${["effect", "events", "errors"].map((name) => read(`oracle.${name}`))}]`;
   } catch (error) {
     report.fault = error.message;
   }
@@ -104,30 +117,27 @@ export const runtime = {
   /** Gives what is wrong with the manifest, or null. */
   async load(given, html) {
     settings = given;
+    if (settings.mayLackState) unread = "";
     const fault = findSyntaxError(settings.scripts);
     if (fault) return fault;
     if (settings.crop && !isSelector(settings.crop)) return "crop is not a CSS selector";
-    if (document.readyState !== "complete") {
-      await new Promise((done) => addEventListener("load", done, { once: true }));
-      // A document that is opened during its load event never gets another.
-      await nextTask();
-    }
-    document.open();
-    installErrorLog();
-    installRandom(settings.seeds, settings.draws);
-    installClock(settings.epoch);
-    installElementWatch();
-    installInput(settings);
-    installPageGuards(settings);
-    installRequests();
-    installScripts();
-    installHandlers();
-    installShims(settings);
-    installWebgl();
-    if (settings.masks) installTexts(settings.masks);
-    if (settings.observer) installObserver(settings.observer);
-    await loadDocument(html);
+    await sealDocument(settings, html);
     return null;
+  },
+
+  /** In a frame, for the runtime of its parent. */
+  async loadFrame(given, html) {
+    await sealDocument(given, html);
+    await announceLoad();
+  },
+
+  adoptFrame: installRuntime,
+
+  /** Let the game hear that its page is going. Gives the last report, with the game's time. */
+  async leave() {
+    announceUnload();
+    await settle();
+    return { ...(await endStep(false)), now: settings.epoch + elapsed() };
   },
 
   async announceLoad() {
@@ -164,15 +174,15 @@ export const runtime = {
     // The event that was counted last is still on its way to the game's listeners.
     await catchUp();
     look();
-    while (report.states.length <= count && !pageStatus.reloadAt && !report.fault) {
+    while (report.states.length <= count && !voyage.next && !report.fault) {
       await tick();
       look();
       if (bytes > settings.limits.maxBytes || realNow() > until) break;
     }
-    const reachedEnd = ends && report.states.length > count && !pageStatus.reloadAt;
+    const reachedEnd = ends && report.states.length > count && !voyage.next;
     return {
       ...report,
-      reloadAt: pageStatus.reloadAt,
+      nextPage: voyage.next,
       end: reachedEnd && (await endStep(watch && !report.fault)),
     };
   },
@@ -186,12 +196,12 @@ export const runtime = {
       } catch (error) {
         reason = describe(error);
       }
-      if (ticks === count) return reason;
-      await giveWorkersTime();
+      if (ticks === count || voyage.next) return reason;
       await tick();
     }
   },
 
+  /** Gives whether the game has asked for another page. */
   async run(key, source) {
     try {
       evaluate(source);
@@ -199,6 +209,7 @@ export const runtime = {
       throw new Error(`${key} failed: ${describe(error)}`);
     }
     await catchUp();
+    return voyage.next !== null;
   },
 
   /** Scroll the cropped element into view. Gives whether there is one. */
@@ -211,8 +222,6 @@ export const runtime = {
   /** For the audit: what has been drawn at random, and as text. */
   inspect: () => ({ draws: takeDraws(), texts: settings.masks ? changedTexts() : null }),
 
-  endStep,
-  now: () => settings.epoch + elapsed(),
   readJson: (key, source) => readJson(key, source, settings.limits),
   evaluate,
   bindAccessor: (name, [get, set]) => bindHandle(name, get, set),

@@ -1,22 +1,20 @@
 // What the host should know about the page. None of it goes to an agent.
 
-const MAX_NOTES = 200;
-const noted = new Set();
-let unread = [];
+import { listenToWindow } from "./patch.js";
+import { shared } from "./realm.js";
 
-/** `kind` is "error", "unclocked", "blocked" or "unsealable". Each text is reported once. */
+const MAX_NOTES = 200;
+const log = shared("notes", () => ({ noted: new Set(), unread: [] }));
+
+/** `kind` is one of those of `Note` in trace.py. Each text is reported once. */
 export function note(kind, text) {
   const line = String(text).slice(0, 500).toWellFormed();
-  if (noted.has(line) || (noted.size >= MAX_NOTES && kind === "error")) return;
-  noted.add(line);
-  unread.push([kind, line]);
+  if (log.noted.has(line) || (log.noted.size >= MAX_NOTES && kind === "error")) return;
+  log.noted.add(line);
+  log.unread.push([kind, line]);
 }
 
-export function takeNotes() {
-  const notes = unread;
-  unread = [];
-  return notes;
-}
+export const takeNotes = () => log.unread.splice(0);
 
 export function describe(error) {
   try {
@@ -26,9 +24,10 @@ export function describe(error) {
   }
 }
 
-export function installErrorLog() {
-  addEventListener("error", (event) => {
-    if (event instanceof ErrorEvent) note("error", `${event.message} (${event.filename}:${event.lineno})`);
-  });
-  addEventListener("unhandledrejection", ({ reason }) => note("error", `Unhandled: ${describe(reason)}`));
+export const noteException = ({ message, filename, lineno }) =>
+  note("error", `${message} (${filename}:${lineno})`);
+
+export function installErrorLog(onException = noteException) {
+  listenToWindow("error", (event) => event instanceof ErrorEvent && onException(event), false);
+  listenToWindow("unhandledrejection", ({ reason }) => note("error", `Unhandled: ${describe(reason)}`));
 }

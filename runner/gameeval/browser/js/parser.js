@@ -2,19 +2,26 @@
 
 import { arrivals } from "./assets.js";
 import { reportChanges } from "./elements.js";
-import { nextTask, patiently, settle } from "./loads.js";
-import { holdEvents } from "./patch.js";
-import { fetchSource, runNow, runScript, scriptKind } from "./scripts.js";
+import { announceFrameLoad } from "./frames.js";
+import { patiently, queueWork, settle } from "./loads.js";
+import { fetchSource, isServed } from "./modules.js";
+import { holdEvents, listenToWindowAgain } from "./patch.js";
+import { isFrame } from "./realm.js";
+import { runNow, runScript, scriptKind } from "./scripts.js";
+import { nextTask } from "./tasks.js";
 
 // The places where the parser may have to wait. A match inside a comment or a string does no harm,
 // because it is the browser's own parser that says whether a script or a style sheet has appeared.
 const STOPS = /(<\/script(?:[\s/][^<>]*)?>)|<\/style\s*>|<link\b(?:"[^"<]*"|'[^'<]*'|[^<>])*>/i;
 
-const { write: nativeWrite, close: nativeClose } = Document.prototype;
+const { open: nativeOpen, write: nativeWrite, close: nativeClose } = Document.prototype;
 const parsed = new WeakSet();
 const deferred = [];
 // What the running script has written behind an external script or a style sheet. Null once parsing is over.
 let backlog = null;
+const newBacklog = () => ({ script: null, text: "", blocked: false });
+// False in an empty frame, which the game may write to at any time.
+let hasOwnPage = false;
 
 let sinceLastScript = "";
 
@@ -75,14 +82,18 @@ async function runParsed(script) {
   const waitsForEnd = script.src && (script.defer || script.hasAttribute("async"));
   if (kind === "module" || (kind && waitsForEnd)) deferred.push([script, kind]);
   else if (kind) {
-    const written = { script: null, text: "", blocked: false };
+    const written = newBacklog();
     backlog = written;
     await runScript(script, kind);
-    markScriptsSeen();
-    await waitForSheets();
-    if (written.script) await runParsed(written.script);
-    await parse(written.text);
+    await finishWriting(written);
   }
+}
+
+async function finishWriting(written) {
+  markScriptsSeen();
+  await waitForSheets();
+  if (written.script) await runParsed(written.script);
+  await parse(written.text);
 }
 
 async function parse(html) {
@@ -110,20 +121,9 @@ function writeFromScript(html) {
   backlog.text += text;
 }
 
-export async function loadDocument(html) {
-  // As for an asynchronous script, a late write is dropped: it would replace the whole page.
-  Document.prototype.write = function (...texts) {
-    if (this !== document) nativeWrite.apply(this, texts);
-    else if (backlog) writeFromScript(texts.join(""));
-  };
-  Document.prototype.writeln = function (...texts) {
-    this.write(...texts, "\n");
-  };
-  Document.prototype.close = function () {
-    if (this !== document) nativeClose.call(this);
-  };
-  // The game hears of the load only when the loads that it began have been delivered.
-  const loaded = new Promise((resolve) => {
+/** The game hears of the load only when the loads that it began have been delivered. */
+function holdLoad() {
+  return new Promise((resolve) => {
     const hold = (event) => {
       if (!event.isTrusted || event.target !== document) return;
       event.stopImmediatePropagation();
@@ -131,25 +131,86 @@ export async function loadDocument(html) {
     };
     addEventListener("load", hold, true);
   });
-  holdEvents(globalThis, ["pageshow"]);
+}
 
-  if (!/<base\s/i.test(html)) {
-    for (const [tag, address] of html.matchAll(/<script\b[^>]*\ssrc=["']([^"'&]+)["'][^>]*>/gi)) {
-      const url = URL.parse(address, location.href);
-      if (url?.origin === location.origin && !/module/i.test(tag)) fetchSource(url.href);
-    }
-  }
-  await parse(html);
+async function endDocument(loaded) {
   backlog = null;
-  for (const [script, kind] of deferred) await runScript(script, kind);
+  for (const [script, kind] of deferred.splice(0)) await runScript(script, kind);
   nativeClose.call(document);
   reportChanges();
   await patiently("The page's load", loaded);
+}
+
+// While the game itself writes a frame's document: the promise of its load.
+let writtenLoad = null;
+
+function openFrame() {
+  nativeOpen.call(document);
+  listenToWindowAgain();
+  writtenLoad = holdLoad();
+  backlog = newBacklog();
+}
+
+/** Go on with what the game has written to a frame, from where its parser had to wait. */
+async function resumeWriting() {
+  const written = backlog;
+  if (!written?.blocked) return;
+  await finishWriting(written);
+  backlog = newBacklog();
+}
+
+function closeFrame() {
+  const loaded = writtenLoad;
+  writtenLoad = null;
+  queueWork(async () => {
+    await resumeWriting();
+    await endDocument(loaded);
+    await announceLoad();
+  });
+}
+
+export function installParser() {
+  const owner = Document.prototype;
+  owner.open = function (...args) {
+    if (this !== document || !isFrame) return nativeOpen.apply(this, args);
+    if (!backlog) openFrame();
+    return this;
+  };
+  owner.write = function (...texts) {
+    if (this !== document) return nativeWrite.apply(this, texts);
+    if (!backlog && !hasOwnPage) openFrame();
+    // As for an asynchronous script, a late write is dropped: it would replace the whole page.
+    if (backlog) writeFromScript(texts.join(""));
+    if (writtenLoad && backlog.blocked) queueWork(resumeWriting);
+    return undefined;
+  };
+  owner.writeln = function (...texts) {
+    this.write(...texts, "\n");
+  };
+  owner.close = function () {
+    if (this !== document) nativeClose.call(this);
+    else if (writtenLoad) closeFrame();
+  };
+  holdEvents(globalThis, ["pageshow"]);
+}
+
+export async function loadDocument(html) {
+  hasOwnPage = true;
+  const loaded = holdLoad();
+  if (!/<base\s/i.test(html)) {
+    for (const [tag, address] of html.matchAll(/<script\b[^>]*\ssrc=["']([^"'&]+)["'][^>]*>/gi)) {
+      const url = URL.parse(address, document.baseURI);
+      if (url && isServed(url.href) && !/module/i.test(tag)) fetchSource(url.href);
+    }
+  }
+  await parse(html);
+  await endDocument(loaded);
 }
 
 export async function announceLoad() {
   await settle();
   dispatchEvent(new Event("load"));
   dispatchEvent(new PageTransitionEvent("pageshow"));
+  announceFrameLoad();
   await settle();
 }

@@ -65,6 +65,7 @@ export function afterConstructor(name, then) {
       return instance;
     },
   });
+  if (native.prototype.constructor === native) native.prototype.constructor = globalThis[name];
 }
 
 const windowListeners = [];

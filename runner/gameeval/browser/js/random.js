@@ -1,4 +1,8 @@
 import { recordedDraws, replayedDraws } from "./draws.js";
+import { shared } from "./realm.js";
+
+// The page and its frames draw from the same two streams.
+const streams = shared("streams", () => ({}));
 
 /** sfc32, seeded with 128 bits in hex. Gives unsigned 32-bit numbers. */
 function generator(seed) {
@@ -24,14 +28,21 @@ function stream(name, seed, draws) {
     : recordedDraws(name, next);
 }
 
+/** A worker has streams of its own, each seeded by one draw from its owner's. */
+export function seedsForWorker() {
+  const seedFrom = (next) => Array.from({ length: 4 }, () => next().toString(16).padStart(8, "0")).join("");
+  return { shown: seedFrom(streams.shown(4)), hidden: seedFrom(streams.hidden(4)) };
+}
+
 export function installRandom({ shown, hidden }, draws) {
-  const drawShown = stream("shown", shown, draws);
+  streams.shown ??= stream("shown", shown, draws);
+  streams.hidden ??= stream("hidden", hidden, draws);
+  const { shown: drawShown, hidden: drawHidden } = streams;
   Math.random = () => {
     const next = drawShown(2);
     return ((next() >>> 5) * 2 ** 26 + (next() >>> 6)) / 2 ** 53;
   };
 
-  const drawHidden = stream("hidden", hidden, draws);
   const checkArgument = Crypto.prototype.getRandomValues.bind(crypto);
   Crypto.prototype.getRandomValues = (array) => {
     checkArgument(array);

@@ -1,10 +1,11 @@
 // Puts fetches, fonts, WebAssembly and other real-time work in the queue of loads.
 
 import { inTurn, queueLoad } from "./loads.js";
-import { note } from "./notes.js";
-import { afterConstructor, afterMethod, wrapMethod } from "./patch.js";
+import { afterMethod, replaceGetter, wrapMethod } from "./patch.js";
+import { ownDocument } from "./realm.js";
 
 const readBody = Response.prototype.arrayBuffer;
+const readBlobBytes = Blob.prototype.arrayBuffer;
 
 function queuePromises(owner, names, what) {
   for (const name of names) {
@@ -19,17 +20,47 @@ function queuePromises(owner, names, what) {
   }
 }
 
-function installPromises() {
-  // With the whole body in hand, reading it as a stream no longer waits for the network.
-  const whole = (response) => readBody.call(response.clone()).then(() => response);
+/** A stream that needs no task of the browser's, and so comes in the same pieces at the same time. */
+function streamOf(content) {
+  return new ReadableStream({
+    type: "bytes",
+    async start(controller) {
+      const buffer = await content;
+      if (buffer.byteLength) controller.enqueue(new Uint8Array(buffer.slice(0)));
+      controller.close();
+      controller.byobRequest?.respond(0);
+    },
+  });
+}
+
+function installFetch() {
+  const contents = new WeakMap();
+  const bodyStreams = new WeakMap();
+  // With the whole body in hand, reading it no longer waits for the network.
+  const whole = async (response) => {
+    contents.set(response, await readBody.call(response.clone()));
+    return response;
+  };
   globalThis.fetch = (...args) => inTurn("A fetch", fetch(...args).then(whole));
+  afterMethod(Response.prototype, "clone", (response, _, copy) => contents.set(copy, contents.get(response)));
+  replaceGetter(Response.prototype, "body", (response, native) => {
+    if (!contents.get(response)?.byteLength) return native();
+    if (!bodyStreams.has(response)) bodyStreams.set(response, streamOf(contents.get(response)));
+    return bodyStreams.get(response);
+  });
+  Blob.prototype.stream = function () {
+    return streamOf(inTurn("Reading a blob", readBlobBytes.call(this)));
+  };
+}
+
+function installPromises() {
   const bodies = ["arrayBuffer", "blob", "bytes", "formData", "json", "text"];
   queuePromises(Response.prototype, bodies, "Reading a response");
   queuePromises(Blob.prototype, bodies, "Reading a blob");
   queuePromises(globalThis, ["createImageBitmap"], "Decoding an image");
   queuePromises(OffscreenCanvas.prototype, ["convertToBlob"], "Encoding an image");
   queuePromises(FontFace.prototype, ["load"], "A font");
-  queuePromises(Object.getPrototypeOf(document.fonts), ["load"], "A font");
+  queuePromises(Object.getPrototypeOf((ownDocument ?? globalThis).fonts), ["load"], "A font");
   queuePromises(
     WebAssembly,
     ["compile", "compileStreaming", "instantiate", "instantiateStreaming"],
@@ -37,7 +68,7 @@ function installPromises() {
   );
   const ciphers = ["digest", "encrypt", "decrypt", "sign", "verify", "importKey", "deriveKey", "deriveBits"];
   queuePromises(SubtleCrypto.prototype, ciphers, "Web Crypto");
-  queuePromises(OfflineAudioContext.prototype, ["startRendering"], "Rendering sound");
+  queuePromises(OfflineAudioContext?.prototype, ["startRendering"], "Rendering sound");
 }
 
 /** IndexedDB keeps its own order of events. The clock only waits for them. */
@@ -53,21 +84,8 @@ function installDatabases() {
   afterMethod(IDBDatabase.prototype, "transaction", waitFor(["complete", "abort"]));
 }
 
-const WORKER_MS_A_TICK = 5;
-let hasWorker = false;
-
-/** All the ticks that `ready` is allowed could otherwise pass before a worker has even started. */
-export async function giveWorkersTime() {
-  if (hasWorker) await new Promise((done) => setTimeout(done, WORKER_MS_A_TICK));
-}
-
 export function installRequests() {
+  installFetch();
   installPromises();
   installDatabases();
-  for (const name of ["Worker", "SharedWorker"]) {
-    afterConstructor(name, () => {
-      hasWorker = true;
-      note("unclocked", `A ${name} runs in real time, with randomness of its own`);
-    });
-  }
 }

@@ -1,6 +1,7 @@
 // The text that a page draws, in the DOM and on canvases. Whether it can be seen is tested by masking it.
 
 import { wrapMethod } from "./patch.js";
+import { isGone, shared } from "./realm.js";
 
 const MAX_TEXTS = 1000;
 const MAX_TEXT_LENGTH = 4000;
@@ -11,6 +12,10 @@ let canvasCount = 0;
 // By a text's place and content, the span of it to mask.
 const masks = new Map();
 let lastTexts = null;
+// For the page and each frame so far: its document, and the function that lists its texts.
+const textSources = shared("textSources", () => []);
+// Keeps the places of a frame apart from the page's.
+let placePrefix = "";
 
 /** Other characters of about the same width, so that the text around them stays where it is. */
 function scrambled(text) {
@@ -24,7 +29,7 @@ function watchCanvas(native) {
   return function (given, x, y, ...rest) {
     if (!canvasNumbers.has(this.canvas)) canvasNumbers.set(this.canvas, canvasCount++);
     const { e, f } = this.getTransform();
-    const place = `canvas ${canvasNumbers.get(this.canvas)} ${[x, y, e, f]}`;
+    const place = `${placePrefix}canvas ${canvasNumbers.get(this.canvas)} ${[x, y, e, f]}`;
     let text = `${given}`;
     canvasTexts.delete(place);
     canvasTexts.set(place, text);
@@ -37,6 +42,8 @@ function watchCanvas(native) {
 
 /** `spans` lists [place, text, start, end] for each part of a text that is not to be drawn as it is. */
 export function installTexts(spans) {
+  placePrefix = textSources.length ? `frame ${textSources.length} ` : "";
+  textSources.push([document, ownTexts]);
   for (const [place, text, start, end] of spans) masks.set(`${place}\n${text}`, [start, end]);
   for (const type of [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D]) {
     for (const name of ["fillText", "strokeText"]) wrapMethod(type.prototype, name, watchCanvas);
@@ -67,11 +74,15 @@ function maskNodes(nodes) {
   CSS.highlights.set(MASK_NAME, highlight);
 }
 
+function ownTexts() {
+  const nodes = document.body ? textNodes(document.body, `${placePrefix}body`).take(MAX_TEXTS).toArray() : [];
+  if (masks.size) maskNodes(nodes);
+  return [...nodes.map(([place, node]) => [place, node.data]), ...canvasTexts];
+}
+
 /** JSON of each text as [place, text], or null if the host has it already. Masks apply to the next frame. */
 export function changedTexts() {
-  const nodes = document.body ? textNodes(document.body, "body").take(MAX_TEXTS).toArray() : [];
-  if (masks.size) maskNodes(nodes);
-  const all = [...nodes.map(([place, node]) => [place, node.data]), ...canvasTexts];
+  const all = textSources.flatMap(([owner, list]) => (isGone(owner) ? [] : list()));
   const texts = JSON.stringify(
     all.filter(([, text]) => text.length <= MAX_TEXT_LENGTH && text.isWellFormed()),
   );

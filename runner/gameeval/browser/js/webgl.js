@@ -1,8 +1,10 @@
 // Drawing in software is slow, and only the last picture of a step is seen. So calls to WebGL wait in a queue,
 // and draws are dropped once a later frame has replaced them. Anything that could see them runs them first.
 
+import { isOnScreen } from "./canvases.js";
 import { noteDrawing, paceFrame, restartPacing } from "./pacing.js";
-import { afterMethod, beforeMethod, guarded, wrapMethod } from "./patch.js";
+import { afterMethod, beforeMethod, guarded } from "./patch.js";
+import { onCapture, onPaint } from "./phases.js";
 
 const DRAWS = /^(draw(Arrays|Elements|RangeElements)|multiDraw|clear$|clearBuffer)/;
 const INDEPENDENT = /^(create|isContextLost|getContextAttributes|get(Supported)?Extension)/;
@@ -44,6 +46,7 @@ class Surface {
   constructor(gl) {
     this.gl = gl;
     this.preserves = gl.getContextAttributes().preserveDrawingBuffer;
+    this.isOffscreen = gl.canvas instanceof OffscreenCanvas;
   }
 
   run() {
@@ -89,13 +92,14 @@ class Surface {
     return (bits & needed) === needed && !limited && !everEnabled.has(gl.STENCIL_TEST);
   }
 
-  /** A browser starts each frame with an empty picture. It can only do so itself once a step. */
+  /** A browser starts each frame with an empty picture. It does so itself only for an element, once a step. */
   beforeDraw(name, [bits]) {
-    const startsAfresh = this.drawnInFrame !== frameNumber && !this.preserves && this.gl.canvas.isConnected;
+    const startsAfresh = this.drawnInFrame !== frameNumber && !this.preserves && isOnScreen(this.gl.canvas);
     const wipes = name === "clear" && this.wipesAll(bits);
     this.drawnInFrame = frameNumber;
     if (startsAfresh || wipes) this.dropDraws();
-    if (startsAfresh && !wipes && (this.renderedInStep === stepNumber || this.queue.length)) this.wipe();
+    const isStale = this.renderedInStep === stepNumber || this.queue.length || this.isOffscreen;
+    if (startsAfresh && !wipes && isStale) this.wipe();
   }
 
   wipe() {
@@ -160,20 +164,34 @@ function wrapCalls(prototype) {
   });
 }
 
+// A worker has only the second.
+const CANVAS_TYPES = [HTMLCanvasElement, OffscreenCanvas].filter(Boolean);
+
 function watchReaders() {
-  if (wrapped.has(HTMLCanvasElement)) return;
-  wrapped.add(HTMLCanvasElement);
+  if (wrapped.has(CANVAS_TYPES)) return;
+  wrapped.add(CANVAS_TYPES);
   const show = (canvas) => surfacesByCanvas.get(canvas)?.run();
-  beforeMethod(HTMLCanvasElement.prototype, "toDataURL", show);
-  beforeMethod(globalThis, "createImageBitmap", (_, [source]) => show(source));
-  for (const { prototype } of [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D]) {
-    for (const name of ["drawImage", "createPattern"])
-      beforeMethod(prototype, name, (_, [source]) => show(source));
+  const showSource = (_, [source]) => show(source);
+  beforeMethod(globalThis, "createImageBitmap", showSource);
+  if (VideoFrame) {
+    const construct = (type, args, newTarget) => {
+      show(args[0]);
+      return Reflect.construct(type, args, newTarget);
+    };
+    globalThis.VideoFrame = new Proxy(VideoFrame, { construct });
   }
-  for (const side of ["width", "height"]) {
-    const descriptor = Object.getOwnPropertyDescriptor(HTMLCanvasElement.prototype, side);
-    beforeMethod(descriptor, "set", show);
-    Object.defineProperty(HTMLCanvasElement.prototype, side, descriptor);
+  for (const type of [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D]) {
+    for (const name of ["drawImage", "createPattern"]) beforeMethod(type?.prototype, name, showSource);
+  }
+  for (const { prototype } of CANVAS_TYPES) {
+    for (const name of ["toDataURL", "captureStream", "convertToBlob", "transferToImageBitmap"]) {
+      beforeMethod(prototype, name, show);
+    }
+    for (const side of ["width", "height"]) {
+      const descriptor = Object.getOwnPropertyDescriptor(prototype, side);
+      beforeMethod(descriptor, "set", show);
+      Object.defineProperty(prototype, side, descriptor);
+    }
   }
 }
 
@@ -182,34 +200,31 @@ function runWaitingDraws() {
 }
 
 /** With `drawEveryTick`, nothing is dropped. That is there to compare against. */
-export function endWebglFrame(drawEveryTick) {
+function endWebglFrame(drawEveryTick) {
   if (drawEveryTick) runWaitingDraws();
   paceFrame();
   frameNumber++;
 }
 
 /** Draw what the screenshot will show. */
-export function endWebglStep() {
+function endWebglStep() {
   runWaitingDraws();
   restartPacing();
   frameNumber++;
   stepNumber++;
 }
 
-export function installWebgl() {
-  wrapMethod(
-    HTMLCanvasElement.prototype,
-    "getContext",
-    (native) =>
-      function (...args) {
-        const gl = native.apply(this, args);
-        if (gl && `${args[0]}`.includes("webgl") && !surfaces.has(gl)) {
-          surfaces.set(gl, new Surface(gl));
-          surfacesByCanvas.set(this, surfaces.get(gl));
-          wrapCalls(Object.getPrototypeOf(gl));
-          watchReaders();
-        }
-        return gl;
-      },
-  );
+function watchContext(canvas, [kind], gl) {
+  const isShown = !(canvas instanceof OffscreenCanvas) || isOnScreen(canvas);
+  if (!gl || !`${kind}`.includes("webgl") || surfaces.has(gl) || !isShown) return;
+  surfaces.set(gl, new Surface(gl));
+  surfacesByCanvas.set(canvas, surfaces.get(gl));
+  wrapCalls(Object.getPrototypeOf(gl));
+  watchReaders();
+}
+
+export function installWebgl(drawEveryTick) {
+  for (const { prototype } of CANVAS_TYPES) afterMethod(prototype, "getContext", watchContext);
+  onPaint(() => endWebglFrame(drawEveryTick));
+  onCapture(endWebglStep);
 }

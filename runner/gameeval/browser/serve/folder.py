@@ -69,6 +69,9 @@ class Folder:
     def _entry(self) -> Path | None:
         return self._locate_in_root(urlsplit(self.hosting.entry.replace("\\", "/")).path)
 
+    def is_entry(self, address: str) -> bool:
+        return self.locate(urlsplit(address).path) == self._entry
+
     def address(self, entry: str) -> str:
         """The address at which the browser opens a page of the folder."""
         page = entry.replace("\\", "/").lstrip("/")
