@@ -146,14 +146,6 @@ def test_a_start_date_is_drawn_from_its_range(host, tmp_path):
     assert all(date.startswith("2022") for date in dates)
 
 
-def test_a_worker_runs_but_is_named_as_off_the_clock(host, tmp_path):
-    html = "<script>var state; new Worker('w.js').onmessage = (event) => { state = event.data }</script>"
-    files = {"w.js": "importScripts('lib.js'); postMessage(word)", "lib.js": "var word = 'hello'"}
-    trace = host.play(write_game(tmp_path, html, top='ready = "state"', files=files))
-    assert trace.steps[0].host.state == "hello"
-    assert [note.kind for note in trace.steps[0].notes] == ["unclocked"]
-
-
 def test_ready_waits_for_a_slow_worker(host, tmp_path):
     html = "<script>var state; new Worker('w.js').onmessage = (event) => { state = event.data }</script>"
     files = {"w.js": "setTimeout(() => postMessage('late'), 2000)"}

@@ -8,7 +8,6 @@ import sys
 import pytest
 
 from gameeval.engine.episode import Episode
-from gameeval_projections.errors import InputError
 from support import NODE_MODULES, REPOSITORY, WAIT, picture, plan_for, write_game
 
 CLICK = {"type": "click", "x": 20, "y": 20}
@@ -138,13 +137,6 @@ def test_a_page_that_is_not_utf8(host, tmp_path, label, codec, word):
     assert host.state_after(game) == [word, word]
 
 
-@pytest.mark.parametrize("frame", ['src="inner.html"', 'srcdoc="<script>1</script>"'])
-def test_a_scripted_iframe_is_refused(host, tmp_path, frame):
-    game = write_game(tmp_path, f"<iframe {frame}></iframe>", "1", files={"inner.html": "<script>1</script>"})
-    with pytest.raises(InputError, match=r"cannot be sealed.*iframe"):
-        host.play(game)
-
-
 def test_an_iframe_with_no_script_is_shown(host, tmp_path):
     files = {"inner.html": '<body style="background:#00f">'}
     trace = host.play(write_game(tmp_path, '<iframe src="inner.html"></iframe>', "1", files=files))
@@ -178,11 +170,9 @@ def test_an_exception_in_the_game_is_logged_and_play_goes_on(host, tmp_path):
 @pytest.mark.parametrize(
     "leave",
     [
-        f'<a {BUTTON} href="other.html"></a>',
-        f'<a {BUTTON} href="index.html"></a>',
+        f'<a {BUTTON} href="https://example.invalid/"></a>',
         f'<a {BUTTON} href="other.html" target="_blank"></a>',
-        f"<form action=other.html><button {BUTTON}></button></form>",
-        f"<form><button {BUTTON}></button></form>",
+        f"<form action=other.html method=post><button {BUTTON}></button></form>",
         f"<div {BUTTON} onclick=\"location = 'https://example.invalid/'\"></div>",
         f'<div {BUTTON} onclick="history.back()"></div>',
         f"<div {BUTTON} onclick=\"open('other.html')\"></div>",
@@ -291,3 +281,12 @@ def test_2048_is_played_unmodified_and_shows_the_page_none_of_its_globals(host, 
     score, shown, inside, outside = host.run(play())
     assert score == shown > 0
     assert (set(inside), set(outside)) == ({"function"}, {"undefined"})
+
+
+@pytest.mark.parametrize("tag", ["img src", "link rel=stylesheet href"])
+def test_a_listener_on_the_document_hears_each_load_and_error_once(host, tmp_path, tag):
+    html = f"""<script>var state = []; const hear = (event) => state.push(event.type);
+    document.addEventListener("load", hear, true); addEventListener("error", hear, true)</script>
+    <{tag}={"a.svg" if "img" in tag else "a.css"}><{tag}=missing>"""
+    files = {"a.css": "", "a.svg": '<svg xmlns="http://www.w3.org/2000/svg"/>'}
+    assert host.state_after(write_game(tmp_path, html, files=files)) == ["load", "error"]

@@ -1,6 +1,6 @@
 // Tells the rest of the runtime about elements as they enter and leave the document, shadow trees included.
 
-import { afterMethod, afterSetter } from "./patch.js";
+import { afterMethod, afterSetter, holdLoadsFrom } from "./patch.js";
 
 const entering = [];
 const leaving = [];
@@ -50,7 +50,10 @@ export function reportChanges() {
 }
 
 export function installElementWatch() {
-  const watch = (root) => observer.observe(root, { childList: true, subtree: true });
+  const watch = (root) => {
+    observer.observe(root, { childList: true, subtree: true });
+    holdLoadsFrom(root);
+  };
   watch(document);
   afterMethod(Element.prototype, "attachShadow", (host, _, root) => {
     shadowRoots.set(host, root);

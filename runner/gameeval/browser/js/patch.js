@@ -68,16 +68,22 @@ export function afterConstructor(name, then) {
   if (native.prototype.constructor === native) native.prototype.constructor = globalThis[name];
 }
 
-const windowListeners = [];
+const lastingListeners = [];
+// By element, and then by type: the listeners that hold its events.
+const holders = new WeakMap();
+
+function listenLastingly(target, ...listening) {
+  lastingListeners.push([target, listening]);
+  addEventListener.apply(target, listening);
+}
 
 /** Listen on the window, ahead of the game. Unlike a bare listener, this one outlasts `document.open`. */
 export function listenToWindow(type, listener, options = true) {
-  windowListeners.push([type, listener, options]);
-  addEventListener(type, listener, options);
+  listenLastingly(globalThis, type, listener, options);
 }
 
 export function listenToWindowAgain() {
-  for (const listening of windowListeners) addEventListener(...listening);
+  for (const [target, listening] of lastingListeners) addEventListener.apply(target, listening);
 }
 
 /** Keep the browser's own events of these types from the game, which gets them from the clock instead. */
@@ -90,7 +96,18 @@ export function holdEvents(target, types, seen) {
   for (const type of types) {
     if (target === globalThis) listenToWindow(type, hold);
     else addEventListener.call(target, type, hold, true);
+    if (target.nodeType) holders.set(target, { ...holders.get(target), [type]: hold });
   }
+}
+
+/** A game may listen for its elements' loads at their root, so those that are held are held from there. */
+export function holdLoadsFrom(root) {
+  const hold = (event) => holders.get(event.target)?.[event.type]?.(event);
+  if (root === document) {
+    // An error passes the window first, and a load does not.
+    listenToWindow("error", hold);
+    listenLastingly(root, "load", hold, true);
+  } else for (const type of ["load", "error"]) addEventListener.call(root, type, hold, true);
 }
 
 /** Call a function of the game's as the browser would: an exception is reported, and play goes on. */

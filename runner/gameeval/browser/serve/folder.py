@@ -17,6 +17,7 @@ from gameeval.browser.serve.hosting import (
     unpack,
     unpacks_itself,
 )
+from gameeval.browser.serve.markup import page_charset
 from gameeval.browser.serve.server import ORIGIN, Request, Response
 
 # Manifests, solvers and traces, and the copies that editors leave of them.
@@ -127,6 +128,8 @@ class Folder:
         if kind.startswith(("text/", "application/json")):
             # Text is unpacked here, since it may have to be changed.
             body = self._copies.apply((unpack(body, encoding) or body) if encoding else body)
+            if kind == "text/html":
+                headers["Content-Type"] += f"; charset={page_charset(body)}"
         elif encoding:
             return Response(200, body, headers | {"Content-Encoding": encoding})
         return _in_range(Response(200, body, headers), request.headers.get("range", ""))

@@ -30,7 +30,7 @@ def _blank_page(charset: str, policy: str) -> Response:
 
 
 def _is_page(response: Response) -> bool:
-    return response.status == 200 and response.headers["Content-Type"] == "text/html"
+    return response.status == 200 and response.headers["Content-Type"].startswith("text/html")
 
 
 def _page_source(page: Response) -> str:
