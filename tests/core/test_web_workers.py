@@ -43,6 +43,15 @@ def test_a_workers_timers_frames_dates_and_chance_are_the_games(host, tmp_path, 
     assert first[3] != other[3] and first[4] != other[4]
 
 
+def test_starting_a_worker_leaves_the_pages_own_numbers_as_they_were(host, tmp_path):
+    draw = "var state = [Math.random(), crypto.randomUUID()]"
+    alone, with_worker = (
+        host.state_after(write_game(tmp_path, f"<script>{start}; {draw}</script>", files={"w.js": ""}))
+        for start in ("", "new Worker('w.js')")
+    )
+    assert alone == with_worker
+
+
 def test_computing_takes_no_time_and_the_slower_worker_that_was_asked_first_answers_first(host, tmp_path):
     work = "onmessage = ({data}) => { let x = 0; for (let i = 0; i < data; i++) x ^= i; postMessage([data, performance.now()]) }"
     script = "const pair = [0, 1].map(() => hear(new Worker('w.js'))); setTimeout(() => { pair[0].postMessage(2e8); pair[1].postMessage(1) }, 50)"

@@ -20,23 +20,24 @@ function generator(seed) {
 }
 
 /** Gives `(words) => next`: the source of a draw that takes so many words. `draws` is the audit's. */
-function stream(name, seed, draws) {
-  const next = generator(seed);
+function stream(name, seeds, draws, isForWorkers = false) {
+  const start = (all) => generator(isForWorkers ? [...all[name]].reverse().join("") : all[name]);
+  const [next, label] = [start(seeds), isForWorkers ? `${name}-workers` : name];
   if (!draws) return () => next;
-  return draws.tape
-    ? replayedDraws(name, next, generator(draws.spare[name]), draws)
-    : recordedDraws(name, next);
+  return draws.tape ? replayedDraws(label, next, start(draws.spare), draws) : recordedDraws(label, next);
 }
 
-/** A worker has streams of its own, each seeded by one draw from its owner's. */
+/** A worker has streams of its own. Their seeds are drawn apart, so that its owner's numbers stay the same. */
 export function seedsForWorker() {
   const seedFrom = (next) => Array.from({ length: 4 }, () => next().toString(16).padStart(8, "0")).join("");
-  return { shown: seedFrom(streams.shown(4)), hidden: seedFrom(streams.hidden(4)) };
+  const [shown, hidden] = streams.forWorkers.map((draw) => seedFrom(draw(4)));
+  return { shown, hidden };
 }
 
-export function installRandom({ shown, hidden }, draws) {
-  streams.shown ??= stream("shown", shown, draws);
-  streams.hidden ??= stream("hidden", hidden, draws);
+export function installRandom(seeds, draws) {
+  streams.shown ??= stream("shown", seeds, draws);
+  streams.hidden ??= stream("hidden", seeds, draws);
+  streams.forWorkers ??= ["shown", "hidden"].map((name) => stream(name, seeds, draws, true));
   const { shown: drawShown, hidden: drawHidden } = streams;
   Math.random = () => {
     const next = drawShown(2);
