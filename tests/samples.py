@@ -25,4 +25,5 @@ FILES = {
     "a.wav": sound(0.15),
     "long.wav": sound(1),
     "a.json": "1",
+    "empty.js": "",
 }

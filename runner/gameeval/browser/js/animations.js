@@ -1,10 +1,17 @@
 // CSS animations, transitions and `animate()` on the clock. The host has stopped the document's timeline,
 // and the browser's own events would come with the frames that it draws, so they are made here.
 
-import { TICK_MS } from "./clock.js";
+import { elapsed, TICK_MS } from "./clock.js";
 import { allRoots } from "./elements.js";
 import { settle } from "./loads.js";
-import { afterConstructor, afterMethod, holdEvents } from "./patch.js";
+import {
+  afterConstructor,
+  afterMethod,
+  holdEvents,
+  replaceGetter,
+  replaceMethod,
+  replaceSetter,
+} from "./patch.js";
 import { onAnimate, onRender } from "./phases.js";
 
 const BROWSER_EVENTS = [
@@ -21,6 +28,9 @@ const PREFIXED = {
 const listenedFor = new Set();
 // Each animation under way, with the iteration that the game was last told of (-1 before it starts).
 const underWay = new Map();
+// Each animation that the game has played or paused since the last tick, with its `ready` if that was read.
+const starting = new Map();
+const readyPromises = new WeakMap();
 
 /** Also brings styles up to date, which starts the transitions that are due. */
 function currentAnimations() {
@@ -47,8 +57,25 @@ function styleEvent(animation, phase) {
   return [[target, new (isTransition ? TransitionEvent : AnimationEvent)(name, fields)]];
 }
 
+function holdPlayback(animation) {
+  if (readyPromises.has(animation)) return;
+  readyPromises.set(animation, null);
+  holdEvents(animation, ["finish", "cancel"]);
+}
+
+async function endStarting() {
+  const waiting = [...starting].filter(([, ready]) => ready);
+  starting.clear();
+  for (const [animation, ready] of waiting) {
+    if (animation.playState !== "idle") ready.resolve(animation);
+    else ready.reject(new DOMException("The user aborted a request.", "AbortError"));
+  }
+  if (waiting.length) await settle();
+}
+
 function moveOn(animation) {
-  const { endTime, delay, duration, iterations } = animation.effect.getComputedTiming();
+  const { endTime = 0, delay, duration, iterations } = animation.effect?.getComputedTiming() ?? {};
+  if (!underWay.has(animation)) holdPlayback(animation);
   const time = animation.currentTime + TICK_MS * animation.playbackRate;
   const ends =
     animation.playbackRate > 0 ? time >= endTime - 0.01 : animation.playbackRate < 0 && time <= 0.01;
@@ -65,7 +92,9 @@ function moveOn(animation) {
 }
 
 async function runAnimations() {
-  const running = currentAnimations().filter(
+  if (starting.size) await endStarting();
+  // The document does not list one whose target is outside it, or that has none.
+  const running = [...new Set([...currentAnimations(), ...underWay.keys()])].filter(
     (animation) => animation.playState === "running" && animation.timeline instanceof DocumentTimeline,
   );
   const events = running.flatMap(moveOn);
@@ -82,16 +111,66 @@ async function runAnimations() {
   }
 }
 
+/** The browser would finish each of these calls when it next draws. */
+function installPlayback() {
+  const owner = Animation.prototype;
+  const changed = (animation) => {
+    holdPlayback(animation);
+    if (!starting.has(animation)) starting.set(animation, null);
+    // One that a style has made is found at the next tick, which then sends its first event.
+    const isStyle = animation instanceof CSSAnimation || animation instanceof CSSTransition;
+    if (!isStyle && !underWay.has(animation)) underWay.set(animation, -1);
+  };
+  afterConstructor("Animation", holdPlayback);
+  afterMethod(Element.prototype, "animate", (_, __, animation) => changed(animation));
+  for (const [method, state] of Object.entries({ play: "running", pause: "paused" })) {
+    replaceMethod(owner, method, (animation, _, native) => {
+      const before = animation.playState;
+      native();
+      if (before !== state) changed(animation);
+    });
+  }
+  replaceMethod(owner, "updatePlaybackRate", (animation, [rate]) => {
+    animation.playbackRate = rate;
+  });
+  replaceMethod(owner, "reverse", (animation) => {
+    animation.playbackRate *= -1;
+    animation.play();
+  });
+  const isStarting = (animation) =>
+    ["running", "paused"].includes(animation.playState) &&
+    (starting.has(animation) || (animation.playState === "running" && !underWay.has(animation)));
+  replaceGetter(owner, "pending", isStarting);
+  replaceGetter(owner, "ready", (animation) => {
+    holdPlayback(animation);
+    if (isStarting(animation) && !starting.get(animation)) {
+      const ready = Promise.withResolvers();
+      ready.promise.catch(() => {});
+      starting.set(animation, ready);
+      readyPromises.set(animation, ready.promise);
+    }
+    if (!readyPromises.get(animation)) readyPromises.set(animation, Promise.resolve(animation));
+    return readyPromises.get(animation);
+  });
+  replaceGetter(owner, "startTime", (animation) => {
+    const { playState, currentTime, playbackRate } = animation;
+    if (isStarting(animation) || ["idle", "paused"].includes(playState)) return null;
+    return elapsed() - currentTime / (playbackRate || 1);
+  });
+  replaceSetter(owner, "startTime", (animation, time, native) => {
+    if (time === null) return native(null);
+    if (animation.playState !== "running") animation.play();
+    starting.get(animation)?.resolve(animation);
+    starting.delete(animation);
+    animation.currentTime = (elapsed() - time) * animation.playbackRate;
+  });
+}
+
 export function installAnimations() {
   onAnimate(runAnimations);
   onRender(currentAnimations);
   holdEvents(globalThis, BROWSER_EVENTS);
   afterMethod(Element.prototype, "attachShadow", (_, __, root) => holdEvents(root, BROWSER_EVENTS));
-  const adopt = (animation) => holdEvents(animation, ["finish", "cancel"]);
-  afterConstructor("Animation", adopt);
-  afterMethod(Element.prototype, "animate", (_, __, animation) => {
-    adopt(animation);
-    underWay.set(animation, -1);
-  });
+  installPlayback();
   afterMethod(EventTarget.prototype, "addEventListener", (_, [type]) => listenedFor.add(type));
 }

@@ -1,26 +1,65 @@
-// A document's images, style sheets and sounds in the queue of loads.
+// A document's images and style sheets in the queue of loads.
 
-import { onEnter, onSetAttribute } from "./elements.js";
+import { onEnter, onMakeDetached, onSetAttribute, reportChanges } from "./elements.js";
 import { inTurn, queueLoad } from "./loads.js";
-import { afterSetter, holdEvents, replaceGetter, wrapMethod } from "./patch.js";
+import { afterSetter, holdEvents, replaceGetter, replaceMethod } from "./patch.js";
 
 const toBlob = Response.prototype.blob;
+
+const copyNode = Node.prototype.cloneNode;
+const isReallyComplete = Object.getOwnPropertyDescriptor(HTMLImageElement.prototype, "complete").get;
+const MAX_KEPT_IMAGES = 2000;
 
 // For each image or style sheet that is loading, a promise of "load" or "error".
 export const arrivals = new WeakMap();
 const arrivers = new WeakMap();
+// The images that are not yet complete for the game, though the browser may have them.
+const incomplete = new Set();
+const unarrived = new Set();
+// An image that the game has had is complete at once. A copy of each keeps the browser from forgetting it.
+const keptImages = new Map();
+
+const imageKey = (image) => `${image.crossOrigin} ${image.src} ${image.srcset}`;
+
+function keepImage(image) {
+  if (keptImages.has(imageKey(image))) return;
+  keptImages.set(imageKey(image), copyNode.call(image));
+  if (keptImages.size > MAX_KEPT_IMAGES) keptImages.delete(keptImages.keys().next().value);
+}
+
+/** Wait until the browser has every image that was asked for, so that none is there only by luck. */
+export function imagesArrived() {
+  const waiting = [...unarrived].filter(willLoad).map((image) => arrivals.get(image));
+  unarrived.clear();
+  return Promise.all(waiting);
+}
 
 function expect(element, what) {
-  if (arrivals.has(element)) return;
-  if (!arrivers.has(element))
+  const isImage = element instanceof HTMLImageElement;
+  if (isImage && !(keptImages.has(imageKey(element)) && isReallyComplete.call(element)))
+    incomplete.add(element);
+  else incomplete.delete(element);
+  if (isImage) unarrived.add(element);
+  if (!arrivers.has(element)) {
     holdEvents(element, ["load", "error"], ({ type }) => arrivers.get(element)(type));
+  }
+  // A new source takes the place of one that the game has not yet heard of.
+  arrivers.get(element)?.(null);
   const arrival = new Promise((resolve) => arrivers.set(element, resolve));
   arrivals.set(element, arrival);
+  const isCurrent = () => arrivals.get(element) === arrival;
+  const wait = async () => {
+    if (!isCurrent() || !willLoad(element)) return null;
+    if (isImage) await imagesArrived();
+    return arrival;
+  };
   const announce = (type) => {
-    arrivals.delete(element);
+    if (!isCurrent()) return;
+    for (const list of [arrivals, incomplete, unarrived]) list.delete(element);
+    if (isImage && type === "load") keepImage(element);
     if (type) dispatchEvent.call(element, new Event(type));
   };
-  queueLoad(what, () => (willLoad(element) ? arrival : null), announce);
+  queueLoad(what, wait, announce);
 }
 
 function willLoad(element) {
@@ -39,7 +78,7 @@ function installElements() {
   const load = (element) => {
     const isImage = element instanceof HTMLImageElement;
     if (!isImage && !(element instanceof HTMLLinkElement || element instanceof HTMLStyleElement)) return;
-    if (!willLoad(element)) return;
+    if (!willLoad(element) || (!isImage && arrivals.has(element))) return;
     seen.add(element);
     if (element.loading === "lazy") element.loading = "eager";
     expect(element, isImage ? "An image" : "A style sheet");
@@ -53,12 +92,20 @@ function installElements() {
   };
   afterSetter(HTMLLinkElement.prototype, "href", relink);
   onSetAttribute((element, name) => {
-    if (name === "src") load(element);
+    if (name === "src" || name === "srcset") load(element);
     else if (name === "href" && element instanceof HTMLLinkElement) relink(element);
   });
   onEnter((element) => {
     if (element instanceof HTMLLinkElement) sheetOf.set(element, element.href);
-    if (element instanceof HTMLImageElement ? !element.complete : !seen.has(element)) load(element);
+    if (!seen.has(element)) load(element);
+    else if (element instanceof HTMLImageElement && !arrivals.has(element) && !element.complete)
+      load(element);
+  });
+  onMakeDetached((element) => element instanceof HTMLImageElement && !seen.has(element) && load(element));
+  replaceGetter(HTMLImageElement.prototype, "complete", (image, native) => {
+    // Markup that the running script has just written is not yet known here.
+    if (!seen.has(image)) reportChanges();
+    return incomplete.has(image) && willLoad(image) ? false : native();
   });
 }
 
@@ -77,25 +124,13 @@ function installDecoding() {
       );
     });
   };
-  wrapMethod(
-    HTMLCanvasElement.prototype,
-    "toBlob",
-    () =>
-      function (callback, ...format) {
-        const address = this.toDataURL(...format);
-        queueLoad("Encoding an image", () => fetch(address).then((file) => toBlob.call(file)), callback);
-      },
-  );
-  wrapMethod(
-    BaseAudioContext.prototype,
-    "decodeAudioData",
-    (native) =>
-      function (data, success, failure) {
-        const decoded = inTurn("Decoding sound", native.call(this, data));
-        if (success || failure) decoded.then(success, failure ?? (() => {}));
-        return decoded;
-      },
-  );
+  replaceMethod(HTMLCanvasElement.prototype, "toBlob", (canvas, [callback, ...format]) => {
+    if (typeof callback !== "function") throw new TypeError("toBlob needs a function");
+    const address = canvas.toDataURL(...format);
+    const isEmpty = address === "data:,";
+    const encode = () => (isEmpty ? null : fetch(address).then((file) => toBlob.call(file)));
+    queueLoad("Encoding an image", encode, callback);
+  });
 }
 
 export function installAssets() {

@@ -6,6 +6,7 @@ const entering = [];
 const leaving = [];
 const editing = [];
 const attributeSetting = [];
+const making = [];
 const shadowRoots = new WeakMap();
 const liveShadowRoots = new Set();
 const findAll = Element.prototype.querySelectorAll;
@@ -16,6 +17,16 @@ export const onLeave = (listener) => leaving.push(listener);
 /** `listener` runs before a call that changes the tree returns to the game. */
 export const onEdit = (listener) => editing.push(listener);
 export const onSetAttribute = (listener) => attributeSetting.push(listener);
+/** `listener` is given each element that is cloned, or parsed from a string, outside the document. */
+export const onMakeDetached = (listener) => making.push(listener);
+
+/** The shadow root of `host`, even a closed one. */
+export const shadowRootOf = (host) => shadowRoots.get(host) ?? null;
+
+/** The element inside which `node` is drawn: its slot, its parent or its host. */
+export function layoutParent(node) {
+  return node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
+}
 
 /** Call `visit` for `node` and each element below it. */
 export function eachElement(node, visit) {
@@ -49,7 +60,25 @@ export function reportChanges() {
   report(observer.takeRecords());
 }
 
+function installDetachedWatch() {
+  const made = (node) => {
+    if (node.isConnected || node.ownerDocument !== document) return;
+    for (const root of node instanceof Element ? [node] : [...(node.children ?? [])]) {
+      eachElement(root, (element) => {
+        for (const listener of making) listener(element);
+      });
+    }
+  };
+  afterMethod(Node.prototype, "cloneNode", (_, __, copy) => made(copy));
+  afterMethod(Document.prototype, "importNode", (_, __, copy) => made(copy));
+  afterMethod(Range.prototype, "createContextualFragment", (_, __, fragment) => made(fragment));
+  afterMethod(Element.prototype, "insertAdjacentHTML", (element) => made(element.parentNode ?? element));
+  afterSetter(Element.prototype, "innerHTML", made);
+  afterSetter(ShadowRoot.prototype, "innerHTML", made);
+}
+
 export function installElementWatch() {
+  installDetachedWatch();
   const watch = (root) => {
     observer.observe(root, { childList: true, subtree: true });
     holdLoadsFrom(root);

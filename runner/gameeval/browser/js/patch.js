@@ -119,13 +119,13 @@ export function guarded(callback, ...args) {
   }
 }
 
-/** Have `new` on a global class call `make(construct, args)`, where `construct(args)` is the browser's own. */
+/** Have `new` on a global class call `make(construct, args, type)`. `construct(args)` is the browser's own. */
 export function wrapConstructor(name, make) {
   const native = globalThis[name];
   if (!native) return;
   globalThis[name] = new Proxy(native, {
     construct: (target, args, newTarget) =>
-      make((given) => Reflect.construct(target, given, newTarget), args),
+      make((given) => Reflect.construct(target, given, newTarget), args, newTarget),
   });
   native.prototype.constructor = globalThis[name];
 }

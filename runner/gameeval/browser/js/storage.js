@@ -1,10 +1,108 @@
-// What a page stores, so that none of it reaches the next episode.
+// What a page stores or is granted. Its answers take no game time, and none of it reaches the next episode.
 
-import { afterMethod, afterSetter } from "./patch.js";
+import { inTurn, queueLoad } from "./loads.js";
+import { note } from "./notes.js";
+import { afterMethod, afterSetter, once, replaceGetter, replaceMethod, standIn } from "./patch.js";
 import { shared } from "./realm.js";
 
 // `outlasts`: whether the game has stored something that a new document would not clear.
 export const stored = shared("stored", () => ({ outlasts: false }));
+
+// The machine's free disk would decide this.
+const QUOTA_BYTES = 2 ** 31;
+
+function rememberStored() {
+  stored.outlasts = true;
+}
+
+/** Put each promise that the methods of these classes give in the queue of loads. */
+function answerInTurn(what, classNames) {
+  for (const className of classNames.split(" ")) {
+    const owner = globalThis[className]?.prototype ?? {};
+    for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(owner))) {
+      if (typeof value !== "function" || name === "constructor") continue;
+      replaceMethod(owner, name, (_, args, native) => {
+        const result = native(...args);
+        return result instanceof Promise ? inTurn(what, result) : result;
+      });
+    }
+  }
+}
+
+/** Call `prepare` when the game first reads this property. */
+function onFirstRead(owner, name, prepare) {
+  if (!Object.hasOwn(owner, name)) return;
+  const prepareOnce = once(prepare);
+  replaceGetter(owner, name, (_, native) => {
+    prepareOnce();
+    return native();
+  });
+}
+
+function installLocks() {
+  const owner = LockManager.prototype;
+  const { query } = owner;
+  // The browser answers in order, so by the second answer it has granted and released all that it can.
+  const awaitGrants = (locks) => queueLoad("A lock", () => query.call(locks).then(() => query.call(locks)));
+  replaceMethod(owner, "query", (_, __, native) => inTurn("A lock", native()));
+  replaceMethod(owner, "request", (locks, args, native) => {
+    const callback = args.pop();
+    const hold = (lock) =>
+      inTurn("A lock", Promise.resolve(lock))
+        .then(callback)
+        .finally(() => awaitGrants(locks));
+    awaitGrants(locks);
+    const released = native(...args, hold);
+    const tell = () => inTurn("A lock", released);
+    return released.then(tell, tell);
+  });
+}
+
+/** A service worker would answer requests in place of the server that seals them, so none ever starts. */
+function installServiceWorkers() {
+  const owner = ServiceWorkerContainer.prototype;
+  const registrations = new Map();
+  const answer = (value) => inTurn("A service worker", Promise.resolve(value));
+  const registrationFor = (scope) => {
+    const workers = { active: null, installing: null, waiting: null, onupdatefound: null };
+    const fields = {
+      ...workers,
+      scope,
+      update: () => answer(registration),
+      unregister: () => answer(registrations.delete(scope)),
+    };
+    const registration = standIn(ServiceWorkerRegistration, fields, new EventTarget());
+    return registration;
+  };
+  const register = async (address, options) => {
+    const url = new URL(address, document.baseURI);
+    const scope = options?.scope ? new URL(options.scope, document.baseURI).href : new URL(".", url).href;
+    if (url.origin !== location.origin)
+      throw new DOMException("The script has another origin.", "SecurityError");
+    if (!(await fetch(url, { method: "HEAD" })).ok) throw new TypeError(`Failed to register ${url}.`);
+    note("blocked", `the service worker ${url}`);
+    if (!registrations.has(scope)) registrations.set(scope, registrationFor(scope));
+    return registrations.get(scope);
+  };
+  replaceMethod(owner, "register", (_, args) => inTurn("A service worker", register(...args)));
+  replaceMethod(owner, "getRegistrations", () => answer([...registrations.values()]));
+  replaceMethod(owner, "getRegistration", (_, [address = ""]) => {
+    const { href } = new URL(address, document.baseURI);
+    return answer([...registrations.values()].find(({ scope }) => href.startsWith(scope)));
+  });
+}
+
+function installFiles() {
+  afterMethod(StorageManager.prototype, "getDirectory", rememberStored);
+  replaceMethod(StorageManager.prototype, "estimate", async () => ({ quota: QUOTA_BYTES, usage: 0 }));
+  const files =
+    "FileSystemHandle FileSystemDirectoryHandle FileSystemFileHandle FileSystemWritableFileStream";
+  answerInTurn("Storage", `StorageManager ${files}`);
+  const { close } = WritableStream.prototype;
+  FileSystemWritableFileStream.prototype.close = function () {
+    return inTurn("Storage", close.call(this));
+  };
+}
 
 export function installStorage(fresh) {
   if (fresh) {
@@ -13,14 +111,37 @@ export function installStorage(fresh) {
     globalThis.name = "";
     globalThis.history.replaceState(null, "");
   }
-  const remember = () => {
-    stored.outlasts = true;
+  afterSetter(Document.prototype, "cookie", rememberStored);
+  afterSetter(History.prototype, "scrollRestoration", rememberStored);
+  afterMethod(Navigation.prototype, "updateCurrentEntry", rememberStored);
+  afterMethod(Navigation.prototype, "navigate", rememberStored);
+  afterMethod(IDBFactory.prototype, "open", rememberStored);
+  afterMethod(globalThis, "webkitRequestFileSystem", rememberStored);
+  replaceMethod(IDBFactory.prototype, "databases", (_, __, native) => inTurn("IndexedDB", native()));
+  replaceMethod(Notification, "requestPermission", (_, [callback], native) => {
+    rememberStored();
+    const permission = inTurn("A permission", native());
+    if (callback) permission.then(callback);
+    return permission;
+  });
+  onFirstRead(globalThis, "caches", () => {
+    afterMethod(CacheStorage.prototype, "open", rememberStored);
+    answerInTurn("A cache", "CacheStorage Cache");
+  });
+  onFirstRead(globalThis, "cookieStore", () => {
+    afterMethod(CookieStore.prototype, "set", rememberStored);
+    answerInTurn("A cookie", "CookieStore");
+  });
+  const services = {
+    locks: installLocks,
+    permissions: () => answerInTurn("A permission", "Permissions"),
+    serviceWorker: installServiceWorkers,
+    storage: installFiles,
+    storageBuckets() {
+      rememberStored();
+      answerInTurn("Storage", "StorageBucketManager StorageBucket");
+    },
+    wakeLock: () => answerInTurn("A wake lock", "WakeLock WakeLockSentinel"),
   };
-  afterSetter(Document.prototype, "cookie", remember);
-  afterMethod(CookieStore?.prototype, "set", remember);
-  afterMethod(IDBFactory.prototype, "open", remember);
-  afterMethod(CacheStorage.prototype, "open", remember);
-  afterMethod(StorageManager.prototype, "getDirectory", remember);
-  // A service worker would answer requests in place of the server that seals them.
-  ServiceWorkerContainer.prototype.register = () => new Promise(() => {});
+  for (const [name, prepare] of Object.entries(services)) onFirstRead(Navigator.prototype, name, prepare);
 }
