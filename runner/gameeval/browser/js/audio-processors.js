@@ -16,6 +16,8 @@ const processors = new WeakMap();
 const processorsFedBy = new WeakMap();
 const workletContexts = new WeakMap();
 const workletScopes = new WeakMap();
+// The game's own MessageChannel, whose messages are on the clock.
+let ClockedChannel;
 
 function addProcessor(node, frames, process) {
   const seconds = frames / node.context.sampleRate;
@@ -129,7 +131,7 @@ function workletNode(context, name, options = {}) {
   const type = scope?.types.get(name);
   if (!type) throw new DOMException(`The node name '${name}' is not defined.`, "InvalidStateError");
   const { numberOfInputs = 1, numberOfOutputs = 1, outputChannelCount, parameterData } = options;
-  const { port1, port2 } = new MessageChannel();
+  const { port1, port2 } = new ClockedChannel();
   const described = [...(type.parameterDescriptors ?? [])];
   const parameters = new Map(
     described.map((it) => [it.name, workletParam(context, it, parameterData?.[it.name])]),
@@ -174,6 +176,7 @@ function workletNode(context, name, options = {}) {
 }
 
 function installWorklets() {
+  ClockedChannel = globalThis.MessageChannel;
   replaceGetter(BaseAudioContext.prototype, "audioWorklet", (context, native) => {
     if (audioClocks.has(context)) workletContexts.set(native(), context);
     return native();

@@ -10,6 +10,7 @@ import { installIntersectionObserver } from "./intersection-observer.js";
 import { installMedia } from "./media.js";
 import { installPerformance } from "./performance.js";
 import { installResizeObserver } from "./resize-observer.js";
+import { installSmil } from "./smil.js";
 import { installSpeech } from "./speech.js";
 import { installStorage } from "./storage.js";
 import { installTransfers } from "./transfers.js";
@@ -30,6 +31,7 @@ export function installShims({ fresh }) {
   // In the order in which a browser's frame tells of them.
   installFrameEvents();
   installAnimations();
+  installSmil();
   installViewTransitions();
   installResizeObserver();
   installIntersectionObserver();

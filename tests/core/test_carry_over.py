@@ -1,0 +1,64 @@
+"""An episode finds a used tab just as it would find a new one."""
+
+import pytest
+
+from samples import FILES
+from support import WAIT, write_game
+
+pytestmark = pytest.mark.slow
+
+CLICK = {"type": "click", "x": 5, "y": 5}
+DOT = "data:image/gif;base64,R0lGODlhAQABAIAAAP8AAAAAACwAAAAAAQABAAACAkQBADs="
+PAGE = """<!doctype html><input id=field><a id=link href=#seen>link</a><div id=box style="height: 20px; overflow: auto">
+<p style="height: 900px"></div><p style="height: 900px">"""
+OPFS = "(await navigator.storage.getDirectory())"
+
+# What one episode does, and how the next would tell.
+TRACES = {
+    "image": ("", f"[{DOT!r}, 'a.png'].map(src => Object.assign(new Image, {{src}})).map(it => [it.complete, it.width])"),
+    "font": ("", "(face => [face.status, face.load().catch(() => {}), face.status])(new FontFace('f', 'url(a.json)'))"),
+    "session": ("sessionStorage.n = 1", "sessionStorage.length"),
+    "cookie store": ("await cookieStore.set('n', '1')", "document.cookie"),
+    "database": ("indexedDB.open('n')", "await indexedDB.databases()"),
+    "cache": ("await caches.open('n')", "await caches.keys()"),
+    "file": (f"await {OPFS}.getFileHandle('n', {{create: true}})", f"await {OPFS}.getFileHandle('n').catch(() => 0)"),
+    "bucket": ("await navigator.storageBuckets.open('n')", "await navigator.storageBuckets.keys()"),
+    "lock": ("navigator.locks.request('n', () => new Promise(() => {}))", "await navigator.locks.query()"),
+    "permission": (
+        "await Notification.requestPermission()",
+        "[Notification.permission, (await navigator.permissions.query({name: 'notifications'})).state]",
+    ),
+    "service worker": (
+        "await navigator.serviceWorker.register('empty.js')",
+        "(await navigator.serviceWorker.getRegistrations()).length",
+    ),
+    "activation": ("", "[navigator.userActivation.hasBeenActive, navigator.userActivation.isActive]"),
+    "full screen": ("await box.requestFullscreen()", "[document.fullscreen, box.offsetHeight]"),
+    "scroll restoration": ("history.scrollRestoration = 'manual'", "history.scrollRestoration"),
+    "entry state": ("navigation.updateCurrentEntry({state: 1})", "navigation.currentEntry.getState()"),
+    "history": ("link.click(); history.pushState(1, '', '?n')", "[location.href, navigation.entries().length, navigation.canGoBack]"),
+    "form": ("field.value = 'n'; field.focus(); box.scrollTop = 9", "[field.value, document.activeElement.id, box.scrollTop]"),
+    "how it was reached": (
+        "",
+        "[document.referrer, performance.navigation.type, navigation.activation.navigationType, "
+        "navigation.activation.from?.url, document.lastModified]",
+    ),
+    "timeline": (
+        "performance.mark('n')",
+        "JSON.stringify([performance, performance.getEntries(), performance.memory, performance.eventCounts.get('click')])",
+    ),
+    "media session": ("navigator.mediaSession.playbackState = 'playing'", "navigator.mediaSession.playbackState"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("kind", TRACES)
+def test_the_next_episode_cannot_tell(host, tmp_path, kind):
+    leave, look = TRACES[kind]
+    script = f"""var state = {{}}; const look = async () => ({look});
+        look().then((seen) => state.seen = JSON.stringify([seen]));
+        onclick = async () => {{ onclick = null; {leave}; state.left = true }}"""
+    game = write_game(tmp_path, f"{PAGE}<script>{script}</script>", files=FILES)
+    first, second = (host.play(game, CLICK, WAIT) for _ in range(2))
+    assert set(first.steps[-1].host.state) == {"seen", "left"}
+    assert [step.host.state for step in first.steps] == [step.host.state for step in second.steps]
+    assert first.steps == second.steps
