@@ -51,7 +51,9 @@ def test_exit_goes_back_one_element_at_a_time(host, tmp_path):
     assert [screen.getpixel((100, 140)) for screen in screens] == [WHITE, BLUE, GREEN, BLUE, WHITE, WHITE]
 
 
-@pytest.mark.parametrize(("delay", "first"), [(4900, "fullscreenchange div"), (5100, "fullscreenerror nothing")])
+@pytest.mark.parametrize(
+    ("delay", "first"), [(4900, "fullscreenchange div"), (5100, "fullscreenerror nothing")]
+)
 def test_a_press_allows_it_for_five_seconds_of_game_time(host, tmp_path, delay, first):
     script = f"onclick = () => setTimeout(() => box.requestFullscreen().catch(() => {{}}), {delay})"
     log, _ = play(host, tmp_path, script, CLICK, {"type": "wait", "ticks": 320})

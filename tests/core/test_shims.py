@@ -17,14 +17,17 @@ pytestmark = pytest.mark.slow
 PROBES = Path(__file__).with_name("probes")
 KINDS = sorted(file.stem for file in PROBES.glob("*.js") if file.stem != "harness")
 PAGE = "<!doctype html><body><script src=harness.js></script><script src=probes.js></script>"
-STATE = "({results, finishedAt, unfinished: [...unfinished]})"
+FRAMING_PAGE = """<!doctype html><body style="margin: 0">
+<iframe src=probes.html width=400 height=300 style="border: 0; display: block"></iframe>"""
+# Of the window that has the probes.
+STATE = "(({results, finishedAt, unfinished}) => ({results, finishedAt, unfinished: [...unfinished]}))(self[0] ?? self)"
 TICKS = 240
 
 
-def probe_game(folder, kind):
+def probe_game(folder, kind, page=PAGE):
     scripts = {"harness.js": PROBES / "harness.js", "probes.js": PROBES / f"{kind}.js"}
-    files = FILES | {name: file.read_bytes() for name, file in scripts.items()}
-    return write_game(folder, PAGE, STATE, top="viewport = [400, 300]", files=files)
+    files = FILES | {"probes.html": PAGE} | {name: file.read_bytes() for name, file in scripts.items()}
+    return write_game(folder, page, STATE, top="viewport = [400, 300]", files=files)
 
 
 async def plain_results(manifest):
@@ -42,13 +45,18 @@ async def plain_results(manifest):
         await server.close()
 
 
+def differing(results, expected):
+    assert set(results) == set(expected)
+    return {name: (results[name], result) for name, result in expected.items() if results[name] != result}
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_probes_agree_with_a_plain_page(host, tmp_path, kind):
     game = probe_game(tmp_path, kind)
     sealed = host.state_after(game, {"type": "wait", "ticks": TICKS})
     assert sealed["unfinished"] == []
     assert [result for result in sealed["results"].values() if "the probe threw" in result] == []
-    assert sealed["results"] == host.run(plain_results(game))
+    assert differing(sealed["results"], host.run(plain_results(game))) == {}
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -59,3 +67,12 @@ def test_probes_end_at_the_same_times_whenever_frames_are_drawn(host, portable_h
     assert whole["finishedAt"]
     assert host.state_after(game, *steps) == whole
     assert portable_host.state_after(game, *steps) == whole
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_probes_give_the_same_in_a_frame(host, tmp_path, kind):
+    wait = {"type": "wait", "ticks": TICKS}
+    alone = host.state_after(probe_game(tmp_path / "alone", kind), wait)
+    framed = host.state_after(probe_game(tmp_path / "framed", kind, FRAMING_PAGE), wait)
+    assert framed["unfinished"] == []
+    assert differing(framed["results"], alone["results"]) == {}

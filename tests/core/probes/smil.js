@@ -1,4 +1,5 @@
-const TIMES = [0, 0.13, 0.4, 0.77, 1.15, 1.6, 2.3, 3.45, 0.3];
+// None falls on a change of interval, or gives a value half way between two rounded ones.
+const TIMES = [0, 0.137, 0.413, 0.771, 1.157, 1.613, 2.339, 3.457, 0.317];
 const rounded = (numbers) => numbers.map((number) => Math.round(number * 5) / 5 + 0);
 const scene = (inner, attributes = "") =>
   add(`<svg style="position: fixed; left: 0; top: 0"><rect x=5 width=20 height=10 ${attributes}>${inner}</rect></svg>`);

@@ -6,6 +6,7 @@ import { installAssets } from "./assets.js";
 import { installCustomElements } from "./custom-elements.js";
 import { installFrameEvents } from "./frame-events.js";
 import { installFullscreen } from "./fullscreen.js";
+import { hideEarlierHistory } from "./history.js";
 import { installIntersectionObserver } from "./intersection-observer.js";
 import { installMedia } from "./media.js";
 import { installPerformance } from "./performance.js";
@@ -19,6 +20,7 @@ import { installWebAudio } from "./web-audio.js";
 
 export function installShims({ fresh }) {
   installStorage(fresh);
+  if (fresh) hideEarlierHistory();
   installActivation();
   installFullscreen();
   installTransfers();
