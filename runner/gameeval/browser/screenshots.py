@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable
 from typing import Any
 
-from gameeval._util.concurrency import gather_all
 from gameeval._util.images import Box
 from gameeval.browser.cdp.connection import BrowserError, Connection
 
@@ -48,19 +47,12 @@ class Screen:
                 self._loading.clear()
 
     async def watch_assets(self, watching: bool) -> None:
-        """Start or stop following requests. A loading page waits for them itself, and each costs events.
-
-        Stopping also empties the renderer's own cache, from which the next page would get images at once.
-        """
+        """Start or stop following requests. A loading page waits for them itself, and each costs events."""
         self._loading.clear()
         if watching:
             await self._connection.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0)
         else:
-            await gather_all(
-                self._connection.send("Network.setCacheDisabled", cacheDisabled=True),
-                self._connection.send("Network.setCacheDisabled", cacheDisabled=False),
-                self._connection.send("Network.disable"),
-            )
+            await self._connection.send("Network.disable")
 
     async def show_only(self, box: Box | None) -> None:
         """Have the browser draw only this part of the document, or all the viewport. The page cannot tell."""

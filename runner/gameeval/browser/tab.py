@@ -65,6 +65,8 @@ class Tab:
         self.loads = 0
         # Whether the page has had a frame, whose window must then be examined too.
         self.has_frames = False
+        # Whether the renderer holds something that the next page would get at once, where a new tab waits.
+        self.has_warm_cache = False
         # False once something may carry over to another episode.
         self.reusable = True
         self._blank: GlobalNames = {}
@@ -120,7 +122,17 @@ class Tab:
         await gather_all(self.screen.watch_assets(True), world.call("announceLoad"))
         return world
 
+    async def _empty_cache(self) -> None:
+        """Empty the renderer's own cache. The next load is slower for it, so this is done only at need."""
+        self.has_warm_cache = False
+        await gather_all(
+            self.connection.send("Network.setCacheDisabled", cacheDisabled=True),
+            self.connection.send("Network.setCacheDisabled", cacheDisabled=False),
+        )
+
     async def _leave_page(self, following: str) -> None:
+        if self.has_warm_cache:
+            await self._empty_cache()
         await gather_all(self.screen.watch_assets(False), self.screen.show_only(None))
         await self.input_sender.leave_page()
         if "#" in following:

@@ -192,6 +192,7 @@ class Controller:
     def _take_report(self, report: dict[str, Any]) -> None:
         self.log.add(report["notes"])
         self.tab.has_frames |= report["hasHadFrames"]
+        self.tab.has_warm_cache |= report["hasWarmCache"]
         self._wants_next_page = report["wantsNextPage"]
         if report["storedMore"]:
             self.tab.reusable = False

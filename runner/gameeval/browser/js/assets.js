@@ -3,6 +3,7 @@
 import { onEnter, onMakeDetached, onSetAttribute, reportChanges } from "./elements.js";
 import { inTurn, queueLoad } from "./loads.js";
 import { afterSetter, holdEvents, replaceGetter, replaceMethod } from "./patch.js";
+import { stored } from "./storage.js";
 
 const toBlob = Response.prototype.blob;
 
@@ -18,6 +19,16 @@ const incomplete = new Set();
 const unarrived = new Set();
 // An image that the game has had is complete at once. A copy of each keeps the browser from forgetting it.
 const keptImages = new Map();
+let isMarkup = false;
+
+/** Call `write`, whose elements come from the page's own markup and not from a script. */
+export function asMarkup(write) {
+  reportChanges();
+  isMarkup = true;
+  const result = write();
+  isMarkup = false;
+  return result;
+}
 
 const imageKey = (image) => `${image.crossOrigin} ${image.src} ${image.srcset}`;
 
@@ -40,6 +51,8 @@ function expect(element, what) {
     incomplete.add(element);
   else incomplete.delete(element);
   if (isImage) unarrived.add(element);
+  // The server lets no other image be cached, and the parser waits for its sheets wherever they come from.
+  stored.hasWarmCache ||= isImage ? /\bdata:/i.test(imageKey(element)) : !isMarkup;
   if (!arrivers.has(element)) {
     holdEvents(element, ["load", "error"], ({ type }) => arrivers.get(element)(type));
   }

@@ -100,6 +100,7 @@ async function endStep(watch) {
     notes: takeNotes(),
     crop: cropBox(),
     storedMore: stored.outlasts,
+    hasWarmCache: stored.hasWarmCache,
     hasHadFrames: hasHadFrames(),
     isUnread: unread !== null,
     wantsNextPage: voyage.next !== null,

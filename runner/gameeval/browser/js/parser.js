@@ -1,6 +1,6 @@
 // Writes the game's HTML into the document, and stops at each script to run it in this world.
 
-import { arrivals } from "./assets.js";
+import { arrivals, asMarkup } from "./assets.js";
 import { reportChanges } from "./elements.js";
 import { announceFrameLoad } from "./frames.js";
 import { patiently, queueWork, settle } from "./loads.js";
@@ -98,7 +98,7 @@ async function finishWriting(written) {
 
 async function parse(html) {
   for (let text = html; text; ) {
-    const { rest, script } = writePiece(text);
+    const { rest, script } = asMarkup(() => writePiece(text));
     text = rest;
     await waitForSheets();
     if (!script) continue;

@@ -6,7 +6,8 @@ import { afterMethod, afterSetter, once, replaceGetter, replaceMethod, standIn }
 import { shared } from "./realm.js";
 
 // `outlasts`: whether the game has stored something that a new document would not clear.
-export const stored = shared("stored", () => ({ outlasts: false }));
+// `hasWarmCache`: whether it has loaded something that the renderer would give the next page at once.
+export const stored = shared("stored", () => ({ outlasts: false, hasWarmCache: false }));
 
 // The machine's free disk would decide this.
 const QUOTA_BYTES = 2 ** 31;
