@@ -13,7 +13,7 @@ from playwright.async_api import Error, Page
 
 from gameeval.browser.bundle import bundle
 from gameeval.browser.cdp.connection import attempt, with_deadline
-from gameeval.browser.inputs import InputEvent
+from gameeval.browser.input_events import InputEvent
 from gameeval.browser.launch.launcher import Launcher
 from gameeval.browser.serve.folder import Folder
 from gameeval.browser.serve.server import GameServer

@@ -85,10 +85,11 @@ class Gate:
             goal=goal,
             controls=list(space.controls) if "control" in space.allow_actions else [],
             viewport=space.size,
-            actions=[kind for kind in space.allow_actions if kind != "control" or space.controls],
+            actions=space.types,
             keys=None if space.allow_keys is None else list(space.allow_keys),
             step_ticks=space.step_ticks,
             max_steps=max_steps,
+            touch=space.touch or None,
         )
 
     def step(self, host: HostStep, screenshot: str = "") -> Projection:

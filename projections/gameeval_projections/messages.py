@@ -40,9 +40,10 @@ class AgentStart(_Message):
         keys: The keys that it allows, or None for any.
         step_ticks: The game time of an action that names none, in sixtieths of a second.
         max_steps: The number of actions after which the episode is cut short.
+        touch: True if pointer actions are touches of a finger, and otherwise None.
     """
 
-    _optional = ("keys", "max_steps")
+    _optional = ("keys", "max_steps", "touch")
 
     type: Literal["start"] = "start"
     format: int = PROTOCOL_FORMAT
@@ -54,6 +55,7 @@ class AgentStart(_Message):
     keys: list[str] | None = None
     step_ticks: int
     max_steps: int | None = None
+    touch: bool | None = None
 
 
 class Observation(_Message):

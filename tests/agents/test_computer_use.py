@@ -44,7 +44,7 @@ ANTHROPIC = {
     "triple_click": (AT, [{"type": "click", **XY, "button": "left", "count": 3}]),
     "left_click_drag": ({"start_coordinate": [1, 2], **AT}, [{"type": "drag", "x": 1, "y": 2, "toX": 10, "toY": 20}]),
     "scroll": ({**AT, "scroll_direction": "up", "scroll_amount": 3}, [{"type": "scroll", **XY, "dx": 0, "dy": -300}]),
-    "left_mouse_down": ({}, []),
+    "left_mouse_down": ({}, [{"type": "mouse_down", "x": 100, "y": 75}]),
     "screenshot": ({}, []),
     "cursor_position": ({}, []),
     "zoom": ({"region": [0, 0, 9, 9]}, []),
@@ -60,7 +60,7 @@ BROWSER = {
     "mouse_move": (TARGET, [{"type": "move", **XY}]),
     "left_click_drag": ({"from": {"type": "coordinate", "x": 1, "y": 2}, **TARGET}, ANTHROPIC["left_click_drag"][1]),
     "scroll": ({**TARGET, "scroll_direction": "up"}, ANTHROPIC["scroll"][1]),
-    "left_mouse_down": (TARGET, []),
+    "left_mouse_down": (TARGET, [{"type": "mouse_down", **XY}]),
 }  # fmt: skip
 NOT_IN_A_GAME = {
     **{name: {} for name in ("list_tabs", "new_tab", "read_page", "get_page_text", "read_console", "read_network")},
@@ -158,8 +158,7 @@ def test_an_unknown_field_is_never_dropped():
 @pytest.mark.parametrize(
     ("translator", "call", "words"),
     [
-        (AnthropicTranslator, {"action": "left_click", **AT, "text": "shift"}, "cannot be held"),
-        (AnthropicTranslator, member("left_click", "browser", **TARGET, modifiers="shift"), "cannot be held"),
+        (AnthropicTranslator, {"action": "left_click", **AT, "text": ["shift"]}, "must be text"),
         (AnthropicTranslator, member("left_click", "browser", **REF), "no element references"),
         (AnthropicTranslator, member("left_click", "browser", **TARGET, tab_id="2"), "only one tab"),
         (AnthropicTranslator, {"name": "left_click", "toolset_name": "browser", "input": {}}, "needs target"),
@@ -179,11 +178,10 @@ def test_an_unknown_field_is_never_dropped():
         (AnthropicTranslator, {"name": "wait", "toolset_name": "shell", "input": {}}, "not possible"),
         (AnthropicTranslator, {"text": "a"}, "names no action"),
         (OpenAITranslator, {"type": "click", **XY, "button": "back"}, "one of: left, right, wheel"),
-        (OpenAITranslator, {"type": "click", **XY, "keys": ["SHIFT"]}, "cannot be held"),
+        (OpenAITranslator, {"type": "click", **XY, "keys": "SHIFT"}, "must be a list"),
         (OpenAITranslator, {"type": "computer_call", "actions": [{"type": "wait"}, 7]}, "an object"),
         (OpenAITranslator, {"type": "computer_call", "actions": [XY], "action": {}}, "either"),
         (OpenAITranslator, {"type": "drag", "path": []}, "two points"),
-        (OpenAITranslator, {"type": "drag", "path": [XY, {"x": 90, "y": 20}, {"x": 90, "y": 99}]}, "bends"),
         (OpenAITranslator, {"type": "type", "text": 7}, "must be text"),
         (OpenAITranslator, "not JSON", "needs type"),
     ],
@@ -192,8 +190,44 @@ def test_what_has_no_equivalent_is_one_invalid_action_with_its_reason(translator
     assert words in reason(translator((200, 150)).translate(call))
 
 
-def test_a_held_button_is_played_when_it_comes_up():
+@pytest.mark.parametrize(
+    ("translator", "call"),
+    [
+        (AnthropicTranslator, {"action": "left_click", **AT, "text": "shift"}),
+        (AnthropicTranslator, {"action": "left_click", **AT, "key": "shift"}),
+        (AnthropicTranslator, member("scroll", **AT, scroll_direction="up", scroll_amount=1, text="shift")),
+        (AnthropicTranslator, member("left_click", "browser", **TARGET, modifiers="shift")),
+        *(
+            (OpenAITranslator, computer_call({"type": name, **OPENAI[name][0], "keys": ["shift"]}))
+            for name in ("click", "double_click", "drag", "move", "scroll")
+        ),
+    ],
+)
+def test_keys_go_with_the_mouse(translator, call):
+    [action] = translator((200, 150)).translate(call)
+    assert (action["x"], action["keys"]) == (10, ["shift"])
+
+
+def test_a_drag_keeps_every_point_of_its_path():
+    call = computer_call({"type": "drag", "path": [XY, {"x": 50, "y": 21}, {"x": 90, "y": 20}]})
+    assert OpenAITranslator((200, 150)).translate(call) == [
+        {"type": "drag", **XY, "toX": 90, "toY": 20, "path": [[50, 21]]}
+    ]
+
+
+def test_a_button_stays_down_across_calls():
     translate = AnthropicTranslator((200, 150)).translate
+    calls = [member("left_mouse_down"), member("key", text="a"), member("mouse_move", **AT)]
+    assert [action for call in [*calls, member("left_mouse_up")] for action in translate(call)] == [
+        {"type": "mouse_down", "x": 100, "y": 75},
+        {"type": "key", "keys": ["a"]},
+        {"type": "move", **XY},
+        {"type": "mouse_up", **XY},
+    ]
+
+
+def test_where_a_task_cannot_hold_a_button_it_is_played_when_it_comes_up():
+    translate = AnthropicTranslator((200, 150), ["click", "drag", "key"]).translate
     down, up = (member(f"left_mouse_{way}", "browser", **TARGET) for way in ("down", "up"))
     assert translate(down) + translate(up) == BROWSER["left_click"][1]
     assert translate(down) + translate(member("wait", duration=2)) == []
@@ -201,13 +235,13 @@ def test_a_held_button_is_played_when_it_comes_up():
     assert "button is down" in reason(translate(member("key", text="a")))
     assert translate(up) == [{"type": "drag", **XY, "toX": 10, "toY": 20, "ticks": 120}]
     assert translate(down) + translate(member("mouse_move", coordinate=[90, 90])) == []
-    assert "bends" in reason(translate(up))
+    assert translate(up) == [{"type": "drag", **XY, "toX": 10, "toY": 20, "path": [[90, 90]]}]
     assert "not down" in reason(translate(up))
 
 
 def test_a_refused_call_does_not_move_the_pointer():
     translate = AnthropicTranslator((200, 150)).translate
-    assert reason(translate(member("left_click", **AT, text="shift")))
+    assert reason(translate(member("left_click", **AT, force=1)))
     assert translate(member("left_click")) == ANTHROPIC["left_click"][1]
 
 
@@ -253,14 +287,14 @@ def test_a_session_answers_anthropics_calls(board, shared_browser, tmp_path):
         assert "out_of_bounds" in refused["content"][0]["text"]
         assert refused["content"][1:] == [{"type": "text", "text": "That point is outside the screenshot."}]
         use(member("mouse_move", coordinate=[5, 6]))
-        assert "button is down" in use(member("left_mouse_down"))["content"][0]["text"]
+        assert '"releaseInputsConfirmed": false' in use(member("left_mouse_down"))["content"][0]["text"]
         use(member("mouse_move", coordinate=[50, 60]))
         use(member("left_mouse_up"))
         assert use(member("cursor_position"))["content"] == [{"type": "text", "text": "X=50,Y=60"}]
         last = use(member("left_click", coordinate=[173, 115]))
         assert (last["tool_use_id"], last["toolset_name"], last["is_error"]) == ("t1", "computer", False)
         assert use(member("screenshot"))["is_error"]
-        assert (session.result.status, session.result.steps) == ("success", 4)
+        assert (session.result.status, session.result.steps) == ("success", 6)
         assert session.result.final_state["log"][:2] == ["mousedown 5 6 0", "mouseup 50 60 0"]
     assert len(notes(read_run(tmp_path / "run").episodes[0].trace(), "computer.result")) == 10
 

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from functools import partial
 
 import pytest
 from google.genai import interactions
@@ -11,6 +12,7 @@ from pydantic_ai.models._google_computer import COMPUTER_FUNCTIONS
 from agents.playing import error_codes, notes, play, program
 from gameeval import Session
 from gameeval.agents.computer_use.gemini import GeminiTranslator
+from gameeval_projections.actions import ACTION_TYPES
 from support import picture, write_game
 
 # On a screen of 200 by 150, the grid's (50, 140) is the pixel (10, 21).
@@ -56,8 +58,8 @@ CASES = [
     ("wait_5_seconds", {}, [{"type": "wait", "ticks": 300}]),
     ("wait", {}, [{"type": "wait", "ticks": 60}]),
     ("wait", {"seconds": 0.5}, [{"type": "wait", "ticks": 30}]),
-    ("mouse_down", AT, []),
-    ("key_down", {"key": "a"}, []),
+    ("mouse_down", AT, [{"type": "mouse_down", **XY}]),
+    ("key_down", {"key": "a"}, [keys("a", type="key_down")]),
     ("take_screenshot", {}, []),
     ("open_web_browser", {}, []),
 ]  # fmt: skip
@@ -67,8 +69,8 @@ def call(name, **args):
     return FunctionCall(id="g1", name=name, args=args)
 
 
-def translate(*calls):
-    translator = GeminiTranslator((200, 150))
+def translate(*calls, allowed=ACTION_TYPES):
+    translator = GeminiTranslator((200, 150), allowed)
     return [action for each in calls for action in translator.translate(each)]
 
 
@@ -87,12 +89,27 @@ def test_each_function_in_each_form(name, args, actions):
     ]
 
 
-def test_held_input_is_played_as_whole_steps():
+def test_held_input_is_played_as_it_comes():
+    calls = [call("key_down", key="Shift"), call("mouse_down", **AT), call("type", text="a")]
+    assert translate(*calls, call("mouse_up", **AT), call("key_up", key="shift")) == [
+        keys("Shift", type="key_down"),
+        {"type": "mouse_down", **XY},
+        {"type": "type", "text": "a"},
+        {"type": "mouse_up", **XY},
+        keys("Shift", type="key_up"),
+    ]
+
+
+def test_where_a_task_cannot_hold_input_it_is_played_as_whole_steps():
+    played = partial(translate, allowed=["key", "type", "click", "drag", "wait"])
     down, up = call("key_down", key="Right"), call("key_up", key="ArrowRight")
-    assert translate(down, up) == [keys("ArrowRight")]
-    held = translate(down, call("wait", seconds=2), call("press_key", key="Space"), up, call("wait"))
+    assert played(down, up) == [keys("ArrowRight")]
+    held = played(down, call("wait", seconds=2), call("press_key", key="Space"), up, call("wait"))
     assert held == [keys("ArrowRight", ticks=120), keys("ArrowRight", "Space"), {"type": "wait", "ticks": 60}]
-    assert translate(call("mouse_down", **AT), call("mouse_up", x=999, y=0)) == [DRAG]
+    assert played(down, call("click", **AT), up) == [CLICK | {"keys": ["ArrowRight"]}]
+    assert played(call("mouse_down", **AT), call("mouse_up", x=999, y=0)) == [DRAG]
+    for calls in (down, call("type", text="a")), (call("mouse_down", **AT), down):
+        assert "This task cannot" in played(*calls)[0]["untranslatable"]
 
 
 @pytest.mark.parametrize(
@@ -105,9 +122,6 @@ def test_held_input_is_played_as_whole_steps():
         ([call("click", **AT, safety_decision={"decision": "blocked"})], "does not allow"),
         ([call("scroll", **AT, direction="up", magnitude=1, magnitude_in_pixels=1)], "not take"),
         ([call("type", text="a", press_enter="no")], "true or false"),
-        ([call("key_down", key="Shift"), call("click", **AT)], "cannot be held"),
-        ([call("key_down", key="Shift"), call("type", text="a")], "cannot be held"),
-        ([call("mouse_down", **AT), call("key_down", key="Shift")], "cannot be held"),
         ([call("key_down", key="Jump")], "not the name of one key"),
         ([call("key_up", key="a")], "not down"),
         ([FunctionCall(name="wait", will_continue=True)], "not complete"),

@@ -62,6 +62,22 @@ def test_a_marker_found_in_the_observation_is_hit(tmp_path, size, top):
         assert env.step(np.array([x, y]))[1:4] == (1, True, False)
 
 
+def test_held_input_and_a_path_are_played_in_the_observations_pixels(board):
+    listed = [{"type": kind, "x": 5, "y": 6} for kind in ("mouse_down", "mouse_up")]
+    with GameEnv(board, size=(100, 75), actions=listed, max_steps=3) as env:
+        env.reset()
+        assert [env.step(it)[-1]["receipt"]["releaseInputsConfirmed"] for it in (0, 1)] == [False, True]
+        env.step({"type": "drag", "path": [[1, 2], [50, 50], {"x": 10, "y": 20}]})
+        log = env.result.final_state["log"]
+        assert log == ["mousedown 11 13 0", "mouseup 11 13 0", "mousedown 3 5 0", "mouseup 21 41 0"]
+
+
+def test_a_task_of_held_keys_alone_has_a_space(tmp_path):
+    top = 'allow_actions = ["key_down", "key_up", "wait"]\nallow_keys = ["a"]'
+    listed = GameEnv(write_board(tmp_path, tables="", top=top)).actions
+    assert listed == [{"type": "wait"}, *({"type": kind, "keys": ["a"]} for kind in ("key_down", "key_up"))]
+
+
 def test_a_dense_reward_is_paid_only_if_declared(board, tmp_path):
     rule = '[[release]]\nchannel = "reward"\nfields = ["points"]\nwhen = "true"\nsource = "assist"'
     for game, rewards in (board, [0, 0, 0]), (write_board(tmp_path, tables=CONTROLS + rule), [5, 0, 5]):

@@ -62,16 +62,16 @@ def test_filled_in_fields_are_ignored_and_named(board, tmp_path):
         actions = [
             {"type": "wait", "button": "left", "ticks": 6},
             {"type": "control", "name": "up", "keys": None, "x": None, "ticks": None},
-            {"type": "click", "x": 10, "y": 20, "keys": ["Shift"]},
+            {"type": "click", "x": 10, "y": 20, "keys": ["Shift"], "text": "hi"},
         ]
         results = [await client.call_tool("act", action) for action in actions]
         assert not any(result.is_error for result in results)
-        assert [told(result).get("ignored") for result in results] == [["button"], None, ["keys"]]
+        assert [told(result).get("ignored") for result in results] == [["button"], None, ["text"]]
 
     with_client(talk, board, "--max-steps", 3, "--out", tmp_path / "run")
     [episode] = read_run(tmp_path / "run").episodes
     result = episode.trace().result
-    assert result.final_state["log"] == ["key ArrowUp", "mousedown 10 20 0", "mouseup 10 20 0"]
+    assert result.final_state["log"] == ["key ArrowUp", "key Shift", "mousedown 10 20 0", "mouseup 10 20 0"]
     assert (result.invalid_actions, result.boundary) == (0, "clean")
     assert notes(episode.trace(), "mcp.call")[-1]["keys"] == ["Shift"]
 

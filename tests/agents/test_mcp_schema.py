@@ -19,6 +19,7 @@ from gameeval_projections.policy import Policy
 
 OPEN = ActionSpace((200, 150), controls={"jump": Press(keys=["Space"], ticks=20)})
 NARROW = ActionSpace((300, 100), 9, allow_actions=("key", "type"), allow_keys=("a", "b"))
+TOUCH = ActionSpace((200, 150), touch=True)
 MARKS = ActionSpace((9, 9), allow_actions=("type",), allow_keys=("^", "]", "\\", "-", "Enter", "Space", "é"))
 GAMES = [load_game(name) for name in list_games()]
 SPACES = {game.name: game.action_space(game.task(None)) for game in GAMES} | {"open": OPEN, "marks": MARKS}
@@ -29,11 +30,13 @@ def start_of(space):
 
 
 def values(name, field):
-    """All that a field's schema allows. Free text is kept to what a keyboard has, which no schema can say."""
+    """All that a field's schema allows. No schema keeps text to a keyboard, or a path to the screen."""
     if "enum" in field:
         return st.sampled_from(field["enum"])
     if "pattern" in field:
         return st.from_regex(field["pattern"], fullmatch=True)
+    if name == "path":
+        return st.lists(st.lists(st.integers(0, 149), min_size=2, max_size=2), max_size=3)
     match field["type"]:
         case "integer":
             whole = st.integers(field["minimum"], field["maximum"])
@@ -43,7 +46,7 @@ def values(name, field):
             return st.floats(field["minimum"], most, exclude_max="exclusiveMaximum" in field)
         case "array":
             return st.lists(
-                values(name, field["items"]), min_size=field["minItems"], max_size=field["maxItems"]
+                values(name, field["items"]), min_size=field.get("minItems", 0), max_size=field["maxItems"]
             )
     return (
         st.sampled_from(["ArrowUp", "a", "ctrl+s"])
@@ -62,6 +65,8 @@ def test_all_that_fits_the_schema_and_names_an_action_is_played(name, data):
     kind = data.draw(fields.pop("type"))
     own = ACTION_MODELS[kind].model_json_schema()
     needed = {name: fields.pop(name) for name in own.get("required", [])}
+    if "keys" in needed:
+        needed["keys"] = needed["keys"].filter(bool)
     arguments = {"type": kind} | data.draw(st.fixed_dictionaries(needed, optional=fields))
     jsonschema.validate(arguments, schema)
     nulls = dict.fromkeys(fields) if data.draw(st.booleans()) else {}
@@ -105,6 +110,9 @@ def test_one_schema_covers_every_task_of_a_suite():
         (OPEN, {"type": "drag", "x": 1, "y": 1, "toX": None}, "drag needs toX. drag needs toY."),
         (OPEN, {"type": "move", "x": 200, "y": 1}, "A point must be inside the screenshot, which is 200 by 150 pixels."),
         (OPEN, {"type": "click", "x": 1, "y": 1, "button": "back"}, "button must be one of: left, right, middle."),
+        (OPEN, {"type": "drag", "path": [[1, 1], [2], [3, 3]]}, "path must be a list of at most 1000 points, each [x, y]."),
+        (OPEN, {"type": "key_down", "keys": []}, "keys must be a list of 1 to 8 key names."),
+        (TOUCH, {"type": "click", "x": 1, "y": 1, "button": "right"}, "This is a touch screen. It has no other button, and a finger moves only after mouse_down."),
         (OPEN, {"type": "wait", "ticks": 0}, "ticks must be a whole number from 1 to 3600."),
         (OPEN, {"type": "wait", "seconds": 2}, 'wait does not take "seconds".'),
     ],

@@ -50,7 +50,7 @@ def test_settings_reach_the_server_and_secrets_reach_nothing_else(board, models,
         {"model_settings.top_q": 1},
     )
     assert agent["settings"]["base_url"] == f"{models.url}/v1?api-version=7&code=hidden"
-    assert (agent["scaffold"]["version"], agent["scaffold"]["parser"]) == (2, "gameeval")
+    assert (agent["scaffold"]["version"], agent["scaffold"]["parser"]) == (3, "gameeval")
     assert "$instructions" in agent["scaffold"]["prompt"]
     everywhere = stored(tmp_path / "run") + done.stdout + done.stderr
     assert [secret for secret in secrets if secret in everywhere] == []

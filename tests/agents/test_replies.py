@@ -200,7 +200,7 @@ def test_other_actions_are_read_as_they_were_meant(text, action):
         '{"type": ["wait"]}',
         '{"type": "key", "keys": ["a"], "keys": ["b"]}',
         '{"type": "click", "x": 1}',
-        '{"type": "click", "x": 1, "y": 2, "keys": ["Shift"]}',
+        '{"type": "click", "x": 1, "y": 2, "path": [[3, 4]]}',
         '{"type": "wait", "seconds": 3}',
         "wait(3)",
         "click(x=5 + 5, y=20)",
@@ -304,7 +304,6 @@ COPY = {"type": "key", "keys": ["Control", "c"]}
         ("qwen", qwen(action="scroll", pixels=-70, coordinate=[10, 20]), SCROLL | {"dy": 70}),
         ("qwen", qwen(action="wait", time=0.5), WAIT | {"ticks": 30}),
         ("qwen", qwen(action="left_click"), None),
-        ("qwen", qwen(action="left_click", coordinate=[10, 20], text="shift"), None),
         ("qwen", qwen(action="terminate", status="success"), None),
         ("pyautogui", code("pyautogui.click(10, 20)"), CLICK),
         ("pyautogui", "Action: pyautogui.click(x=10, y=20, clicks=2)", CLICK | {"count": 2}),
@@ -325,7 +324,6 @@ COPY = {"type": "key", "keys": ["Control", "c"]}
         ("pyautogui", code("pyautogui.scroll(-3, x=10, y=20)"), SCROLL | {"dy": 300}),
         ("pyautogui", "```WAIT```", WAIT),
         ("pyautogui", "```DONE```", None),
-        ("pyautogui", code("pyautogui.keyDown('up')"), None),
         ("pyautogui", code("pyautogui.press('up', presses=2)"), None),
         ("pyautogui", code("for _ in range(3):\n    pyautogui.press('up')"), None),
         ("pyautogui", "for _ in range(3):\n    pyautogui.press('up')", None),
@@ -337,6 +335,43 @@ COPY = {"type": "key", "keys": ["Control", "c"]}
 def test_a_native_syntax_is_played_as_given_or_refused(syntax, text, action):
     reading = read(text, reply=syntax)
     assert plays(reading, action) if action else reading.refusal
+
+
+SHIFT = {"keys": ["Shift"]}
+STROKE = "pyautogui.mouseDown(10, 20)\npyautogui.moveTo(5, 6)\npyautogui.moveTo(30, 40)\npyautogui.mouseUp()"
+
+
+@pytest.mark.parametrize(
+    ("syntax", "text", "action"),
+    [
+        ("text", json.dumps(CLICK | SHIFT), CLICK | SHIFT),
+        ("text", json.dumps(DRAG | {"path": [[5, 6]]}), DRAG | {"path": [[5, 6]]}),
+        ("text", '{"type": "drag", "path": [[10, 20], [30, 40]]}', DRAG),
+        ("text", "key_down(keys='Shift')", {"type": "key_down"} | SHIFT),
+        ("text", "mouse_up(10, 20)", CLICK | {"type": "mouse_up"}),
+        ("ui-tars", "Action: release(key='shift')", {"type": "key_up"} | SHIFT),
+        ("ui-tars", "Action: mouse_down(point='<point>10 20</point>')", CLICK | {"type": "mouse_down"}),
+        ("qwen", qwen(action="left_click", coordinate=[10, 20], text="shift"), CLICK | SHIFT),
+        ("qwen", qwen(action="key_down", keys=["shift"]), {"type": "key_down"} | SHIFT),
+        ("qwen", qwen(action="left_mouse_down", coordinate=[10, 20]), CLICK | {"type": "mouse_down"}),
+        ("pyautogui", code("pyautogui.keyDown('shift')"), {"type": "key_down"} | SHIFT),
+        ("pyautogui", code("pyautogui.mouseUp(10, 20)"), CLICK | {"type": "mouse_up"}),
+        ("pyautogui", code(STROKE), DRAG | {"path": [[5, 6]]}),
+        (
+            "pyautogui",
+            code("pyautogui.keyDown('shift')\npyautogui.click(10, 20)\npyautogui.keyUp('shift')"),
+            CLICK | SHIFT,
+        ),
+        (
+            "pyautogui",
+            code("pyautogui.mouseDown(10, 20)\ntime.sleep(1)\npyautogui.mouseUp()"),
+            DRAG | {"toX": 10, "toY": 20, "ticks": 60},
+        ),
+    ],
+)
+def test_held_input_and_paths_are_played_except_by_earlier_scaffolds(syntax, text, action):
+    assert plays(read(text, reply=syntax), action)
+    assert read(text, reply=syntax, scaffold=2).refusal
 
 
 def test_a_call_with_no_point_acts_where_the_pointer_was_left():
@@ -367,7 +402,8 @@ def test_the_first_scaffold_keeps_its_own_parser():
 
 
 PIECES = [K, ARGS, *"{}[]()'\"\n,:\0\ud83d", "```", "<answer>", "Action:", "up", "click(", "key", "1e999", "9" * 5000,
-          '"type"', '"action"', '"name"', '"notebook"', "null", "[]", "pyautogui.", "keyDown(", "press(", "scroll(", "x=",
+          '"type"', '"action"', '"name"', '"notebook"', "null", "[]", "pyautogui.", "keyDown(", "keyUp(", "mouseDown(", "mouseUp(",
+          "press(", "scroll(", "x=",
           "computer_use", "<function=key>", "</function>", "**", "1", "point=", "time.sleep("]  # fmt: skip
 
 

@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections import Counter
 from contextlib import suppress
 
 import pytest
@@ -22,14 +23,15 @@ documents = st.recursive(
     scalars, lambda it: st.lists(it, max_size=3) | st.dictionaries(st.text(max_size=4), it), max_leaves=8
 )
 pixel = st.integers(0, 149)
-point = {"x": pixel, "y": pixel}
+chord = st.lists(st.sampled_from(["a", "A", "CTRL", "shift+b", "Up", "+", "é"]), min_size=1)
+point = {"x": pixel, "y": pixel, "keys": st.just([]) | chord}
 FIELDS = {
     "wait": {},
-    "key": {"keys": st.lists(st.sampled_from(["a", "A", "CTRL", "shift+b", "Up", "+", "é"]), min_size=1)},
+    **{kind: {"keys": chord} for kind in ("key", "key_down", "key_up")},
     "type": {"text": st.text("aZ !\né", max_size=20)},
     "click": {**point, "count": st.integers(1, 3)},
-    "move": point,
-    "drag": {**point, "toX": pixel, "toY": pixel},
+    **dict.fromkeys(("move", "mouse_down", "mouse_up"), point),
+    "drag": {**point, "toX": pixel, "toY": pixel, "path": st.lists(st.tuples(pixel, pixel), max_size=5)},
     "scroll": {**point, "dy": st.integers(-999, 999)},
     "control": {"name": st.just("up")},
 }
@@ -46,7 +48,7 @@ actions = st.one_of(
     | st.builds(
         lambda action, name, value: action | {name: value},
         actions,
-        st.sampled_from(["x", "keys", "ticks", "text", "type"]),
+        st.sampled_from(["x", "keys", "path", "ticks", "text", "type"]),
         documents,
     )
 )
@@ -61,16 +63,28 @@ def test_anything_is_an_action_that_repeats_or_gets_a_fixed_code(answer):
 
 @seeded
 @given(actions, st.sampled_from(["{}", "\ufeff{}\r\n", "  {} \n"]))
-def test_a_valid_action_is_read_however_it_was_saved_and_lets_go_within_its_ticks(raw, form):
-    action = SPACE.resolve(form.format(json.dumps(raw, ensure_ascii=False)).encode())
-    assert action == SPACE.resolve(raw)
-    events = Inputs().events(action)
-    ticks = [event.tick for event in events]
-    assert ticks == sorted(ticks)
-    assert all(0 <= tick <= raw["ticks"] for tick in ticks)
-    kinds = [event.params["type"] for event in events]
-    assert kinds.count("keyDown") + kinds.count("rawKeyDown") == kinds.count("keyUp")
-    assert kinds.count("mousePressed") == kinds.count("mouseReleased")
+def test_a_valid_action_is_read_however_it_was_saved(raw, form):
+    assert SPACE.resolve(form.format(json.dumps(raw, ensure_ascii=False)).encode()) == SPACE.resolve(raw)
+
+
+@seeded
+@given(st.lists(actions, max_size=5), st.booleans(), st.booleans(), st.booleans())
+def test_input_keeps_to_its_ticks_and_all_that_goes_down_comes_up(answers, hold_keys, key_repeat, touch):
+    inputs, kinds = Inputs(hold_keys, key_repeat, touch), Counter()
+
+    def count(events):
+        kinds.update(event.kind for event in events if not event.params.get("autoRepeat"))
+        downs = kinds["keyDown"] + kinds["rawKeyDown"], kinds["mousePressed"], kinds["touchStart"]
+        assert inputs.all_released == (downs == (kinds["keyUp"], kinds["mouseReleased"], kinds["touchEnd"]))
+
+    for raw in answers:
+        events = inputs.events(SPACE.resolve(raw))
+        ticks = [0, *(event.tick for event in events), raw["ticks"]]
+        assert ticks == sorted(ticks)
+        count(events)
+    assert inputs.all_released or hold_keys or any(raw["type"].endswith("_down") for raw in answers)
+    count(inputs.release_all())
+    assert inputs.all_released
 
 
 @seeded

@@ -1,11 +1,13 @@
 """The report in a real browser."""
 
+import json
 import shutil
 
 import pytest
 from playwright.sync_api import expect
 
 from gameeval_projections import CheckResult, Claim, Vetting
+from gameeval_projections.actions import Drag, KeyDown, MouseUp
 from gameeval_projections.trace import Usage
 from results.made import colour, entries, write_run
 from support import picture
@@ -165,6 +167,29 @@ def test_the_player_sets_the_agents_side_beside_the_hosts(page, visit, run):
     expect(released).to_contain_text(
         'observation.state.chest"under-the-stairs"release[0], when state.seen screen'
     )
+
+
+def test_held_input_and_a_path_are_shown(page, visit, tmp_path):
+    shown = {
+        "hold a + b": KeyDown(keys=["a", "b"]),
+        "release right button at (5, 6)": MouseUp(x=5, y=6, button="right"),
+        "drag (1, 2) through 2 points to (7, 8) with Shift": Drag(
+            x=1, y=2, path=[(3, 4), (5, 6)], to_x=7, to_y=8, keys=["Shift"]
+        ),
+    }
+    run = write_run(tmp_path / "run", entries("model", [{"steps": 3}]))
+    [file] = run.rglob("host.jsonl")
+    records, actions = list(map(json.loads, file.read_text().splitlines())), iter(shown.values())
+    for record in records:
+        if record.get("action"):
+            record["action"] = next(actions).model_dump(mode="json") | {"ticks": 6}
+    file.write_text("".join(json.dumps(record) + "\n" for record in records))
+    visit(run, address="#episode=0&step=0")
+    for step, text in enumerate(shown):
+        if step:
+            page.keyboard.press("ArrowRight")
+        expect(page.locator(".action")).to_have_text(text)
+    expect(page.locator(".pointer .via")).to_have_count(2)
 
 
 def test_an_errored_episode_says_why(page, visit, run):

@@ -67,6 +67,7 @@ class Game:
             controls=self.manifest.controls,
             allow_actions=tuple(task.allow_actions or ACTION_TYPES),
             allow_keys=None if task.allow_keys is None else tuple(task.allow_keys),
+            touch=task.touch,
         )
 
     def task(self, task_id: str | None = None) -> Task:

@@ -30,11 +30,12 @@ class RandomPlayer(Player):
         self._keys = COMMON_KEYS if start.keys is None else start.keys
         typable = start.keys or string.ascii_lowercase + string.digits
         self._characters = [key for key in typable if len(key) == 1]
-        useless = {"wait": True, "key": not self._keys, "type": not self._characters}
+        useless = {"wait": True, "key": not self._keys, "type": not self._characters, "move": start.touch}
         if start.controls and not {"click", "drag", "type"} & set(start.actions):
             useless["key"] = True
         allowed = [kind for kind in start.actions if kind in _RANDOM_TYPES]
-        if start.controls and len(allowed) == len(_RANDOM_TYPES):  # It forbids nothing.
+        forbidden = {*_RANDOM_TYPES} - {*allowed, *(["scroll"] if start.touch else [])}
+        if start.controls and not forbidden:
             self._kinds = ["control"]
         else:
             self._kinds = [kind for kind in allowed if not useless.get(kind)] or ["wait"]

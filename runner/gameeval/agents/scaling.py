@@ -25,7 +25,18 @@ def map_points(action: Mapping[str, Any], seen: Size, real: Size) -> dict[str, A
             inside = 0 <= value < seen[axis]
             middle = int(value) + 0.5 if inside and value.is_integer() else value
             mapped[name] = int(middle * real[axis] / seen[axis]) if inside else -1
+    if isinstance(path := action.get("path"), list | tuple):
+        mapped["path"] = [_map_point(point, seen, real) for point in path]
     return mapped
+
+
+def _map_point(point: Any, seen: Size, real: Size) -> Any:
+    """A point of a path, in the form that it came in. What is no point is left for the episode to refuse."""
+    if isinstance(point, Mapping) and "path" not in point:
+        return map_points(point, seen, real)
+    if isinstance(point, list | tuple) and len(point) == 2:
+        return list(map_points({"x": point[0], "y": point[1]}, seen, real).values())
+    return point
 
 
 def _number(value: Any) -> float | None:

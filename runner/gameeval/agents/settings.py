@@ -19,7 +19,7 @@ from gameeval_projections.limits import MAX_VIEWPORT_SIDE
 from gameeval_projections.models import Settings
 
 # The version of the model agent: its prompt, the form of its requests, and its parser.
-SCAFFOLD = 2
+SCAFFOLD = 3
 # What the model's library takes too, and the setting to give in its place.
 _OWN_SETTINGS = {
     "extra_headers": "headers",
@@ -201,3 +201,8 @@ class AgentSettings(Settings):
         if self.scaffold == 1 and not is_plain:
             raise ValueError("scaffold 1 takes one action a reply, as tools or text, with its own parser")
         return self
+
+
+def has_basic_input(settings: AgentSettings) -> bool:
+    """Whether a model's scaffold knows no held input, no keys with the pointer and no path."""
+    return settings.scaffold < 3

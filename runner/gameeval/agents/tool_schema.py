@@ -5,12 +5,18 @@ from typing import Any, NamedTuple
 
 from gameeval_games.catalogue import Game
 from gameeval_games.manifest import Task
-from gameeval_projections.actions import ACTION_MODELS
+from gameeval_projections.actions import ACTION_MODELS, POINTER_TYPES, pointer_takes_keys
 from gameeval_projections.gate import Gate
 from gameeval_projections.messages import AgentStart, AgentStep
 from gameeval_projections.models import Json
 
 _BOUNDS = {"ge": "minimum", "le": "maximum"}
+_WITH_A_FINGER = {
+    "click": " It is a tap on a touch screen.",
+    "move": " It is a finger, which can move only while mouse_down holds it.",
+    "drag": " It is a swipe on a touch screen.",
+    "mouse_down": " It is a finger on a touch screen.",
+}
 
 
 class ActionTool(NamedTuple):
@@ -27,21 +33,39 @@ def expected_start(game: Game, task: Task, max_steps: int | None = None) -> Agen
     return Gate(game.policy).start(game.manifest.instructions, task.goal, space, budget)
 
 
-def action_tools(start: AgentStart) -> list[ActionTool]:
-    return [_tool(kind, start) for kind in start.actions]
+def action_tools(start: AgentStart, basic: bool = False) -> list[ActionTool]:
+    """A tool for each type of action. `basic` is for early scaffolds: no `path`, and no pointer `keys`."""
+    return [_tool(kind, start, basic) for kind in start.actions]
 
 
-def _tool(kind: str, start: AgentStart) -> ActionTool:
+def _tool(kind: str, start: AgentStart, basic: bool) -> ActionTool:
     schema = ACTION_MODELS[kind].model_json_schema()
     fields = {name: _plain(field) for name, field in schema["properties"].items() if name != "type"}
-    fields["ticks"] = fields.pop("ticks") | {"default": start.step_ticks}
+    keys, path, ticks = (fields.pop(name, None) for name in ("keys", "path", "ticks"))
+    description, is_pointer = schema["description"], kind in POINTER_TYPES
+    if start.touch:
+        fields.pop("button", None)
+        description += _WITH_A_FINGER.get(kind, "")
     if kind == "control":
         fields["name"]["enum"] = start.controls
-    elif kind == "key" and start.keys:
-        fields["keys"]["items"]["enum"] = start.keys
-    elif kind == "key":
-        fields["keys"]["description"] = "Key names, such as ArrowUp, Space, Enter, Shift or a."
-    return ActionTool(kind, schema["description"], _object(fields, schema.get("required", [])))
+    if path and not basic:
+        point = {"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2}
+        fields["path"] = {"type": "array", "items": point, "maxItems": path["maxItems"]}
+        description += " With path, it goes through each of those [x, y] points on the way."
+    if keys and not is_pointer:
+        fields["keys"] = _key_names(keys, start)
+    elif keys and not basic and pointer_takes_keys(start.actions, start.keys):
+        fields["keys"] = _key_names({name: it for name, it in keys.items() if name != "default"}, start)
+        description += " Any keys are held meanwhile."
+    assert ticks
+    fields["ticks"] = ticks | {"default": start.step_ticks}
+    return ActionTool(kind, description, _object(fields, schema.get("required", [])))
+
+
+def _key_names(field: dict[str, Any], start: AgentStart) -> dict[str, Any]:
+    if start.keys:
+        return field | {"items": field["items"] | {"enum": start.keys}}
+    return field | {"description": "Key names, such as ArrowUp, Space, Enter, Shift or a."}
 
 
 def _plain(field: dict[str, Any]) -> dict[str, Any]:

@@ -1,98 +1,118 @@
-"""Turns an action into real key and mouse events, each at its tick within the step."""
+"""Turns an action into real key, mouse and touch events, each at its tick within the step."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from gameeval_projections.actions import Button, Input, Press
-from gameeval_projections.keys import Key, with_shift
-
-_MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
-_BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
-
-
-class InputEvent(NamedTuple):
-    """One DevTools call that sends input. `tick` counts from the start of the step."""
-
-    tick: int
-    method: str
-    params: dict[str, Any]
-
-    @property
-    def needs_frame(self) -> bool:
-        return self.params["type"] in ("mouseMoved", "mouseWheel")
+from gameeval.browser.input_events import InputEvent
+from gameeval.browser.keyboard import Keyboard
+from gameeval.browser.pointers import MouseDevice, TouchDevice
+from gameeval_projections.actions import (
+    Button,
+    Input,
+    InvalidAction,
+    KeyDown,
+    Move,
+    PointerAction,
+    Press,
+    check_finger,
+)
+from gameeval_projections.keys import Key
+from gameeval_projections.strokes import Point
 
 
 class Inputs:
-    """The keyboard and mouse of one page. With `hold_keys`, keys stay down while actions repeat them."""
+    """The keyboard and the pointer of one page. The options are the manifest's of the same names."""
 
-    def __init__(self, hold_keys: bool = False) -> None:
+    def __init__(self, hold_keys: bool = False, key_repeat: bool = False, touch: bool = False) -> None:
         # Where the screenshot's top left corner is in the viewport.
         self.origin = (0, 0)
-        self._hold_keys = hold_keys
-        self._down: list[Key] = []
+        self._chords_stay, self._touch = hold_keys, touch
         self._events: list[InputEvent] = []
+        self._keyboard = Keyboard(self._events.append, key_repeat)
+        self._pointer = (TouchDevice if touch else MouseDevice)(self._add_pointer_event)
+        # The keys that stay down until `key_up`.
+        self._held: set[Key] = set()
 
     @property
     def all_released(self) -> bool:
-        return not self._down
+        return not self._keyboard.down and not self._pointer.is_down
+
+    def checked(self, action: Input) -> Input:
+        """The action, if these devices can play it now. Raises `InvalidAction`."""
+        if self._touch:
+            check_finger(action)
+            if isinstance(action, Move) and not self._pointer.is_down:
+                raise InvalidAction(
+                    "action_not_allowed", "a finger cannot hover: move comes after mouse_down"
+                )
+        return action
 
     def events(self, action: Input | None) -> list[InputEvent]:
-        """The events that play an action. With none, they only release what is held."""
-        self._events = []
-        if not isinstance(action, Press):
-            self._release(0)
-        if action:
-            action.play(self, action.ticks or 1)
-        return self._events
+        """The events that play an action. With none, they only release what `hold_keys` has kept down."""
+        ticks = (action.ticks or 1) if action else 0
+        goes_on = action.pressed_keys if isinstance(action, Press | KeyDown | PointerAction) else []
+        self._release_unheld(0, but=goes_on)
+        if isinstance(action, PointerAction):
+            self._keyboard.press(0, goes_on)
+            action.play(self, ticks)
+            self._release_unheld(ticks)
+        elif action:
+            action.play(self, ticks)
+        return self.idle(ticks)
+
+    def idle(self, ticks: int) -> list[InputEvent]:
+        """Let a step's ticks pass, and give its events. With no action, those are the repeats of a key."""
+        self._keyboard.end_step(ticks)
+        self._pointer.end_step(ticks)
+        events = self._events.copy()
+        self._events.clear()
+        return events
+
+    def release_all(self) -> list[InputEvent]:
+        self._held.clear()
+        self._pointer.release_all()
+        return self.events(None)
 
     def chord(self, keys: list[Key], ticks: int) -> None:
-        self._release(0, keep=keys)
-        # Modifiers go down first, so that ["s", "Control"] is the same chord as ["Control", "s"].
-        for key in sorted(keys, key=lambda key: key.key not in _MODIFIER_BITS):
-            if key not in self._down:
-                self.key(0, key, down=True)
-        if not self._hold_keys:
-            self._release(ticks)
+        self._keyboard.press(0, keys)
+        if not self._chords_stay:
+            self._release_unheld(ticks)
 
-    def key(self, tick: int, key: Key, down: bool) -> None:
-        if down:
-            self._down.append(key)
-        else:
-            self._down.remove(key)
-        held = {other.key for other in self._down} | ({"Shift"} if key.needs_shift else set())
-        modifiers = sum(bit for name, bit in _MODIFIER_BITS.items() if name in held)
-        shown = with_shift(key) if "Shift" in held else key
-        text = shown.text if down and modifiers in (0, _MODIFIER_BITS["Shift"]) else ""
-        params = {
-            "type": "keyUp" if not down else "keyDown" if text else "rawKeyDown",
-            "key": shown.key,
-            "code": key.code,
-            "windowsVirtualKeyCode": key.key_code,
-            "modifiers": modifiers,
-            "location": key.location,
-            "isKeypad": key.location == 3,
-            "text": text,
-        }
-        self._events.append(InputEvent(tick, "Input.dispatchKeyEvent", params))
+    def strike(self, key: Key, down_at: int, up_at: int) -> None:
+        # A held key must come up before it can type again, and is then held as before.
+        self._keyboard.release(down_at, [key])
+        self._keyboard.press(down_at, [key])
+        self._release_unheld(up_at)
 
-    def move(self, tick: int, x: float, y: float, held: Button | None = None) -> None:
-        buttons = {"button": held, "buttons": _BUTTON_BITS[held]} if held else {}
-        self._mouse(tick, "mouseMoved", x, y, **buttons)
+    def hold_keys(self, keys: list[Key]) -> None:
+        self._keyboard.press(0, keys)
+        self._held.update(keys)
 
-    def button(self, tick: int, x: float, y: float, button: Button, down: bool, count: int = 1) -> None:
-        kind, buttons = ("mousePressed", _BUTTON_BITS[button]) if down else ("mouseReleased", 0)
-        self._mouse(tick, kind, x, y, button=button, buttons=buttons, clickCount=count)
+    def release_keys(self, keys: list[Key]) -> None:
+        self._held.difference_update(keys)
+        self._release_unheld(0)
 
-    def wheel(self, tick: int, x: float, y: float, dx: float, dy: float) -> None:
-        self._mouse(tick, "mouseWheel", x, y, deltaX=dx, deltaY=dy)
+    def move(self, tick: int, point: Point) -> None:
+        self._pointer.move(tick, self._in_viewport(point))
 
-    def _release(self, tick: int, keep: Sequence[Key] = ()) -> None:
-        for key in self._down[::-1]:
-            if key not in keep:
-                self.key(tick, key, down=False)
+    def press(self, tick: int, point: Point, button: Button, count: int = 1) -> None:
+        self._pointer.press(tick, self._in_viewport(point), button, count)
 
-    def _mouse(self, tick: int, kind: str, x: float, y: float, **fields: Any) -> None:
-        params = {"type": kind, "x": x + self.origin[0], "y": y + self.origin[1], **fields}
-        if fields.get("buttons"):
-            params["force"] = 0.5
-        self._events.append(InputEvent(tick, "Input.dispatchMouseEvent", params))
+    def release(self, tick: int, point: Point, button: Button, count: int = 1) -> None:
+        self._pointer.release(tick, self._in_viewport(point), button, count)
+
+    def hold_button(self, point: Point, button: Button) -> None:
+        self._pointer.hold(self._in_viewport(point), button)
+
+    def wheel(self, point: Point, dx: float, dy: float) -> None:
+        self._pointer.wheel(self._in_viewport(point), dx, dy)
+
+    def _release_unheld(self, tick: int, but: Sequence[Key] = ()) -> None:
+        self._keyboard.release(tick, set(self._keyboard.down) - self._held - set(but))
+
+    def _in_viewport(self, point: Point) -> Point:
+        return point[0] + self.origin[0], point[1] + self.origin[1]
+
+    def _add_pointer_event(self, tick: int, method: str, params: dict[str, Any]) -> None:
+        self._keyboard.repeat_until(tick)
+        self._events.append(InputEvent(tick, method, params | {"modifiers": self._keyboard.modifiers}))

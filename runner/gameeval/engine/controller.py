@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gameeval._util.images import Box
-from gameeval.browser.inputs import InputEvent
+from gameeval.browser.input_events import InputEvent
 from gameeval.browser.page_log import PageLog
 from gameeval.browser.serve.hosting import Hosting
 from gameeval.browser.tab import Tab, TabConfig

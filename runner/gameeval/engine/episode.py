@@ -157,7 +157,7 @@ class Episode:
         try:
             if isinstance(answer, Unplayable):
                 raise InvalidAction("invalid_action", answer.reason)
-            action = self.space.resolve(answer)
+            action = self.controller.inputs.checked(self.space.resolve(answer))
         except InvalidAction as error:
             self._invalid_actions += 1
             refusal = HostError(code=error.code, detail=str(error))

@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Iterator
+from itertools import product
 from typing import Any, Literal, NamedTuple
 
 from gameeval._util.images import Point, Size
@@ -51,7 +52,7 @@ def raw_input(space: ActionSpace) -> list[list[Candidate]]:
     ]
     shapes = [Candidate("shapes", click, "shape", index) for index in range(_MAX_SHAPES)]
     grid = [Candidate("grid", placed(click, point, space.size)) for point in _grid(space.size)]
-    return [list(_keys(space)), elements, shapes, grid, list(_gestures(space))]
+    return [list(_keys(space)), elements, shapes, grid, [*_gestures(space), *_holds(space)]]
 
 
 def placed(action: dict[str, Any], point: Point, size: Size) -> dict[str, Any]:
@@ -98,6 +99,16 @@ def _gestures(space: ActionSpace) -> Iterator[Candidate]:
         yield from (Candidate(name, action, "shape", index) for name, action in _GESTURES.items())
     yield Candidate("scroll", placed({"type": "scroll", "dy": -120}, middle, space.size))
     yield from (Candidate("texts", {"type": "type", "text": text}) for text in _guesses(space))
+
+
+def _holds(space: ActionSpace) -> Iterator[Candidate]:
+    """Presses, each with its release, for a task that has no other way to press a key or a button."""
+    if "key" not in space.allow_actions:
+        for key, kind in product(space.allow_keys or _FIRST_KEYS, ("key_down", "key_up")):
+            yield Candidate("key holds", {"type": kind, "keys": [key]})
+    if "click" not in space.allow_actions:
+        for point, kind in product(_grid(space.size), ("mouse_down", "mouse_up")):
+            yield Candidate("button holds", placed({"type": kind}, point, space.size))
 
 
 def _guesses(space: ActionSpace) -> list[str]:

@@ -60,7 +60,12 @@ def _possible(start: AgentStart) -> list[Kind]:
 def _usual(start: AgentStart) -> Choice:
     if "control" not in start.actions and "key" in start.actions and start.keys:
         return "keys"
-    return next(iter(_possible(start)), [{"type": "wait"}])
+    return next(iter(_possible(start)), [{"type": "wait"}, *_key_holds(start)])
+
+
+def _key_holds(start: AgentStart) -> list[dict[str, Any]]:
+    kinds = [kind for kind in ("key_down", "key_up") if kind in start.actions]
+    return [{"type": kind, "keys": [key]} for key in start.keys or COMMON_KEYS for kind in kinds]
 
 
 def _listed(choice: Choice, start: AgentStart) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from mcp import types
 
+from gameeval._util.grouping import grouped
 from gameeval.agents.tool_schema import ActionTool, action_tools, describe_actions
 from gameeval_projections.actions import ACTION_MODELS
 from gameeval_projections.keys import find_key
@@ -17,6 +18,7 @@ _FIELDS = {
     for kind, model in ACTION_MODELS.items()
 }
 _ALL_FIELDS = set().union(*_FIELDS.values())
+_KEY_TYPES = {"key", "key_down", "key_up", "type"}
 _AXES = {"x": 0, "toX": 0, "y": 1, "toY": 1}
 _DESCRIPTION = "Play one action, and get the next screenshot. A field that its type does not use is ignored."
 _SEVERAL_TASKS = "Each episode takes only the actions, controls and keys that its opening message lists."
@@ -44,12 +46,13 @@ def read_action(arguments: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
 
 def _covering(starts: Sequence[AgentStart]) -> AgentStart:
     """An opening message that allows all that any of these does."""
-    key_lists = [start.keys for start in starts if {"key", "type"} & set(start.actions)]
+    key_lists = [start.keys for start in starts if start.keys or _KEY_TYPES & set(start.actions)]
     keys = list(dict.fromkeys(key for listed in key_lists for key in listed or ()))
     widest = {
         "actions": list(dict.fromkeys(kind for start in starts for kind in start.actions)),
         "controls": list(dict.fromkeys(name for start in starts for name in start.controls)),
         "keys": None if None in key_lists else keys,
+        "touch": all(start.touch for start in starts) or None,
         "viewport": tuple(map(max, zip(*(start.viewport for start in starts), strict=True))),
     }
     return starts[0].model_copy(update=widest)
@@ -64,15 +67,21 @@ def _flat_schema(actions: list[ActionTool], start: AgentStart) -> dict[str, Any]
             del field["default"]
             continue
         users = [action for action in actions if name in action.schema["properties"]]
-        verb = "Needed" if name in users[0].schema["required"] else "Used"
-        usage = f"{verb} by {', '.join(action.name for action in users)}, and ignored by other types."
-        field["description"] = f"{field.get('description', '')} {usage}".lstrip()
+        field["description"] = f"{field.get('description', '')} {_usage(name, users)}".lstrip()
+        if any("minItems" not in user.schema["properties"][name] for user in users):
+            field.pop("minItems", None)
         if name in _AXES:
             field |= {"minimum": 0, "exclusiveMaximum": start.viewport[_AXES[name]]}
         elif name == "text" and start.keys is not None:
             field["pattern"] = _typable(start.keys)
     properties = {"type": {"type": "string", "enum": [action.name for action in actions]}, **fields}
     return {"type": "object", "properties": properties, "required": ["type"], "additionalProperties": False}
+
+
+def _usage(name: str, users: list[ActionTool]) -> str:
+    by_verb = grouped(users, lambda user: "needed" if name in user.schema["required"] else "used")
+    parts = [f"{verb} by {', '.join(user.name for user in some)}" for verb, some in by_verb.items()]
+    return f"{'; '.join(parts)}, and ignored by other types.".capitalize()
 
 
 def _typable(keys: list[str]) -> str:

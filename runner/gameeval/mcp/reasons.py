@@ -19,6 +19,8 @@ def refusal_reason(action: dict[str, Any], notice: AgentNotice, start: AgentStar
     match notice.code:
         case "unknown_control":
             return f"name must be one of: {_listed(start.controls)}."
+        case "action_not_allowed" if start.touch:
+            return "This is a touch screen. It has no other button, and a finger moves only after mouse_down."
         case "key_not_allowed":
             return f"The only keys here are: {_listed(start.keys or ['none'])}."
         case "out_of_bounds":
@@ -39,7 +41,7 @@ def _wrong_fields(action: dict[str, Any], start: AgentStart) -> str:
         ACTION_MODELS[kind].model_validate(action)
     except ValidationError as error:
         for fault in error.errors()[:5]:
-            name = storable(str(fault["loc"][0]), 40) if fault["loc"] else ""
+            name = storable(str(fault["loc"][0]), 40) if fault["loc"] else "path"
             if fault["type"] == "missing":
                 sentences.append(f"{kind} needs {name}.")
             elif name in fields:
@@ -53,8 +55,10 @@ def _expected(field: dict[str, Any]) -> str:
     match field:
         case {"enum": choices}:
             return f"one of: {_listed(choices)}"
-        case {"type": "array", "minItems": least, "maxItems": most}:
-            return f"a list of {least} to {most} key names"
+        case {"items": {"type": "array"}, "maxItems": most}:
+            return f"a list of at most {most} points, each [x, y]"
+        case {"type": "array", "maxItems": most}:
+            return f"a list of {field.get('minItems', 0)} to {most} key names"
         case {"type": "string", "maxLength": most}:
             return f"text of at most {most} characters"
         case {"type": kind, "minimum": least, "maximum": most}:

@@ -8,10 +8,10 @@ from gameeval._util.images import as_png, open_png
 from gameeval.agents.computer_use.arguments import Arguments, Fields, Refusal
 from gameeval.agents.computer_use.mouse import (
     DIRECTIONS,
-    NO_KEYS_WITH_MOUSE,
     OTHER_CLICKS,
     PIXELS_PER_NOTCH,
     Point,
+    with_keys,
 )
 from gameeval.agents.computer_use.translator import Translator, as_ticks, not_possible
 from gameeval_projections.keys import find_chord
@@ -53,9 +53,10 @@ class AnthropicTranslator(Translator):
             case "screenshot" | "cursor_position":
                 pass
             case _:
-                yield from self._use_mouse(name, given, is_browser)
-                for modifiers in "text", "key", "modifiers":
-                    given.refuse(modifiers, NO_KEYS_WITH_MOUSE)
+                actions, keys = list(self._use_mouse(name, given, is_browser)), _modifiers(given)
+                if keys and not actions:
+                    raise Refusal("This task cannot hold a key while the mouse button stays down.")
+                yield from (with_keys(action, keys) for action in actions)
         given.refuse("tab_id", "There is only one tab, so leave tab_id out.")
         given.finish()
 
@@ -69,7 +70,7 @@ class AnthropicTranslator(Translator):
             case "mouse_move" | "hover":
                 yield from self._mouse.move(_destination(given, is_browser))
             case "left_mouse_down":
-                self._mouse.press(point())
+                yield from self._mouse.press(point())
             case "left_mouse_up":
                 yield self._mouse.release(point())
             case "left_click_drag":
@@ -119,6 +120,11 @@ def _presses(given: Arguments, is_browser: bool) -> Iterator[Fields]:
     is_sequence = is_browser and text.strip() and all(map(find_chord, text.split()))
     for _ in range(repeat):
         yield from ({"type": "key", "keys": [chord]} for chord in (text.split() if is_sequence else [text]))
+
+
+def _modifiers(given: Arguments) -> list[str]:
+    """The keys that are down during a use of the mouse. Versions of the tool name them differently."""
+    return [chord for name in ("text", "key", "modifiers") if (chord := given.take(name, str, ""))]
 
 
 def _destination(given: Arguments, is_browser: bool) -> Point:

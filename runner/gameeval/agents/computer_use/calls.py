@@ -33,9 +33,9 @@ class Computer:
 
     def __init__(self, view: AgentView) -> None:
         self._view = view
-        self._anthropic = AnthropicTranslator(view.start.viewport)
-        self._openai = OpenAITranslator(view.start.viewport)
-        self._gemini = GeminiTranslator(view.start.viewport)
+        self._anthropic = AnthropicTranslator(view.start.viewport, view.start.actions)
+        self._openai = OpenAITranslator(view.start.viewport, view.start.actions)
+        self._gemini = GeminiTranslator(view.start.viewport, view.start.actions)
 
     async def use(self, call: object) -> Fields:
         fields = as_fields(call)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from gameeval.agents.computer_use.arguments import Arguments, Fields, Refusal, quoted
 from gameeval.agents.computer_use.mouse import (
     DIRECTIONS,
-    NO_KEYS_WITH_MOUSE,
     OTHER_CLICKS,
     PIXELS_PER_NOTCH,
     Point,
+    with_keys,
 )
 from gameeval.agents.computer_use.translator import Translator, as_ticks, not_possible
 from gameeval_projections.keys import find_key
@@ -55,7 +55,7 @@ class GeminiTranslator(Translator):
             case "wait" | "wait_5_seconds":
                 ticks = as_ticks(given.amount("seconds", 1) if name == "wait" else 5)
                 yield from (
-                    [self._chord([]) | {"ticks": ticks}] if self._held_keys else self._mouse.wait(ticks)
+                    [self._chord([]) | {"ticks": ticks}] if self._deferred_keys else self._mouse.wait(ticks)
                 )
             case "press_key":
                 yield self._chord([given.take("key", str)])
@@ -66,13 +66,9 @@ class GeminiTranslator(Translator):
             case "key_down" | "key_up":
                 yield from self._hold(given.take("key", str), is_down=name == "key_down")
             case "type":
-                if self._held_keys:
-                    raise Refusal("A key cannot be held while text is typed.")
-                yield _typing(given, press_enter=False)
+                yield self._typing(given, press_enter=False)
             case _:
-                yield from self._use_mouse(name, given)
-                if self._held_keys:
-                    raise Refusal(NO_KEYS_WITH_MOUSE)
+                yield from (with_keys(it, self._press_deferred()) for it in self._use_mouse(name, given))
         given.finish()
 
     def _use_mouse(self, name: str, given: Arguments) -> Iterator[Fields]:
@@ -80,7 +76,7 @@ class GeminiTranslator(Translator):
             case "move" | "hover_at":
                 yield from self._mouse.move(self._point(given))
             case "mouse_down":
-                self._mouse.press(self._point(given))
+                yield from self._mouse.press(self._point(given))
             case "mouse_up":
                 yield self._mouse.release(self._point(given))
             case "long_press":
@@ -95,7 +91,7 @@ class GeminiTranslator(Translator):
                 yield self._mouse.click(self._point(given))
                 if given.take("clear_before_typing", bool, True):
                     yield from ({"type": "key", "keys": [chord]} for chord in ("Control+a", "Delete"))
-                yield _typing(given, press_enter=True)
+                yield self._typing(given, press_enter=True)
             case _ if name in _CLICKS:
                 yield self._mouse.click(self._point(given), *_CLICKS[name])
             case _:
@@ -121,26 +117,35 @@ class GeminiTranslator(Translator):
             pixels = given.amount("magnitude_in_pixels", _SCROLL_PIXELS)
         return self._mouse.scroll(self._point(given), across * pixels, down * pixels)
 
-    def _chord(self, keys: list[str]) -> Fields:
-        """A press of these keys with all that are held."""
+    @property
+    def _deferred_keys(self) -> list[str]:
+        """The keys that are down in a task that cannot hold them. Each action presses them anew."""
+        return [] if self._can_hold_keys else list(self._held_keys)
+
+    def _press_deferred(self) -> list[str]:
         self._held_keys = dict.fromkeys(self._held_keys, True)
-        return {"type": "key", "keys": [*self._held_keys, *keys]}
+        return self._deferred_keys
+
+    def _chord(self, keys: list[str]) -> Fields:
+        return {"type": "key", "keys": [*self._press_deferred(), *keys]}
 
     def _hold(self, name: str, is_down: bool) -> Iterator[Fields]:
         if (key := find_key(name)) is None:
             raise Refusal(f"{quoted(name)} is not the name of one key.")
-        if self._mouse.path:
-            raise Refusal(NO_KEYS_WITH_MOUSE)
-        if is_down:
-            self._held_keys.setdefault(key.name, False)
-            return
-        if key.name not in self._held_keys:
+        if self._mouse.is_deferred:
+            raise Refusal("This task cannot press or release a key while the mouse button is down.")
+        if not is_down and key.name not in self._held_keys:
             raise Refusal(f"The key {quoted(name)} is not down.")
-        if not self._held_keys[key.name]:
+        was_pressed = self._held_keys.setdefault(key.name, False)
+        if self._can_hold_keys:
+            yield {"type": "key_down" if is_down else "key_up", "keys": [key.name]}
+        elif not is_down and not was_pressed:
             yield self._chord([])
-        del self._held_keys[key.name]
+        if not is_down:
+            del self._held_keys[key.name]
 
-
-def _typing(given: Arguments, press_enter: bool) -> Fields:
-    ending = "\n" if given.take("press_enter", bool, press_enter) else ""
-    return {"type": "type", "text": given.take("text", str) + ending}
+    def _typing(self, given: Arguments, press_enter: bool) -> Fields:
+        if self._deferred_keys:
+            raise Refusal("This task cannot hold a key while text is typed.")
+        ending = "\n" if given.take("press_enter", bool, press_enter) else ""
+        return {"type": "type", "text": given.take("text", str) + ending}

@@ -1,8 +1,8 @@
 """The mouse as a computer-use agent believes it to be, and the actions that stand for its use."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from gameeval._util.images import Size
 from gameeval.agents.computer_use.arguments import Fields, Refusal
@@ -17,11 +17,12 @@ OTHER_CLICKS = {
     "triple_click": ("left", 3),
 }
 PIXELS_PER_NOTCH = 100
-NO_KEYS_WITH_MOUSE = "A key cannot be held while the mouse is used."
 UNTRANSLATABLE = "untranslatable"
-# Models write the points of a straight drag by eye.
-_STRAY_PIXELS = 5
-_STRAY_SHARE = 0.1
+
+
+def with_keys(action: Fields, keys: Sequence[object]) -> Fields:
+    """A pointer action during which these keys are down."""
+    return action | {"keys": list(keys)} if keys else action
 
 
 def refused(reason: str) -> Fields:
@@ -33,14 +34,20 @@ def refused(reason: str) -> Fields:
 class Mouse:
     """The pointer and its left button. A point of None is where the pointer is.
 
-    No input outlasts a step, so a button that goes down is played when it comes up.
+    Unless the task `can_hold` a button across steps, a press is played when it ends, as a click or a drag.
     """
 
     viewport: Size
     at: Point
+    can_hold: bool
     # Where it has been since the button went down, and how long it has waited.
     path: tuple[Point, ...] = ()
     held_ticks: int = 0
+
+    @property
+    def is_deferred(self) -> bool:
+        """Whether the button is down, and the game has yet to hear of it."""
+        return bool(self.path) and not self.can_hold
 
     def click(self, point: Point | None, button: str = "left", count: int = 1) -> Fields:
         return {"type": "click", **_xy(self._go(point)), "button": button, "count": count}
@@ -50,34 +57,36 @@ class Mouse:
 
     def drag(self, path: Sequence[Point]) -> Fields:
         start, end = path[0], path[-1]
-        allowed = max(_STRAY_PIXELS, _STRAY_SHARE * math.dist(start, end))
-        if any(math.dist(point, _nearest(point, start, end)) > allowed for point in path):
-            return refused("A drag goes in one straight line, and this path bends. None of it was played.")
         self._go(end)
-        return {"type": "drag", **_xy(start), "toX": end[0], "toY": end[1]}
+        between = [list(point) for point, _ in groupby(path)][1:-1]
+        drag = {"type": "drag", **_xy(start), "toX": end[0], "toY": end[1]}
+        return drag | {"path": between} if between else drag
 
     def move(self, point: Point) -> list[Fields]:
-        if not self.path:
+        if not self.is_deferred:
             return [{"type": "move", **_xy(self._go(point))}]
         self.path += (self._go_inside(point),)
         return []
 
     def wait(self, ticks: int) -> list[Fields]:
-        if not self.path:
+        if not self.is_deferred:
             return [{"type": "wait", "ticks": ticks}]
         self.held_ticks += ticks
         return []
 
-    def press(self, point: Point | None) -> None:
+    def press(self, point: Point | None) -> list[Fields]:
         if self.path:
             raise Refusal("The mouse button is down already.")
         self.path = (self._go_inside(point),)
+        return [{"type": "mouse_down", **_xy(self.at)}] if self.can_hold else []
 
     def release(self, point: Point | None) -> Fields:
         if not self.path:
             raise Refusal("The mouse button is not down.")
         path, ticks = (*self.path, self._go_inside(point)), self.held_ticks
         self.path, self.held_ticks = (), 0
+        if self.can_hold:
+            return {"type": "mouse_up", **_xy(self.at)}
         if ticks:
             return self.drag(path) | {"ticks": ticks}
         return self.click(None) if len(set(path)) == 1 else self.drag(path)
@@ -99,12 +108,3 @@ class Mouse:
 
 def _xy(point: Point) -> Fields:
     return {"x": point[0], "y": point[1]}
-
-
-def _nearest(point: Point, start: Point, end: Point) -> Point:
-    """The point between `start` and `end` that is nearest to `point`."""
-    if not (length := math.dist(start, end)):
-        return start
-    across, down = (end[0] - start[0]) / length, (end[1] - start[1]) / length
-    along = min(max(across * (point[0] - start[0]) + down * (point[1] - start[1]), 0), length)
-    return start[0] + across * along, start[1] + down * along

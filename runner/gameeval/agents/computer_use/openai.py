@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gameeval.agents.computer_use.arguments import Arguments, Fields, Refusal
-from gameeval.agents.computer_use.mouse import NO_KEYS_WITH_MOUSE, Point
+from gameeval.agents.computer_use.mouse import Point, with_keys
 from gameeval.agents.computer_use.translator import Translator, not_possible
 from gameeval_projections.actions import TICKS_PER_SECOND
 
@@ -28,7 +28,9 @@ class OpenAITranslator(Translator):
                 return {"type": "type", "text": given.take("text", str)}
             case "wait":
                 return {"type": "wait", "ticks": TICKS_PER_SECOND}
-        given.refuse("keys", NO_KEYS_WITH_MOUSE)
+        return with_keys(self._use_mouse(name, given), given.take("keys", list, []))
+
+    def _use_mouse(self, name: str, given: Arguments) -> Fields:
         match name:
             case "click":
                 return self._mouse.click(_point(given), given.choice("button", _BUTTONS, "left"))

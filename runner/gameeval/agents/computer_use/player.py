@@ -27,7 +27,7 @@ class TranslatingPlayer(Player):
         self._played: Fields = {}
 
     async def start(self, start: AgentStart) -> None:
-        self._translator = TRANSLATORS[self._provider](start.viewport)
+        self._translator = TRANSLATORS[self._provider](start.viewport, start.actions)
         await self._player.start(start)
 
     async def act(self, step: AgentStep) -> object:

@@ -9,9 +9,9 @@ from gameeval._util.images import Size
 from gameeval.agents.llm.reading.calls import NOTEBOOK
 from gameeval.agents.llm.reading.reader import NATIVE_SYNTAXES
 from gameeval.agents.scaling import GRID
-from gameeval.agents.settings import AgentSettings
+from gameeval.agents.settings import AgentSettings, has_basic_input
 from gameeval.agents.tool_schema import ActionTool, action_tools, describe_actions
-from gameeval_projections.actions import ActionType
+from gameeval_projections.actions import HOLDING_TYPES, POINTER_TYPES, ActionType
 from gameeval_projections.keys import KEY_NAMES
 from gameeval_projections.messages import AgentStart
 
@@ -56,6 +56,8 @@ class Briefing:
             "raw": [kind for kind in start.actions if kind != "control"],
         }
         actions = wanted[settings.inputs]
+        if has_basic_input(settings):
+            actions = [kind for kind in actions if kind not in HOLDING_TYPES]
         if settings.reply in NATIVE_SYNTAXES:
             actions = [kind for kind in actions if kind in NATIVE_SYNTAXES[settings.reply].forms]
         size = start.viewport
@@ -75,7 +77,7 @@ class Briefing:
     @property
     def system_prompt(self) -> str:
         lines = self._forms()
-        if {"click", "move", "drag", "scroll"} & set(self.start.actions):
+        if set(POINTER_TYPES) & set(self.start.actions):
             width, height = self.pointing_size
             unit = "on a grid laid over" if self.settings.coordinates == "grid" else "in pixels of"
             lines.append(
@@ -96,7 +98,7 @@ class Briefing:
     def tools(self) -> list[ActionTool]:
         if self.settings.reply != "tools":
             return []
-        tools = action_tools(self.start)
+        tools = self._action_tools()
         for tool in tools if self.notebook_length else []:
             tool.schema["properties"][NOTEBOOK] = {"type": "string", "description": "Replaces your notebook."}
         return tools
@@ -106,13 +108,16 @@ class Briefing:
         """The JSON Schema to which the server holds a reply. Strict servers want every field required."""
         if self.settings.reply != "json":
             return None
-        choices = [self._choice(tool) for tool in action_tools(self.start)]
+        choices = [self._choice(tool) for tool in self._action_tools()]
         most = self.settings.actions_per_reply
         fields: dict[str, Any] = {"reasoning": {"type": "string", "maxLength": 600}}
         if self.notebook_length:
             fields[NOTEBOOK] = _or_null({"type": "string"})
         fields["actions"] = {"type": "array", "items": {"anyOf": choices}, "minItems": 1, "maxItems": most}
         return _all_required(fields)
+
+    def _action_tools(self) -> list[ActionTool]:
+        return action_tools(self.start, has_basic_input(self.settings))
 
     def _choice(self, tool: ActionTool) -> dict[str, Any]:
         fields: dict[str, Any] = {"type": {"type": "string", "enum": [tool.name]}}
@@ -129,9 +134,7 @@ class Briefing:
         if syntax := NATIVE_SYNTAXES.get(self.settings.reply):
             keys = [f"The keys are: {', '.join(self.start.keys)}."] if self.start.keys else []
             return ["Actions:", *(syntax.forms[kind] for kind in self.start.actions), *keys]
-        return (
-            [] if self.settings.reply == "tools" else ["Actions:", describe_actions(action_tools(self.start))]
-        )
+        return [] if self.settings.reply == "tools" else ["Actions:", describe_actions(self._action_tools())]
 
     def _rules(self) -> list[str]:
         reply, most = self.settings.reply, self.settings.actions_per_reply

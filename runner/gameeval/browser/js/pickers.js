@@ -1,6 +1,8 @@
 // The browser shows a drop-down list or a calendar in a window of its own, which no screenshot has.
 // Lists are drawn in the page instead. Dates and colours keep their fields, but get no pop-up.
 
+import { listenToWindow } from "./patch.js";
+
 const ROW_HEIGHT = 18;
 const POP_UP_TYPES = /^(color|date|datetime-local|file|month|time|week)$/;
 const POINTER_EVENTS = ["pointerdown", "pointerup", "mousedown", "mouseup", "click"];
@@ -97,8 +99,8 @@ function onKey(event) {
 
 export function installPickers() {
   const real = (handle) => (event) => event.isTrusted && handle(event);
-  for (const type of POINTER_EVENTS) addEventListener(type, real(onPointer), true);
-  addEventListener("keydown", real(onKey), true);
+  for (const type of POINTER_EVENTS) listenToWindow(type, real(onPointer));
+  listenToWindow("keydown", real(onKey));
   HTMLInputElement.prototype.showPicker = () => {};
   HTMLSelectElement.prototype.showPicker = function () {
     openList(this);

@@ -60,14 +60,21 @@ export function intervalText(estimate, form) {
 export function actionText(action) {
   const at = (x, y) => `(${Math.round(x)}, ${Math.round(y)})`;
   const button = action.button === "left" ? "" : `${action.button} `;
+  const points = action.path?.length;
+  const way = points ? ` through ${points > 1 ? `${points} points` : at(...action.path[0])}` : "";
+  const held = action.x !== undefined && action.keys ? ` with ${action.keys.join(" + ")}` : "";
   const texts = {
     wait: () => "wait",
     key: () => `press ${action.keys.join(" + ")}`,
     type: () => `type ${JSON.stringify(action.text) ?? "(text withheld)"}`,
     click: () => `${button}click ${at(action.x, action.y)}${action.count > 1 ? ` × ${action.count}` : ""}`,
     move: () => `move to ${at(action.x, action.y)}`,
-    drag: () => `${button}drag ${at(action.x, action.y)} to ${at(action.toX, action.toY)}`,
+    drag: () => `${button}drag ${at(action.x, action.y)}${way} to ${at(action.toX, action.toY)}`,
+    key_down: () => `hold ${action.keys.join(" + ")}`,
+    key_up: () => `release ${action.keys.join(" + ")}`,
+    mouse_down: () => `hold ${button}button at ${at(action.x, action.y)}`,
+    mouse_up: () => `release ${button}button at ${at(action.x, action.y)}`,
     scroll: () => `scroll by ${at(action.dx, action.dy)} at ${at(action.x, action.y)}`,
   };
-  return texts[action.type]?.() ?? JSON.stringify(action);
+  return action.type in texts ? texts[action.type]() + held : JSON.stringify(action);
 }

@@ -24,6 +24,7 @@ export function screen({ steps, viewport: [width, height] }) {
     fill(
       pointer,
       action?.x !== undefined && ring("from", action.x, action.y),
+      ...(action?.path ?? []).map((point) => ring("via", ...point)),
       action?.toX !== undefined && ring("to", action.toX, action.toY),
     );
     for (const next of steps.slice(step + 1, step + 1 + FRAMES_AHEAD)) {

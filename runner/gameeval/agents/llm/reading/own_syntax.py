@@ -7,7 +7,7 @@ from pydantic.alias_generators import to_camel
 from gameeval.agents.llm.reading.calls import NOTEBOOK, Call, Fields, Unreadable, literal, quoted
 from gameeval.agents.llm.reading.syntax import Syntax, unplayable
 from gameeval.agents.tool_schema import action_tools
-from gameeval_projections.actions import ACTION_TYPES
+from gameeval_projections.actions import ACTION_TYPES, HOLDING_TYPES
 from gameeval_projections.messages import AgentStart
 
 _POINTS = {
@@ -15,15 +15,18 @@ _POINTS = {
     **dict.fromkeys(("toX", "to", "end"), ("toX", "toY")),
 }
 # What a model may fill in for the fields of other actions. None of them would change anything.
-_BLANKS = {"button": "left", "count": 1, "dx": 0, "dy": 0, "keys": [], "text": "", "name": ""}
+_BLANKS = {"button": "left", "count": 1, "dx": 0, "dy": 0, "keys": [], "path": [], "text": "", "name": ""}
 
 
 class OwnSyntax(Syntax):
-    def __init__(self, start: AgentStart) -> None:
-        super().__init__(start)
-        self._fields = {tool.name: list(tool.schema["properties"]) for tool in action_tools(start)}
+    names = tuple(kind for kind in ACTION_TYPES if kind not in HOLDING_TYPES)
+    holding_names = HOLDING_TYPES
+
+    def __init__(self, start: AgentStart, basic: bool = False) -> None:
+        super().__init__(start, basic)
+        self._fields = {tool.name: list(tool.schema["properties"]) for tool in action_tools(start, basic)}
         self._controls = start.controls if "control" in start.actions else []
-        self.names, self.words = ACTION_TYPES, (*self._controls, "wait")
+        self.words = (*self._controls, "wait")
 
     def action(self, call: Call) -> Fields:
         kind, fields = call.name.lower(), {to_camel(key): value for key, value in call.fields.items()}
@@ -49,11 +52,14 @@ class OwnSyntax(Syntax):
                 part for value in values for part in (value if isinstance(value, list) else [value])
             )
         # A number alone after "wait" may be seconds, so ticks are only ever given by name.
-        if len(values) >= len(own):
+        by_name = {"ticks", "path", *(["keys"] if "x" in own else [])}
+        if len(values) > len(set(own) - by_name):
             raise Unreadable(f'{quoted(kind)} has too many arguments. Time is given by name, as "ticks".')
         fields = Call(kind, fields, values).bind(*own)
         if isinstance(keys := fields.get("keys"), str):
             fields["keys"] = listed if isinstance(listed := _as_list(keys), list) else [keys]
+        if "path" in fields:
+            fields["path"] = _as_list(fields["path"])
         if kind == "control" and isinstance(fields.get("name"), str):
             fields["name"] = self._control(fields["name"]) or fields["name"]
         return {"type": kind, **fields}

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from gameeval.agents.llm.reading.calls import Call, Fields, Unreadable, python_call, python_statements
+from gameeval.agents.llm.reading.joining import joined
 from gameeval.agents.llm.reading.mentions import MAX_MENTIONS, Mention
 from gameeval.agents.llm.reading.syntax import (
     WHEEL_NOTCH_PIXELS,
@@ -32,7 +33,10 @@ _CLICKS: dict[str, Fields] = {
     "tripleClick": {"count": 3},
 }
 _BUTTONS = {"primary": "left", "secondary": "right"}
-_KEY_MOVES = ("keyDown", "keyUp")
+_KEY_MOVES = {"keyDown": "key_down", "keyUp": "key_up"}
+_BUTTON_MOVES = {"mouseDown": "mouse_down", "mouseUp": "mouse_up"}
+_MUST_COME_UP = "Keys that go down must come up in the same reply, with only a sleep in between."
+_NO_TIME = {"ticks": None}
 # One more than any reply may hold.
 _MAX_PRESSES = 101
 
@@ -47,6 +51,10 @@ class PyautoguiSyntax(Syntax):
         "drag": "pyautogui.moveTo(x1, y1); pyautogui.dragTo(x2, y2)  # One action.",
         "scroll": "pyautogui.scroll(-3, x, y)  # Notches. Above 0 is up.",
         "wait": "time.sleep(0.5)",
+        "key_down": "pyautogui.keyDown('shift')  # It stays down during later actions.",
+        "key_up": "pyautogui.keyUp('shift')",
+        "mouse_down": "pyautogui.mouseDown(x, y)  # It stays down during later actions.",
+        "mouse_up": "pyautogui.mouseUp(x, y)",
     }
     how_to_reply = (
         "You may think first. End your reply with one python code block, of such calls with plain values."
@@ -69,18 +77,22 @@ class PyautoguiSyntax(Syntax):
         pointer, remaining = self.pointer, list(calls)
         while remaining:
             call = remaining.pop(0)
-            if call.name == "keyDown":
-                played.append(_held([call, *remaining], remaining))
+            if call.name == "keyDown" and (held := _held([call, *remaining], remaining)):
+                played.append(held)
+            elif call.name == "keyDown" and self.basic:
+                raise Unreadable(_MUST_COME_UP)
+            elif call.name in _KEY_MOVES and not self.basic:
+                played.append({"type": _KEY_MOVES[call.name], "keys": [call.bind("key", needs=1)["key"]]})
             elif call.name in ("press", "hotkey", "write", "typewrite", "sleep", "WAIT"):
                 played += _keyboard(call)
             else:
                 action = self._mouse(call, pointer)
                 # Each of these begins by moving to its point.
-                if played and played[-1] == at((action["x"], action["y"]), "move"):
+                if played and played[-1] | _NO_TIME == at((action["x"], action["y"]), "move") | _NO_TIME:
                     played.pop()
                 played.append(action)
                 pointer = action.get("toX", action["x"]), action.get("toY", action["y"])
-        return played
+        return played if self.basic else joined(played)
 
     def _mouse(self, call: Call, pointer: Point | None) -> Fields:
         def point(given: Fields) -> Point:
@@ -102,12 +114,15 @@ class PyautoguiSyntax(Syntax):
                 given = call.bind("x", "y", "clicks", "interval", "button", "duration")
                 return at(point(given), "click", count=given.get("clicks", 1), **button(given))
             case "moveTo":
-                return at(point(call.bind("x", "y", "duration", needs=1)), "move")
+                given = call.bind("x", "y", "duration", needs=1)
+                return at(point(given), "move", **{} if self.basic else _duration(given))
+            case "mouseDown" | "mouseUp" if not self.basic:
+                given = call.bind("x", "y", "button")
+                return at(point(given), _BUTTON_MOVES[call.name], **button(given))
             case "dragTo":
                 given = call.bind("x", "y", "duration", "tween", "button", needs=1)
                 x, y = point(given)
-                time = {"ticks": ticks_in(given["duration"], "duration")} if given.get("duration") else {}
-                return at(point({}), "drag", toX=x, toY=y, **button(given), **time)
+                return at(point({}), "drag", toX=x, toY=y, **button(given), **_duration(given))
             case "scroll" | "vscroll" | "hscroll":
                 given = call.bind("clicks", "x", "y", needs=1)
                 pixels = number(given["clicks"], "clicks") * WHEEL_NOTCH_PIXELS
@@ -115,6 +130,10 @@ class PyautoguiSyntax(Syntax):
                     point(given), "scroll", **{"dx": pixels} if call.name == "hscroll" else {"dy": -pixels}
                 )
         raise unplayable(call.name)
+
+
+def _duration(given: Fields) -> Fields:
+    return {"ticks": ticks_in(given["duration"], "duration")} if given.get("duration") else {}
 
 
 def _calls(source: str) -> list[Call]:
@@ -147,8 +166,8 @@ def _keyboard(call: Call) -> list[Fields]:
     return [{"type": "key", "keys": [key]} for key in presses]
 
 
-def _held(calls: list[Call], remaining: list[Call]) -> Fields:
-    """The action for keys that go down, stay for a sleep, and all come up. It takes them from `remaining`."""
+def _held(calls: list[Call], remaining: list[Call]) -> Fields | None:
+    """The action, if keys go down, stay for a sleep, and all come up. It takes them from `remaining`."""
     names = " ".join(call.name for call in calls) + " "
     found = re.match(r"((?:keyDown )+)(sleep )?((?:keyUp )*)", names)
     assert found
@@ -157,6 +176,6 @@ def _held(calls: list[Call], remaining: list[Call]) -> Fields:
         [str(it.bind("key", needs=1)["key"]) for it in used if it.name == name] for name in _KEY_MOVES
     )
     if sorted(down) != sorted(up):
-        raise Unreadable("Keys that go down must come up in the same reply, with only a sleep in between.")
+        return None
     del remaining[: len(used) - 1]
     return {**(_keyboard(used[len(down)])[0] if found[2] else {}), "type": "key", "keys": down}

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from gameeval.agents.llm.reading.calls import Call, Fields, Unreadable
-from gameeval.agents.llm.reading.syntax import Point, Syntax, at, number, ticks_in, unplayable
+from gameeval.agents.llm.reading.syntax import Point, Syntax, as_keys, at, number, ticks_in, unplayable
 from gameeval_projections.models import Json
 
 _CLICKS: dict[str, Fields] = {
@@ -14,6 +14,7 @@ _CLICKS: dict[str, Fields] = {
     "double_click": {"count": 2},
     "triple_click": {"count": 3},
 }
+_BUTTON_MOVES = {"left_mouse_down": "mouse_down", "left_mouse_up": "mouse_up"}
 
 
 class QwenSyntax(Syntax):
@@ -26,6 +27,10 @@ class QwenSyntax(Syntax):
         "drag": '{"action": "left_click_drag", "coordinate": [x, y]} It starts where the pointer is.',
         "scroll": '{"action": "scroll", "pixels": -100, "coordinate": [x, y]} Above 0 is up. Or hscroll.',
         "wait": '{"action": "wait", "time": 0.5} The time is in seconds.',
+        "key_down": '{"action": "key_down", "keys": ["shift"]} They stay down during later actions.',
+        "key_up": '{"action": "key_up", "keys": ["shift"]}',
+        "mouse_down": '{"action": "left_mouse_down", "coordinate": [x, y]} It stays down in later actions.',
+        "mouse_up": '{"action": "left_mouse_up", "coordinate": [x, y]}',
     }
     how_to_reply = (
         "Those are the arguments of the function computer_use. You may think first. End your reply with:\n"
@@ -43,16 +48,31 @@ class QwenSyntax(Syntax):
         "wait",
     )
 
+    holding_names = ("key_down", "key_up", *_BUTTON_MOVES)
+
     def action(self, call: Call) -> Fields:
         if call.name == "computer_use":
             fields = dict(call.fields)
             call = Call(str(fields.pop("action", call.name)), fields, call.values)
+        if self.basic or call.name not in (*_CLICKS, *_BUTTON_MOVES, "left_click_drag", "scroll", "hscroll"):
+            return self._action(call)
+        # Its versions name the keys that are held meanwhile differently.
+        fields = dict(call.fields)
+        keys = [as_keys(given) for name in ("keys", "text") if (given := fields.pop(name, None))]
+        if len(keys) > 1:
+            raise Unreadable('Give the keys to hold as "keys" or as "text", and not as both.')
+        return self._action(Call(call.name, fields, call.values)) | ({"keys": keys[0]} if keys else {})
+
+    def _action(self, call: Call) -> Fields:
+        if call.name in _BUTTON_MOVES and not self.basic:
+            return at(self._point(call, call.bind("coordinate")), _BUTTON_MOVES[call.name])
+        if call.name in ("key_down", "key_up") and not self.basic:
+            return {"type": call.name, "keys": as_keys(call.bind("keys", needs=1)["keys"])}
         if call.name in _CLICKS:
             return at(self._point(call, call.bind("coordinate")), "click", **_CLICKS[call.name])
         match call.name:
             case "key":
-                keys = call.bind("keys", needs=1)["keys"]
-                return {"type": "key", "keys": [keys] if isinstance(keys, str) else keys}
+                return {"type": "key", "keys": as_keys(call.bind("keys", needs=1)["keys"])}
             case "type":
                 return {"type": "type", "text": call.bind("text", needs=1)["text"]}
             case "mouse_move":

@@ -16,9 +16,9 @@ from gameeval.agents.llm.reading.qwen import QwenSyntax
 from gameeval.agents.llm.reading.syntax import Syntax, unplayable
 from gameeval.agents.llm.reading.ui_tars import UiTarsSyntax
 from gameeval.agents.loading import load_function
-from gameeval.agents.settings import AgentSettings
+from gameeval.agents.settings import AgentSettings, has_basic_input
 from gameeval.agents.tool_schema import action_tools, describe_action
-from gameeval_projections.actions import InvalidAction, parse_action
+from gameeval_projections.actions import POINTER_TYPES, InvalidAction, parse_action
 from gameeval_projections.errors import AgentError
 from gameeval_projections.limits import MAX_LINE_BYTES
 from gameeval_projections.messages import AgentStart
@@ -61,7 +61,9 @@ class ReplyReader:
 
     def __init__(self, start: AgentStart, settings: AgentSettings) -> None:
         self._start, self._settings = start, settings
-        self._syntax = NATIVE_SYNTAXES.get(settings.reply, OwnSyntax)(start)
+        basic = has_basic_input(settings)
+        self._syntax = NATIVE_SYNTAXES.get(settings.reply, OwnSyntax)(start, basic)
+        self._tools = {tool.name: tool for tool in action_tools(start, basic)}
         self._parser: Callable[[str], Any] | None = (
             load_function(settings.parser) if settings.parser else None
         )
@@ -125,17 +127,21 @@ class ReplyReader:
         if not 0 < len(actions) <= most:
             allowed = "one" if most == 1 else f"from 1 to {most}"
             raise Unreadable(f"It has {len(actions)} actions, and a reply must have {allowed}.")
-        tools = {tool.name: tool for tool in action_tools(self._start)}
         for action in actions:
-            if (tool := tools.get(str(action.get("type")))) is None:
+            if (tool := self._tools.get(str(action.get("type")))) is None:
                 raise unplayable(action.get("type"))
             try:
+                self._check_scaffold(action)
                 parse_action(action)
             except InvalidAction as error:
                 if error.code == "invalid_action":
                     form = describe_action(tool) if isinstance(self._syntax, OwnSyntax) else ""
                     reason = f"Its {quoted(tool.name)} lacks a field, or has a wrong one. {form}".strip()
                     raise Unreadable(reason, str(error)) from None
+
+    def _check_scaffold(self, action: Fields) -> None:
+        if self._syntax.basic and action["type"] in POINTER_TYPES and action.keys() & {"keys", "path"}:
+            raise InvalidAction("invalid_action", "this scaffold has no keys or path for the pointer")
 
     def _as_first(self, reply: ModelReply) -> list[Fields]:
         if reply.calls:
@@ -144,6 +150,10 @@ class ReplyReader:
             action = first.action_in_text(reply.text, self._start.controls)
         if action is None or action["type"] not in self._start.actions:
             raise Unreadable("It is neither one tool call, nor a text that ends in one action.")
+        try:
+            self._check_scaffold(action)
+        except InvalidAction as error:
+            raise Unreadable("It has a field that its action does not take.", str(error)) from None
         return [action]
 
     def _as_users(self, parser: Callable[[str], Any], words: str) -> list[Fields]:

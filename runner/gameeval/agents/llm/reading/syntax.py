@@ -20,10 +20,16 @@ class Syntax:
     forms: ClassVar[dict[str, str]] = {}
     how_to_reply: ClassVar[str] = ""
     names: tuple[str, ...] = ()
+    # Further names, of held input.
+    holding_names: ClassVar[tuple[str, ...]] = ()
     words: tuple[str, ...] = ()
 
-    def __init__(self, start: AgentStart) -> None:
+    def __init__(self, start: AgentStart, basic: bool = False) -> None:
         self.start = start
+        # Whether it is read as by the scaffolds that know no held input.
+        self.basic = basic
+        if not basic:
+            self.names += self.holding_names
         # Where the model last put the pointer, in its own coordinates.
         self.pointer: Point | None = None
 
@@ -48,6 +54,10 @@ class Syntax:
 
 def at(point: Point, kind: str, **fields: Json) -> Fields:
     return {"type": kind, "x": point[0], "y": point[1], **fields}
+
+
+def as_keys(keys: Json) -> Json:
+    return [keys] if isinstance(keys, str) else keys
 
 
 def number(value: Json, name: str) -> float:

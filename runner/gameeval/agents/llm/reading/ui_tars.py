@@ -15,6 +15,7 @@ _AT_A_POINT: dict[str, tuple[str, Fields]] = {
 }
 _SCROLL = 5 * WHEEL_NOTCH_PIXELS
 _DIRECTIONS = {"up": (0, -_SCROLL), "down": (0, _SCROLL), "left": (-_SCROLL, 0), "right": (_SCROLL, 0)}
+_KEY_MOVES = {"keydown": "key_down", "keyup": "key_up", "release": "key_up"}
 # Its versions name these differently.
 _SAME = {"start_box": "point", "start_point": "point", "end_box": "end_point", "hotkey": "key"}
 
@@ -29,6 +30,10 @@ class UiTarsSyntax(Syntax):
         "type": "type(content='text') # A \\n presses Enter.",
         "scroll": "scroll(point='<point>x y</point>', direction='down') # Or up, left or right.",
         "wait": "wait() # Lets one step of game time pass.",
+        "key_down": "press(key='shift') # Holds it down during later actions.",
+        "key_up": "release(key='shift')",
+        "mouse_down": "mouse_down(point='<point>x y</point>') # Holds the button down during later actions.",
+        "mouse_up": "mouse_up(point='<point>x y</point>')",
     }
     how_to_reply = "Reply in this form:\nThought: ...\nAction: ..."
     names = (
@@ -44,6 +49,8 @@ class UiTarsSyntax(Syntax):
         "call_user",
     )
 
+    holding_names = ("keydown", "keyup", "release", "mouse_down", "mouse_up")
+
     def action(self, call: Call) -> Fields:
         name, fields = call.name.lower(), {_SAME.get(key, key): value for key, value in call.fields.items()}
         call = Call(name, fields, call.values)
@@ -54,9 +61,13 @@ class UiTarsSyntax(Syntax):
             given = call.bind("point", "end_point", needs=2)
             x, y = _point(given["end_point"])
             return at(_point(given["point"]), "drag", toX=x, toY=y)
-        if name in ("hotkey", "press"):
+        if name in ("mouse_down", "mouse_up") and not self.basic:
+            given = call.bind("point", "button")
+            point = _point(given.pop("point")) if "point" in given else self.here(call)
+            return at(point, name, button=given.get("button", "left"))
+        if key_type := self._key_types().get(name):
             keys = call.bind("key", needs=1)["key"]
-            return {"type": "key", "keys": (keys.split() or [keys]) if isinstance(keys, str) else keys}
+            return {"type": key_type, "keys": (keys.split() or [keys]) if isinstance(keys, str) else keys}
         if name == "type":
             return {"type": "type", "text": call.bind("content", needs=1)["content"]}
         if name == "scroll":
@@ -69,6 +80,11 @@ class UiTarsSyntax(Syntax):
             call.bind()
             return {"type": "wait"}
         raise unplayable(call.name)
+
+    def _key_types(self) -> dict[str, str]:
+        """The type of each call that takes keys. To UI-TARS a press lasts until its release, if it can."""
+        press = "key_down" if "key_down" in self.start.actions and not self.basic else "key"
+        return {"hotkey": "key", "press": press} | ({} if self.basic else _KEY_MOVES)
 
 
 def _point(value: Json) -> Point:
