@@ -4,6 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
+_RUNTIME = Path(__file__).with_name("js") / "main.js"
 _IMPORT = re.compile(r'^import \{[^}]*\} from "(\.[\w./-]+\.js)";$', re.MULTILINE)
 _FUNCTIONS = [
     "addEventListener", "clearTimeout", "crypto", "dispatchEvent", "fetch", "getComputedStyle", "navigation",
@@ -21,19 +22,28 @@ def _in_order(file: Path, seen: set[Path]) -> list[str]:
 
 
 @cache
-def bundle(entry: Path, value: str) -> str:
-    """An expression that runs the module `entry`, and gives what it exports as `value`."""
+def _bundled(entry: Path, value: str) -> str:
+    """A function of a global object, which runs the module `entry` and gives what it exports as `value`."""
     source = "\n".join(_in_order(entry, set()))
     code = re.sub(r'//.*|/\*[\s\S]*?\*/|"[^"\n]*"', "", source)
     # A bare name means the browser's own, whatever the game or the runtime later puts on the global object.
     natives = ", ".join(sorted({*re.findall(r"(?<![\w$.])[A-Z]\w*", code), *_FUNCTIONS}))
     # js/frames.js starts `bundled` again in each frame, and hands down what js/realm.js shares.
     body = f'(() => {{ "use strict";\n{source}\nreturn {value}; }})()'
-    return f"(function bundled({{ {natives} }}, handedDown) {{ return {body} }})(globalThis)"
+    return f"(function bundled({{ {natives} }}, handedDown) {{ return {body} }})"
+
+
+def bundle(entry: Path, value: str) -> str:
+    """An expression that runs the module `entry`, and gives what it exports as `value`."""
+    return f"{_bundled(entry, value)}(globalThis)"
+
+
+def runtime_function() -> str:
+    return _bundled(_RUNTIME, "runtime")
 
 
 def runtime_source() -> str:
-    return bundle(Path(__file__).with_name("js") / "main.js", "runtime")
+    return bundle(_RUNTIME, "runtime")
 
 
 def worker_source() -> str:

@@ -89,6 +89,7 @@ class Tab:
         self.connection = Connection(await self.process.connect(self.page))
         self.screen = Screen(self.connection, self.process.frame_lock, self.config.viewport)
         self.input_sender = InputSender(self.connection, self.screen)
+        await IsolatedWorld.prepare(self.connection)
         await self.input_sender.open(self.config.touch)
 
     async def _crashed(self, _: Page) -> None:

@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from gameeval.browser.bundle import runtime_source
+from gameeval.browser.bundle import runtime_function, runtime_source
 from gameeval.browser.cdp.connection import Connection, elements
 from gameeval_projections.models import Json
 
 # The objects that the host holds for a while, with all that it reaches through them.
 HELD = "held"
+_NAME = "game"
+# The name is gone again before any of the game's code runs.
+_START_RUNTIME = "((start) => (delete globalThis.startRuntime, start(globalThis)))(startRuntime)"
 
 
 @dataclass(frozen=True)
@@ -26,10 +29,19 @@ class IsolatedWorld:
         self.context_id = context_id
         self._runtime = runtime
 
+    @staticmethod
+    async def prepare(connection: Connection) -> None:
+        """Leave the runtime's source with a tab. Sending it for each page would slow every reset."""
+        source = f"if (self === top) globalThis.startRuntime = {runtime_function()}"
+        await connection.send("Page.enable")
+        await connection.send("Page.addScriptToEvaluateOnNewDocument", source=source, worldName=_NAME)
+
     @classmethod
     async def create(cls, connection: Connection, frame_id: str) -> Self:
-        world = await connection.send("Page.createIsolatedWorld", frameId=frame_id, worldName="game")
-        return await cls.attach(connection, world["executionContextId"])
+        """Start the runtime in the page of a tab that has been prepared."""
+        world = await connection.send("Page.createIsolatedWorld", frameId=frame_id, worldName=_NAME)
+        runtime = await connection.evaluate_in(world["executionContextId"], _START_RUNTIME)
+        return cls(connection, world["executionContextId"], Remote(runtime["objectId"]))
 
     @classmethod
     async def attach(cls, connection: Connection, context_id: int) -> Self:

@@ -22,7 +22,7 @@ import {
 import { lockScrolling, restoreScroll } from "./page-guards.js";
 import { announceLoad } from "./parser.js";
 import { runPhase } from "./phases.js";
-import { stored } from "./storage.js";
+import { clearStaleStorage, stored } from "./storage.js";
 import { realNow } from "./tasks.js";
 import { changedTexts } from "./texts.js";
 
@@ -136,6 +136,7 @@ export const runtime = {
 
   /** Let the game hear that its page is going. Gives the last report, with the game's time. */
   async leave() {
+    clearStaleStorage();
     announceUnload();
     await settle();
     return { ...(await endStep(false)), now: settings.epoch + elapsed() };

@@ -7,13 +7,19 @@ import { shared } from "./realm.js";
 
 // `outlasts`: whether the game has stored something that a new document would not clear.
 // `hasWarmCache`: whether it has loaded something that the renderer would give the next page at once.
-export const stored = shared("stored", () => ({ outlasts: false, hasWarmCache: false }));
+// `staleAreas`: the getter of each storage area that may still hold an earlier episode's items.
+export const stored = shared("stored", () => ({ outlasts: false, hasWarmCache: false, staleAreas: [] }));
 
 // The machine's free disk would decide this.
 const QUOTA_BYTES = 2 ** 31;
 
 function rememberStored() {
   stored.outlasts = true;
+}
+
+/** Opening an area takes time, so this waits until the game reads one or goes to another page. */
+export function clearStaleStorage() {
+  for (const open of stored.staleAreas.splice(0)) open().clear();
 }
 
 /** Put each promise that the methods of these classes give in the queue of loads. */
@@ -106,12 +112,14 @@ function installFiles() {
 }
 
 export function installStorage(fresh) {
+  const areas = ["localStorage", "sessionStorage"];
   if (fresh) {
-    localStorage.clear();
-    sessionStorage.clear();
+    const readers = areas.map((name) => Object.getOwnPropertyDescriptor(globalThis, name).get);
+    stored.staleAreas = readers.map((read) => read.bind(globalThis));
     globalThis.name = "";
-    globalThis.history.replaceState(null, "");
+    if (history.state !== null) history.replaceState(null, "");
   }
+  for (const name of areas) onFirstRead(globalThis, name, clearStaleStorage);
   afterSetter(Document.prototype, "cookie", rememberStored);
   afterSetter(History.prototype, "scrollRestoration", rememberStored);
   afterMethod(Navigation.prototype, "updateCurrentEntry", rememberStored);
