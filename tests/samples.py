@@ -19,11 +19,20 @@ def sound(seconds):
     return output.getvalue()
 
 
+# An audio worklet that makes one level, and says which.
+WORKLET = """registerProcessor("%s", class extends AudioWorkletProcessor {
+  level = %s;
+  process(_, [[samples]]) { samples.fill(this.level); this.port.postMessage([this.level, sampleRate > 0]) }
+})"""
 FILES = {
     "a.png": image("red"),
     "a.gif": image("red", "blue", kind="GIF"),
     "a.wav": sound(0.15),
     "long.wav": sound(1),
     "a.json": "1",
+    "a.css": "#box { width: 50px }",
     "empty.js": "",
+    "worklet.js": WORKLET % ("plain", "0.5"),
+    "importing-worklet.js": "import { level } from './level.js';" + WORKLET % ("importing", "level"),
+    "level.js": "export const level = 0.25",
 }

@@ -75,7 +75,7 @@ def test_the_next_episode_cannot_tell(host, tmp_path, kind):
     script = f"""var state = {{}}; const look = async () => ({look});
         look().then((seen) => state.seen = JSON.stringify([seen]));
         onclick = async () => {{ onclick = null; {leave}; state.left = true }}"""
-    files = FILES | {"a.css": "#box { width: 50px }", "a.woff": FONT.read_bytes()}
+    files = FILES | {"a.woff": FONT.read_bytes()}
     game = write_game(tmp_path, f"{PAGE}<script>{script}</script>", files=files)
     first, second = (host.play(game, CLICK, WAIT) for _ in range(2))
     assert set(first.steps[-1].host.state) == {"seen", "left"}

@@ -70,3 +70,15 @@ def test_removing_the_element_ends_it(host, tmp_path):
     log, (_, after) = play(host, tmp_path, script, CLICK)
     assert log == ["fullscreenchange div", "fullscreenchange nothing"]
     assert after.getpixel((100, 140)) == WHITE
+
+
+def test_an_element_of_a_frame_fills_the_page(host, tmp_path):
+    html = "<body style='margin: 0'><iframe src=inner.html width=60 height=60 style='border: 0'></iframe>"
+    inner = f"{PAGE}onclick = () => box.requestFullscreen(); onresize = () => note(innerWidth)</script>"
+    state = "[frames[0].state, document.fullscreenElement?.localName ?? null]"
+    trace = host.play(write_game(tmp_path, html, state, files={"inner.html": inner}), CLICK, ESCAPE)
+    assert [step.host.state for step in trace.steps[1:]] == [
+        [["fullscreenchange div", 200], "iframe"],
+        [["fullscreenchange div", 200, "fullscreenchange nothing", 60], None],
+    ]
+    assert colors(picture(trace.frames[trace.steps[1].frame])) == {GREEN}

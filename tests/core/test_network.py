@@ -84,5 +84,8 @@ def test_the_server_answers_only_its_own_browser(host):
 
     address = "http://game.localhost/fog_maze/main.js"
     assert status(address, server.context_options()["extra_http_headers"]) == 200
+    cookie = "{name}={value}".format(**server.context_options()["storage_state"]["cookies"][0])
+    assert status(address, {"Cookie": f"a=1; {cookie}; b=2"}) == 200
+    assert status(address, {"Cookie": f"{cookie}0"}) == status(address, {"Cookie": f"x{cookie}"}) == 403
     assert status(address, {}) == status("/fog_maze/main.js", {}) == 403
     host.run(episode.close())

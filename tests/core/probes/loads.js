@@ -161,3 +161,56 @@ probe("cookies and permissions", async () => {
   await cookieStore.set("level", "3");
   return [(await cookieStore.get("level")).value, (await navigator.permissions.query({ name: "midi" })).state];
 });
+
+probe("no cookie of the host's can be read", async () => {
+  const names = (await cookieStore.getAll()).map(({ name }) => name);
+  return /token/.test([document.cookie, ...names]);
+});
+
+probe("a request's progress and headers", async () => {
+  const sent = new XMLHttpRequest();
+  const log = record(sent, "loadstart load loadend", ({ type, loaded, total }) => [type, loaded, total]);
+  sent.open("GET", "a.json");
+  sent.responseType = "json";
+  sent.send();
+  await next(sent, "loadend");
+  return [log, sent.response, sent.responseURL, sent.getResponseHeader("content-length")];
+});
+
+probe("an image in a picture", async () => {
+  const image = add("<picture><source srcset=a.png?source><img></picture>").lastChild;
+  return [(await next(image, "load")).type, image.width];
+});
+
+probe("an image whose source is removed or empty", async () => {
+  const [removed, empty] = ["a.png?removed", ""].map((src) => Object.assign(new Image(), { src }));
+  const log = record(removed, "load error");
+  removed.removeAttribute("src");
+  return [removed.complete, empty.complete, (await next(empty, "error")).type, await outcome(() => removed.decode()), log];
+});
+
+probe("an image given the same source loads again", async () => {
+  const image = Object.assign(new Image(), { src: "a.png?same" });
+  await next(image, "load");
+  image.src = "a.png?same";
+  return [image.complete, (await next(image, "load")).type];
+});
+
+probe("an image is decoded after its load", async () => {
+  const image = Object.assign(new Image(), { src: "a.png?decoded" });
+  await image.decode();
+  return [image.complete, image.width];
+});
+
+probe("a preloaded file", () => {
+  const links = ["a.png?preload", "absent.png?preload"].map((href) => add(`<link rel=preload as=image href=${href}>`));
+  return Promise.all(links.map(async (link) => (await Promise.race([next(link, "load"), next(link, "error")])).type));
+});
+
+probe("a preloaded style sheet that is then applied", async () => {
+  const link = add("<link rel=preload as=style href=a.css>");
+  await next(link, "load");
+  link.rel = "stylesheet";
+  await next(link, "load");
+  return link.sheet.cssRules.length;
+});

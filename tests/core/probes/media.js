@@ -200,3 +200,62 @@ probe("speech comes to an end", () =>
     utterance.onend = utterance.onerror = (event) => resolve(event.utterance === utterance);
     speechSynthesis.speak(utterance);
   }));
+
+probe("a track's cues follow the time", async () => {
+  const audio = new Audio("long.wav");
+  const track = audio.addTextTrack("metadata");
+  const log = record(track, "cuechange", () => [...track.activeCues].map(({ text }) => text).join());
+  const cue = new VTTCue(0.2, 0.9, "beat");
+  record(cue, "enter exit", undefined, log);
+  track.addCue(cue);
+  await next(audio, "canplaythrough");
+  for (const time of [0.5, 0.95]) {
+    audio.currentTime = time;
+    await next(track, "cuechange");
+    await delay(50);
+  }
+  return log;
+});
+
+probe("a cue that is played through", async () => {
+  const audio = new Audio("long.wav");
+  const cue = Object.assign(new VTTCue(0.1, 0.2, "beat"), { pauseOnExit: true });
+  audio.addTextTrack("metadata").addCue(cue);
+  const log = record(cue, "enter exit");
+  audio.play();
+  await next(cue, "exit");
+  return [log, audio.paused, audio.currentTime >= 0.2];
+});
+
+probe("a fragment gives the start and the end", async () => {
+  const audio = new Audio("long.wav#t=0.2,0.4");
+  await next(audio, "canplaythrough");
+  const start = audio.currentTime;
+  audio.play();
+  await next(audio, "pause");
+  return [start, audio.currentTime >= 0.4, audio.ended];
+});
+
+probe("removing it from the page pauses it", async () => {
+  const audio = add("<audio src=long.wav loop></audio>");
+  await audio.play();
+  audio.remove();
+  await next(audio, "pause");
+  return audio.paused;
+});
+
+probe("moving it does not", async () => {
+  const audio = add("<audio src=long.wav loop></audio>");
+  await audio.play();
+  add("<div></div>").append(audio);
+  await delay(50);
+  return audio.paused;
+});
+
+probe("a loop that is turned off ends", async () => {
+  const audio = Object.assign(new Audio("a.wav"), { loop: true });
+  audio.play();
+  await next(audio, "seeked");
+  audio.loop = false;
+  return (await next(audio, "ended")).type;
+});

@@ -194,6 +194,22 @@ probe("a worklet counts what it is fed", async () => {
   return answer(node);
 });
 
+for (const [name, file] of Object.entries({ plain: "worklet.js", importing: "importing-worklet.js" })) {
+  probe(`the worklet ${file}`, async () => {
+    await shared.audioWorklet.addModule(file);
+    const node = new AudioWorkletNode(shared, name);
+    node.connect(shared.destination);
+    return answer(node);
+  });
+}
+
+probe("a worklet of an offline context really renders", async () => {
+  const context = new OfflineAudioContext(1, 256, 8000);
+  await context.audioWorklet.addModule("worklet.js");
+  new AudioWorkletNode(context, "plain").connect(context.destination);
+  return (await context.startRendering()).getChannelData(0)[9];
+});
+
 probe("a worklet that fails", async () => {
   const node = await workletNode("broken", "constructor() { super(); throw new Error() }");
   const { message } = await new Promise((resolve) => (node.onprocessorerror = resolve));

@@ -2,6 +2,7 @@
 
 import { onEnter, onMakeDetached, onSetAttribute, reportChanges } from "./elements.js";
 import { inTurn, queueLoad } from "./loads.js";
+import { isServed } from "./modules.js";
 import { afterSetter, holdEvents, replaceGetter, replaceMethod } from "./patch.js";
 import { stored } from "./storage.js";
 
@@ -10,6 +11,8 @@ const toBlob = Response.prototype.blob;
 const copyNode = Node.prototype.cloneNode;
 const isReallyComplete = Object.getOwnPropertyDescriptor(HTMLImageElement.prototype, "complete").get;
 const MAX_KEPT_IMAGES = 2000;
+const IN_PICTURE = "picture > source[srcset]:not([media], [type]) ~ img";
+const PRELOADED = /^(image|font|fetch|style)$/;
 
 // For each image or style sheet that is loading, a promise of "load" or "error".
 export const arrivals = new WeakMap();
@@ -31,6 +34,7 @@ export function asMarkup(write) {
 }
 
 const imageKey = (image) => `${image.crossOrigin} ${image.src} ${image.srcset}`;
+const linkKey = (link) => `${link.rel} ${link.href}`;
 
 function keepImage(image) {
   if (keptImages.has(imageKey(image))) return;
@@ -77,11 +81,15 @@ function expect(element, what) {
 
 function willLoad(element) {
   if (element instanceof HTMLImageElement) {
-    return element.ownerDocument === document && (element.hasAttribute("src") || element.srcset !== "");
+    const hasSource = element.hasAttribute("src") || element.srcset !== "" || element.matches(IN_PICTURE);
+    return element.ownerDocument === document && hasSource;
   }
   if (!element.isConnected) return false;
   if (element instanceof HTMLStyleElement)
     return /^\s*@import\b/m.test(element.textContent) && !!element.sheet;
+  if (element.rel === "preload") {
+    return PRELOADED.test(element.as) && !element.media && !element.type && isServed(element.href);
+  }
   const isCss = element.relList.contains("stylesheet") && /^(text\/css)?$/i.test(element.type);
   return isCss && !element.disabled && !!element.getAttribute("href")?.trim();
 }
@@ -100,16 +108,16 @@ function installElements() {
   afterSetter(HTMLImageElement.prototype, "srcset", load);
   const sheetOf = new WeakMap();
   const relink = (link) => {
-    if (sheetOf.get(link) !== link.href && link.isConnected) load(link);
-    sheetOf.set(link, link.href);
+    if (sheetOf.get(link) !== linkKey(link) && link.isConnected) load(link);
+    sheetOf.set(link, linkKey(link));
   };
-  afterSetter(HTMLLinkElement.prototype, "href", relink);
+  for (const name of ["href", "rel"]) afterSetter(HTMLLinkElement.prototype, name, relink);
   onSetAttribute((element, name) => {
     if (name === "src" || name === "srcset") load(element);
-    else if (name === "href" && element instanceof HTMLLinkElement) relink(element);
+    else if ((name === "href" || name === "rel") && element instanceof HTMLLinkElement) relink(element);
   });
   onEnter((element) => {
-    if (element instanceof HTMLLinkElement) sheetOf.set(element, element.href);
+    if (element instanceof HTMLLinkElement) sheetOf.set(element, linkKey(element));
     if (!seen.has(element)) load(element);
     else if (element instanceof HTMLImageElement && !arrivals.has(element) && !element.complete)
       load(element);
@@ -118,7 +126,8 @@ function installElements() {
   replaceGetter(HTMLImageElement.prototype, "complete", (image, native) => {
     // Markup that the running script has just written is not yet known here.
     if (!seen.has(image)) reportChanges();
-    return incomplete.has(image) && willLoad(image) ? false : native();
+    const isEmpty = image.getAttribute("src") === "" && !image.srcset;
+    return incomplete.has(image) && willLoad(image) && !isEmpty ? false : native();
   });
 }
 

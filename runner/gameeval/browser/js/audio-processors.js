@@ -2,15 +2,16 @@
 // from them how far a track has played. They are given silence, and what they make is thrown away.
 
 import { audioClocks } from "./audio-clock.js";
+import { constructProcessor, WorkletScope } from "./audio-worklet-scope.js";
 import { schedule } from "./clock.js";
 import { inTurn } from "./loads.js";
+import { isServed } from "./modules.js";
 import { note } from "./notes.js";
 import { afterMethod, replaceGetter, replaceMethod, wrapConstructor } from "./patch.js";
 
 const QUANTUM_FRAMES = 128;
 // A sound card also asks for several at once.
 const QUANTA_A_TURN = 4;
-const readWorkletText = Response.prototype.text;
 // For each processor's node: what it is connected to, how often it is asked for sound, and how.
 const processors = new WeakMap();
 const processorsFedBy = new WeakMap();
@@ -64,59 +65,6 @@ function adoptScriptProcessor(context, [, inputs, outputs], node) {
   });
 }
 
-/** A worklet's global scope, kept in the game's own world so that its messages and chance are the game's. */
-class WorkletScope {
-  types = new Map();
-  modules = new Map();
-  nextPort = null;
-
-  constructor(context) {
-    const scope = this;
-    this.globals = {
-      window: undefined,
-      document: undefined,
-      sampleRate: context.sampleRate,
-      get currentTime() {
-        return context.currentTime;
-      },
-      get currentFrame() {
-        return Math.round(context.currentTime * context.sampleRate);
-      },
-      registerProcessor: (name, type) => void scope.types.set(name, type),
-      AudioWorkletProcessor: class {
-        port = scope.nextPort;
-      },
-    };
-    this.globals.globalThis = new Proxy(this.globals, {
-      get: (own, name) => (name in own ? own[name] : globalThis[name]),
-    });
-  }
-
-  async addModule(address) {
-    if (!this.modules.has(address)) this.modules.set(address, this.#run(address));
-    return this.modules.get(address);
-  }
-
-  async #run(address) {
-    const failure = new DOMException("Unable to load a worklet's module.", "AbortError");
-    const response = await inTurn("A worklet", fetch(address)).catch(() => null);
-    if (!response?.ok) throw failure;
-    const source = await inTurn("A worklet", readWorkletText.call(response));
-    let run;
-    try {
-      run = new Function(`with (this) (function () { "use strict"; ${source}\n})()`);
-    } catch {
-      note("unclocked", `The audio worklet ${address} did not load: one that imports or exports cannot`);
-      throw failure;
-    }
-    try {
-      run.call(this.globals);
-    } catch (error) {
-      reportError(error);
-    }
-  }
-}
-
 function workletParam(context, { defaultValue = 0, minValue, maxValue }, value = defaultValue) {
   const { offset } = new ConstantSourceNode(context, { offset: value });
   const fields = Object.entries({ defaultValue, minValue, maxValue }).filter(
@@ -127,8 +75,7 @@ function workletParam(context, { defaultValue = 0, minValue, maxValue }, value =
 }
 
 function workletNode(context, name, options = {}) {
-  const scope = workletScopes.get(context);
-  const type = scope?.types.get(name);
+  const type = workletScopes.get(context)?.processorType(name);
   if (!type) throw new DOMException(`The node name '${name}' is not defined.`, "InvalidStateError");
   const { numberOfInputs = 1, numberOfOutputs = 1, outputChannelCount, parameterData } = options;
   const { port1, port2 } = new ClockedChannel();
@@ -159,8 +106,7 @@ function workletNode(context, name, options = {}) {
   };
   const given = { ...options, numberOfInputs, numberOfOutputs };
   const construct = () => {
-    scope.nextPort = port2;
-    processor = new type(given);
+    processor = constructProcessor(type, port2, given);
   };
   schedule(() => attempt(construct));
   addProcessor(node, QUANTUM_FRAMES * QUANTA_A_TURN, (isFed) => {
@@ -183,9 +129,14 @@ function installWorklets() {
   });
   replaceMethod(Worklet.prototype, "addModule", (worklet, args, native) => {
     const context = workletContexts.get(worklet);
-    if (!context) return inTurn("A worklet", native(...args));
+    const address = new URL(args[0], document.baseURI).href;
+    if (!context) {
+      const fate = isServed(address) ? "has the browser's own chance and time" : "cannot be loaded";
+      note("unclocked", `A worklet that paints, or renders sound offline, ${fate}`);
+      return inTurn("A worklet", native(...args));
+    }
     if (!workletScopes.has(context)) workletScopes.set(context, new WorkletScope(context));
-    return workletScopes.get(context).addModule(new URL(args[0], document.baseURI).href);
+    return workletScopes.get(context).addModule(address);
   });
   wrapConstructor("AudioWorkletNode", (construct, args, { prototype }) =>
     audioClocks.has(args[0]) ? Object.setPrototypeOf(workletNode(...args), prototype) : construct(args),

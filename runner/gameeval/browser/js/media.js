@@ -1,7 +1,7 @@
 // <audio> and <video> on the clock. The browser only loads the file: all that a game can observe is kept here.
 
 import { cancel, elapsed, schedule, TICK_MS } from "./clock.js";
-import { onEnter, onMakeDetached, onSetAttribute } from "./elements.js";
+import { onEnter, onLeave, onMakeDetached, onSetAttribute } from "./elements.js";
 import { queueLoad } from "./loads.js";
 import { note } from "./notes.js";
 import {
@@ -14,12 +14,14 @@ import {
   replaceSetter,
   standIn,
 } from "./patch.js";
+import { activateCues, nextCueChange } from "./text-tracks.js";
 
 const MEDIA_EVENTS =
   `abort canplay canplaythrough durationchange emptied ended error loadeddata loadedmetadata
   loadstart pause play playing progress ratechange resize seeked seeking stalled suspend timeupdate volumechange
   waiting`.split(/\s+/);
 const TIME_UPDATE_MS = 250;
+const TIME_FRAGMENT = /#(?:.*&)?t=(?:npt:)?([\d.]*)(?:,([\d.]+))?(?:&|$)/;
 const { HAVE_NOTHING, HAVE_METADATA, HAVE_ENOUGH_DATA } = HTMLMediaElement;
 const { NETWORK_EMPTY, NETWORK_IDLE, NETWORK_LOADING, NETWORK_NO_SOURCE } = HTMLMediaElement;
 const realMedia = Object.getOwnPropertyDescriptors(HTMLMediaElement.prototype);
@@ -54,11 +56,14 @@ class Playback {
   failedSources = [];
   // With preload="none", the load waits for `play`.
   deferred = false;
+  // Where a fragment of the address, such as #t=1,2, has it pause.
+  pauseAt = Number.POSITIVE_INFINITY;
   // What was queued under an earlier load or seek is dropped.
   loads = 0;
   seeks = 0;
   endTimer = 0;
   updateTimer = 0;
+  markTimer = 0;
 
   constructor(media) {
     this.media = media;
@@ -106,6 +111,26 @@ class Playback {
     if (moves && Number.isFinite(leftMs)) this.endTimer = schedule(() => this.reachEnd(), delay);
     if (moves) this.updateTimer ||= schedule(() => this.tellTime(), TIME_UPDATE_MS);
     else this.stopTelling();
+    cancel(this.markTimer);
+    const mark = Math.min(this.pauseAt, nextCueChange(this.media, this.position));
+    if (!moves || mark > this.duration) return;
+    const markMs = (Math.max(0, mark - this.position) / this.rate) * 1000;
+    this.markTimer = schedule(() => this.reachMark(mark), markMs);
+  }
+
+  /** Play has come to the edge of a cue, or to the end of a fragment. */
+  reachMark(position) {
+    const endsFragment = position >= this.pauseAt;
+    if (endsFragment) this.pauseAt = Number.POSITIVE_INFINITY;
+    this.update({ position });
+    const endsCue = this.tellCues().some(([cue, type]) => type === "exit" && cue.pauseOnExit);
+    if (endsFragment || endsCue) this.pause();
+  }
+
+  tellCues() {
+    const events = activateCues(this.media, this.currentTime);
+    for (const [target, type] of events) this.later(() => dispatchEvent.call(target, new Event(type)));
+    return events;
   }
 
   stopTelling() {
@@ -116,6 +141,10 @@ class Playback {
   tellTime() {
     this.updateTimer = schedule(() => this.tellTime(), TIME_UPDATE_MS);
     this.fire("timeupdate");
+    if (this.media.textTracks.length === 0) return;
+    // A cue may have been added since.
+    this.update();
+    this.tellCues();
   }
 
   notePlayed(from, to) {
@@ -128,6 +157,7 @@ class Playback {
   reachEnd() {
     if (this.media.loop) return this.seek(0);
     this.update({ position: this.duration, paused: true });
+    this.tellCues();
     this.fire("timeupdate", "pause", "ended");
   }
 
@@ -143,6 +173,7 @@ class Playback {
       if (seeks !== this.seeks) return;
       const wasPlaying = !this.paused;
       this.update({ seeking: false, paused: this.paused || this.ended });
+      this.tellCues();
       this.fire("timeupdate", "seeked");
       if (this.ended) this.fire(...(wasPlaying ? ["pause", "ended"] : ["ended"]));
       this.fire("canplay", ...(this.paused ? [] : ["playing"]), "canplaythrough");
@@ -170,7 +201,9 @@ class Playback {
     if (this.media instanceof HTMLVideoElement) {
       note("unclocked", "A video keeps time, but shows its first frame only");
     }
-    if (this.media.textTracks.length) note("unclocked", "The cues of a text track never become active");
+    if ([...this.media.textTracks].some(({ mode }) => mode === "showing")) {
+      note("unclocked", "A text track sends its events, but its cues are not drawn");
+    }
     this.mayAutoplay = false;
     const isReady = this.readyState === HAVE_ENOUGH_DATA;
     if (this.ended) this.seek(0);
@@ -180,6 +213,7 @@ class Playback {
       if (!this.seeking) this.fire(isReady ? "playing" : "waiting");
     }
     if (isReady) this.settlePromises();
+    if (isReady) this.tellCues();
     if (this.deferred) this.fetchNow();
     this.notice();
   }
@@ -259,7 +293,9 @@ class Playback {
       this.settlePromises(unsupported());
       return;
     }
-    const startAt = this.position;
+    const [, from, to] = TIME_FRAGMENT.exec(media.currentSrc) ?? [];
+    const startAt = this.position || Number(from ?? 0);
+    this.pauseAt = Number(to) > startAt ? Number(to) : Number.POSITIVE_INFINITY;
     this.update({ networkState: NETWORK_IDLE, readyState: HAVE_ENOUGH_DATA });
     this.fire("progress", "suspend", "durationchange");
     if (media instanceof HTMLVideoElement) this.fire("resize");
@@ -269,6 +305,7 @@ class Playback {
     if (!this.paused) {
       this.fire("playing");
       this.settlePromises();
+      this.tellCues();
     } else if (this.mayAutoplay && media.autoplay) this.start();
     this.fire("canplaythrough");
   }
@@ -376,6 +413,10 @@ export function installMedia() {
   for (const type of MEDIA_EVENTS) listenToWindow(type, holdMediaEvent);
   onEnter(notice);
   onMakeDetached(notice);
+  onLeave((element) => {
+    const playback = playbacks.get(element);
+    if (playback && !playback.paused) playback.later(() => element.isConnected || playback.pause());
+  });
   afterConstructor("Audio", notice);
   // A source that is added to a detached element starts a load too.
   afterMethod(Node.prototype, "appendChild", notice);

@@ -117,7 +117,7 @@ export async function addImportMap(text) {
 }
 
 /** Stands in for `import()` in the game's files, so that it takes no game time and follows the import map. */
-function trackImport(specifier, options) {
+export function trackImport(specifier, options) {
   const caller = new Error().stack?.match(/(https?:\/\/[^\s)]+?):\d+:\d+/)?.[1] ?? baseAddress();
   let address = /^\.{0,2}\//.test(specifier) ? new URL(specifier, caller).href : `${specifier}`;
   const [name] = Object.keys(imports)

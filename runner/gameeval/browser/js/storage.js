@@ -111,7 +111,25 @@ function installFiles() {
   };
 }
 
+/** The stores that a worker has too. `scope` has the getter of `caches`. */
+export function installStores(scope) {
+  afterMethod(IDBFactory.prototype, "open", rememberStored);
+  afterMethod(scope, "webkitRequestFileSystem", rememberStored);
+  replaceMethod(IDBFactory.prototype, "databases", (_, __, native) => inTurn("IndexedDB", native()));
+  onFirstRead(scope, "caches", () => {
+    afterMethod(CacheStorage.prototype, "open", rememberStored);
+    answerInTurn("A cache", "CacheStorage Cache");
+  });
+  const navigatorType = Object.getPrototypeOf(navigator);
+  onFirstRead(navigatorType, "storage", installFiles);
+  onFirstRead(navigatorType, "storageBuckets", () => {
+    rememberStored();
+    answerInTurn("Storage", "StorageBucketManager StorageBucket");
+  });
+}
+
 export function installStorage(fresh) {
+  installStores(globalThis);
   const areas = ["localStorage", "sessionStorage"];
   if (fresh) {
     const readers = areas.map((name) => Object.getOwnPropertyDescriptor(globalThis, name).get);
@@ -124,18 +142,11 @@ export function installStorage(fresh) {
   afterSetter(History.prototype, "scrollRestoration", rememberStored);
   afterMethod(Navigation.prototype, "updateCurrentEntry", rememberStored);
   afterMethod(Navigation.prototype, "navigate", rememberStored);
-  afterMethod(IDBFactory.prototype, "open", rememberStored);
-  afterMethod(globalThis, "webkitRequestFileSystem", rememberStored);
-  replaceMethod(IDBFactory.prototype, "databases", (_, __, native) => inTurn("IndexedDB", native()));
   replaceMethod(Notification, "requestPermission", (_, [callback], native) => {
     rememberStored();
     const permission = inTurn("A permission", native());
     if (callback) permission.then(callback);
     return permission;
-  });
-  onFirstRead(globalThis, "caches", () => {
-    afterMethod(CacheStorage.prototype, "open", rememberStored);
-    answerInTurn("A cache", "CacheStorage Cache");
   });
   onFirstRead(globalThis, "cookieStore", () => {
     afterMethod(CookieStore.prototype, "set", rememberStored);
@@ -145,11 +156,6 @@ export function installStorage(fresh) {
     locks: installLocks,
     permissions: () => answerInTurn("A permission", "Permissions"),
     serviceWorker: installServiceWorkers,
-    storage: installFiles,
-    storageBuckets() {
-      rememberStored();
-      answerInTurn("Storage", "StorageBucketManager StorageBucket");
-    },
     wakeLock: () => answerInTurn("A wake lock", "WakeLock WakeLockSentinel"),
   };
   for (const [name, prepare] of Object.entries(services)) onFirstRead(Navigator.prototype, name, prepare);

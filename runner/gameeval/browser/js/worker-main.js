@@ -22,6 +22,7 @@ import { deliverParcel, forwardLetter, fromWire, installPorts, pack, post, sendP
 import { installRandom } from "./random.js";
 import { installRequests } from "./requests.js";
 import { sharesMemory } from "./shared-memory.js";
+import { installStores, stored } from "./storage.js";
 import { realNow } from "./tasks.js";
 import { installTransfers } from "./transfers.js";
 import { installWebgl } from "./webgl.js";
@@ -39,7 +40,8 @@ let commandedAt = { game: 0, real: 0 };
 const ownerLink = {
   send(letter, transfer = []) {
     if (sharesMemory(letter.parcel) || hasLooseWorker()) loosen();
-    postToOwner({ ...letter, isLoose }, transfer);
+    // A loose worker may store something after its last letter.
+    postToOwner({ ...letter, isLoose, hasStored: stored.outlasts || isLoose }, transfer);
   },
 };
 
@@ -94,6 +96,7 @@ async function start({ script, settings }) {
   installPorts();
   installRequests();
   installTransfers();
+  installStores(WorkerGlobalScope.prototype);
   installModules();
   installWorkers(settings);
   installWebgl(settings.drawEveryTick);

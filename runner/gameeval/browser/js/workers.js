@@ -23,6 +23,7 @@ import {
 import { seedsForWorker } from "./random.js";
 import { isFrame, isGone, ownDocument, shared, siteOrigin } from "./realm.js";
 import { SHARED_MEMORY, sharesMemory } from "./shared-memory.js";
+import { stored } from "./storage.js";
 import { realDelay, realNow } from "./tasks.js";
 
 const MAX_WORKERS = 64;
@@ -105,6 +106,7 @@ class WorkerLink {
     else if (letter.kind === "picture") showPicture(letter.id, letter.bitmap);
     else if (letter.kind === "idle") this.rest(letter);
     else forwardLetter(letter, this);
+    stored.outlasts ||= letter.hasStored;
     if (letter.isLast) this.end();
   }
 

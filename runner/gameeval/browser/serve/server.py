@@ -60,7 +60,10 @@ class GameServer:
 
     def context_options(self) -> dict[str, Any]:
         """What Playwright's `new_context` needs to send everything here, loopback addresses too."""
+        # A worklet's request has no extra headers, but it has cookies. No script can read this one.
+        cookie = {"name": _TOKEN_HEADER, "value": self._token, "url": ORIGIN, "httpOnly": True}
         return {
+            "storage_state": {"cookies": [cookie]},
             "proxy": {"server": f"http://127.0.0.1:{self.port}", "bypass": "<-loopback>"},
             "extra_http_headers": {_TOKEN_HEADER: self._token},
         }
@@ -91,10 +94,16 @@ class GameServer:
             if target[:300] not in self.blocked and len(self.blocked) < _MAX_BLOCKED:
                 self.blocked.append(target[:300])
             return Response(403)
-        if not hmac.compare_digest(headers.get(_TOKEN_HEADER, "").encode(), self._token.encode()):
+        if not hmac.compare_digest(_token_in(headers).encode(), self._token.encode()):
             return Response(403)
         address = urlsplit(target)
         return self._respond(Request(head.method.decode(), address.path, address.query, headers, body))
+
+
+def _token_in(headers: dict[str, str]) -> str:
+    if _TOKEN_HEADER in headers:
+        return headers[_TOKEN_HEADER]
+    return f"; {headers.get('cookie', '')}".partition(f"; {_TOKEN_HEADER}=")[2].partition(";")[0]
 
 
 async def _receive(
