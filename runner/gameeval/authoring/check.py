@@ -1,10 +1,14 @@
 """Judges whether a game is fit to benchmark on. A check that could not run is inconclusive."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import count as numbers
 
 from gameeval._util.images import Box, open_png
 from gameeval._util.text import count
 from gameeval.audit.policy import audit_policy
+from gameeval.authoring.faithful.plain_browser import PlainBrowser
+from gameeval.authoring.faithful.trial import FaithfulTrial
 from gameeval.authoring.findings import (
     CHECK_NAMES,
     CheckName,
@@ -28,6 +32,7 @@ from gameeval_projections.errors import EnvError
 DEFAULT_SEED = "check"
 _OTHER_SEEDS = 3
 _CANVAS_BORDER = 12
+_FAITHFUL_STEPS = 12
 _UNREPEATABLE = "The game differs between plays by itself"
 _Result = tuple[CheckStatus, str]
 
@@ -37,20 +42,22 @@ async def check_game(
     game: Game,
     tasks: Sequence[Task],
     seed: str = DEFAULT_SEED,
-    on_task: Callable[[Task], None] = lambda _: None,
+    on_progress: Callable[[Task, str], None] = lambda *_: None,
 ) -> CheckReport:
-    """Run every check on each task.
+    """Run every check on each task. `on_progress` hears what is being done, in a few words.
 
     Raises `InputError` for a fault of the manifest's that only the browser can find.
     """
-    reports, played = [], []
-    for task in tasks:
-        on_task(task)
-        rollouts = TaskRollouts(chromium, game, task, seed)
-        results = (await _check_task(chromium, rollouts)).items()
-        checks = [GameCheck(name=name, status=status, message=why) for name, (status, why) in results]
-        reports.append(TaskReport(task=task.id, checks=checks))
-        played += rollouts.played
+    reports, played, glyphs = [], [], []
+    async with PlainBrowser() as plain:
+        for task in tasks:
+            rollouts = TaskRollouts(chromium, game, task, seed, partial(on_progress, task))
+            trial = FaithfulTrial(chromium, plain, rollouts.plan)
+            results = (await _check_task(chromium, rollouts, trial)).items()
+            checks = [GameCheck(name=name, status=status, message=why) for name, (status, why) in results]
+            reports.append(TaskReport(task=task.id, checks=checks))
+            played += rollouts.played
+            glyphs += trial.missing_glyphs
     checks = [over_all_tasks(name, reports) for name in CHECK_NAMES]
     status = worst(checks)
 
@@ -66,6 +73,8 @@ async def check_game(
         missing_files=_once(path for rollout in played for path in rollout.missing_files),
         exceptions=noted("error"),
         unclocked=noted("unclocked"),
+        unrepeatable=noted("unrepeatable"),
+        missing_glyphs=_once(glyphs),
     )
 
 
@@ -77,32 +86,42 @@ def _not_run(reason: str) -> dict[CheckName, _Result]:
     return dict.fromkeys(CHECK_NAMES, ("inconclusive", f"This could not be checked, because {reason}."))
 
 
-async def _check_task(chromium: Chromium, rollouts: TaskRollouts) -> dict[CheckName, _Result]:
+async def _check_task(
+    chromium: Chromium, rollouts: TaskRollouts, trial: FaithfulTrial
+) -> dict[CheckName, _Result]:
     try:
         await chromium.version()
     except EnvError as error:
         return _not_run("there is no browser") | {"loads": ("inconclusive", f"No browser started. {error}")}
     try:
-        return await _judge(chromium, rollouts)
+        return await _judge(chromium, rollouts, trial)
     except Unsealable as error:
         refusal = f"The game cannot be sealed, because {error.reason}."
         return _not_run("the game was refused") | {"isolated": ("fail", refusal)}
 
 
-async def _judge(chromium: Chromium, rollouts: TaskRollouts) -> dict[CheckName, _Result]:
+async def _judge(
+    chromium: Chromium, rollouts: TaskRollouts, trial: FaithfulTrial
+) -> dict[CheckName, _Result]:
     await rollouts.seek_reaction()
     if (loads := _loads(rollouts))[0] != "pass":
-        return _not_run("the game did not run") | {"loads": loads}
+        results = _not_run("the game did not run") | {"loads": loads}
+        if loads[0] == "fail" and not rollouts.played[0].steps:
+            rollouts.on_progress("loading it in a plain browser")
+            results["faithful"] = await trial.judge_loading() or results["faithful"]
+        return results
     again = await rollouts.repeat()
     draws, reacts = await _draws(rollouts), _reacts(rollouts, again)
     varies = await _varies(rollouts, again)
+    faithful = await _faithful(rollouts, trial)
     return {
         # Again, for the rollouts that have been added.
         "loads": _loads(rollouts),
         "draws": draws,
         "reacts": reacts,
+        "faithful": faithful,
         "isolated": _isolated(rollouts),
-        "repeatable": _repeatable(rollouts.acted, again, draws[0] == reacts[0] == "pass"),
+        "repeatable": _repeatable(rollouts, again, draws[0] == reacts[0] == "pass"),
         "varies": varies,
         "leak-free": await _leak_free(chromium, rollouts),
     }
@@ -172,6 +191,13 @@ def _reacts(rollouts: TaskRollouts, again: Rollout) -> _Result:
     return "pass", f"The game reacts: against a play with no input, {', and '.join(shown)}.{aside}"
 
 
+async def _faithful(rollouts: TaskRollouts, trial: FaithfulTrial) -> _Result:
+    rollouts.on_progress("comparing with a plain browser")
+    # With no reaction, the first round has the likeliest input, which sealing may have kept from the game.
+    played = rollouts.acted if rollouts.reaction else rollouts.played[0]
+    return await trial.judge(played, max(rollouts.reaction.last_step, _FAITHFUL_STEPS))
+
+
 def _isolated(rollouts: TaskRollouts) -> _Result:
     if exposed := _once(name for rollout in rollouts.played for name in rollout.exposed or []):
         return "fail", f"The game is not isolated: the page's own window gained {', '.join(exposed[:20])}."
@@ -180,12 +206,23 @@ def _isolated(rollouts: TaskRollouts) -> _Result:
     return "pass", "The game is isolated: its scripts ran sealed, and the page's own window gained nothing."
 
 
-def _repeatable(first: Rollout, again: Rollout, is_alive: bool) -> _Result:
+def _repeatable(rollouts: TaskRollouts, again: Rollout, is_alive: bool) -> _Result:
+    first, parting = rollouts.acted, None
     if (step := first.parts_from(again)) is not None:
-        return "fail", (
-            f"The game does not repeat: two plays with the same seed and actions parted "
-            f"{describe_step(first, step)}, where {describe_difference(first, again, step)}."
+        parting = (
+            f"plays with the same seed and actions parted {describe_step(first, step)}, "
+            f"where {describe_difference(first, again, step)}."
         )
+    if causes := _once(
+        note.text for it in rollouts.played for note in it.notes if note.kind == "unrepeatable"
+    ):
+        seen = f"That is why two {parting}" if parting else "Two plays were alike, but the next may not be."
+        return "note", (
+            f"The game cannot be relied on to repeat. {'. '.join(causes)}. {seen} "
+            "It can be played, and its results are labelled unrepeatable."
+        )
+    if parting:
+        return "fail", f"The game does not repeat: two {parting}"
     if again.error:
         return "inconclusive", "The second play stopped early, so it could not be compared to its end."
     if not is_alive:
@@ -216,7 +253,15 @@ async def _varies(rollouts: TaskRollouts, again: Rollout) -> _Result:
 
 
 async def _leak_free(chromium: Chromium, rollouts: TaskRollouts) -> _Result:
-    vetting = await audit_policy(chromium, rollouts.plan.game, rollouts.task, always_twins=True)
+    rollouts.on_progress("auditing")
+    worlds = numbers(1)
+    vetting = await audit_policy(
+        chromium,
+        rollouts.plan.game,
+        rollouts.task,
+        always_twins=True,
+        on_play=lambda: rollouts.on_progress(f"auditing, {count(next(worlds), 'world')} played"),
+    )
     reasons = "".join(f" {reason}" for reason in vetting.reasons[:3])
     if vetting.verdict == "leak":
         return "fail", f"The audit found a leak.{reasons} `gameeval audit` shows more."

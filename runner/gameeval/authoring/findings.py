@@ -6,7 +6,9 @@ from typing import Literal, TypeAlias, get_args
 from gameeval._util.text import first_few
 from gameeval_projections.models import Record
 
-CheckName: TypeAlias = Literal["loads", "draws", "reacts", "isolated", "repeatable", "varies", "leak-free"]
+CheckName: TypeAlias = Literal[
+    "loads", "draws", "reacts", "faithful", "isolated", "repeatable", "varies", "leak-free"
+]
 CHECK_NAMES: tuple[CheckName, ...] = get_args(CheckName)
 # Worst first. A note is no fault: a game need not have any randomness.
 CheckStatus: TypeAlias = Literal["fail", "inconclusive", "note", "pass"]
@@ -38,6 +40,9 @@ class CheckReport(Record):
     missing_files: list[str]
     exceptions: list[str]
     unclocked: list[str]
+    # Why the game cannot repeat, and the characters that it shows and no font has.
+    unrepeatable: list[str]
+    missing_glyphs: list[str]
 
 
 def worst(checks: Iterable[GameCheck]) -> CheckStatus:

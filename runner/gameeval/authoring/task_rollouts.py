@@ -1,10 +1,12 @@
 """The rollouts that the checks of one task rest on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from gameeval._util.images import Box
+from gameeval._util.text import count
 from gameeval.authoring.choosers import one_round, without_input
 from gameeval.browser.bundle import script
 from gameeval.browser.chromium import Chromium
@@ -41,14 +43,21 @@ class Reaction:
     def __bool__(self) -> bool:
         return self.in_state is not None or self.on_screen is not None
 
+    @property
+    def last_step(self) -> int:
+        """The step by which it had shown in full, or 0."""
+        return max(self.in_state or 0, self.on_screen or 0)
+
 
 class TaskRollouts:
     """The rollouts that check one task. `acted` is the one in which the game reacted, or else the last."""
 
     acted: Rollout
 
-    def __init__(self, chromium: Chromium, game: Game, task: Task, seed: str) -> None:
-        self.task = task
+    def __init__(
+        self, chromium: Chromium, game: Game, task: Task, seed: str, on_progress: Callable[[str], None]
+    ) -> None:
+        self.task, self.on_progress = task, on_progress
         self.played: list[Rollout] = []
         self.reaction = Reaction()
         self.actions_tried = 0
@@ -77,6 +86,7 @@ class TaskRollouts:
         rounds = [one_round(choose, _FIRST_ROUND_ACTIONS) for choose in (solver, explore) if choose]
         rounds += [one_round(explore, _LATER_ROUND_ACTIONS, _LONG_WAIT) for _ in range(_MAX_ROUNDS)]
         for choose in rounds:
+            self.on_progress(f"looking for a reaction, {count(self.actions_tried, 'action')} tried")
             self.acted = await self._play(choose)
             self.solver_fault = solver.fault if solver else self.solver_fault
             if self.acted.error or len(self.acted.steps) < 2:
@@ -100,11 +110,13 @@ class TaskRollouts:
 
     async def repeat(self) -> Rollout:
         """Play `acted` again until a while after its reaction, with real time passing between the steps."""
-        reacted = max(self.reaction.in_state or 0, self.reaction.on_screen or 0)
+        self.on_progress("playing again, with pauses")
+        reacted = self.reaction.last_step
         return await self._play(in_turn(self.acted.turns[: reacted + _STEPS_AFTER_REACTION], _PAUSES))
 
     async def with_other_seed(self, played: Rollout, number: int) -> Rollout:
         """Play the actions of `played` on another level, as far as the first step that differs."""
+        self.on_progress("trying other seeds")
         seeds = episode_seeds(self._seed, self.plan.game.name, self.plan.task.id, number)
         turns = in_turn(played.turns)
         return await self._play(turns, seeds, until=lambda other: other.parts_from(played) is not None)

@@ -8,7 +8,12 @@ from gameeval_projections.actions import Input, Press, Type
 from gameeval_projections.paths import format_path, leaves
 from gameeval_projections.trace import Note
 
-_NOTE_LABELS = {"error": "The game threw", "blocked": "Blocked", "unclocked": "Not on the clock"}
+_NOTE_LABELS = {
+    "error": "The game threw",
+    "blocked": "Blocked",
+    "unclocked": "Not on the clock",
+    "unrepeatable": "Cannot repeat",
+}
 
 
 def describe_action(action: Input | None) -> str:

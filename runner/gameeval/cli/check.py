@@ -1,12 +1,14 @@
 """The command `gameeval check`."""
 
-import sys
 from typing import Annotated
 
 import typer
+from rich.console import Console
+from rich.text import Text
 
 from gameeval._util.exit_codes import exit_code
-from gameeval._util.terminal import say, show, show_json
+from gameeval._util.terminal import plain, show, show_json
+from gameeval._util.text import first_few
 from gameeval.authoring.check import DEFAULT_SEED, check_game
 from gameeval.authoring.findings import CheckReport
 from gameeval.cli.browser import with_browser
@@ -15,6 +17,7 @@ from gameeval_games.catalogue import load_game
 from gameeval_games.manifest import Task
 
 _VERDICTS = {"pass": "passes", "fail": "fails", "inconclusive": "could not be checked in full"}
+_FONT_ADVICE = "On Debian, install fonts-noto-color-emoji and fonts-noto-cjk."
 
 
 def command(
@@ -23,15 +26,19 @@ def command(
     seed: Annotated[str, typer.Option(metavar="S", help="Any text. It decides the levels.")] = DEFAULT_SEED,
     as_json: JsonFlag = False,
 ) -> None:
-    """Check that a game loads, draws, reacts, is isolated, repeats exactly and leaks nothing."""
+    """Check that a game loads, draws, reacts, is faithful and isolated, repeats, and leaks nothing."""
     loaded = load_game(game)
     tasks = [loaded.task(name) for name in dict.fromkeys(task)] if task else loaded.tasks
 
-    def announce(task: Task) -> None:
-        if len(tasks) > 1 and sys.stderr.isatty():
-            say(f"Checking {task.id} ({tasks.index(task) + 1} of {len(tasks)})")
+    # In a pipe, this prints nothing.
+    with Console(stderr=True).status("Starting the browser") as status:
 
-    report = with_browser(lambda chromium: check_game(chromium, loaded, tasks, seed, announce))
+        def announce(task: Task, work: str) -> None:
+            status.update(
+                Text(plain(f"Checking {task.id} ({tasks.index(task) + 1} of {len(tasks)}): {work}"))
+            )
+
+        report = with_browser(lambda chromium: check_game(chromium, loaded, tasks, seed, announce))
     if as_json:
         show_json(report.model_dump(mode="json"))
     else:
@@ -52,4 +59,9 @@ def _show_report(report: CheckReport) -> None:
         show(some if lines else none)
         for line in lines:
             show("  " + line.replace("\n", "\n    "))
+    for cause in report.unrepeatable:
+        show(f"warning: The game cannot be relied on to repeat. {cause}.")
+    if report.missing_glyphs:
+        glyphs = first_few((f"{glyph} (U+{ord(glyph):04X})" for glyph in report.missing_glyphs), 12)
+        show(f"warning: No font has a glyph for {glyphs}, so an agent sees boxes. {_FONT_ADVICE}")
     show(f"\n{report.game} {_VERDICTS[report.verdict]}.")
