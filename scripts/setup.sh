@@ -52,7 +52,26 @@ has_browser() {
     "$python" -c 'from gameeval.browser.launch.discovery import find_browser; find_browser()' 2>/dev/null
 }
 
+has_font() {
+    [ -n "$(fc-list ":charset=$1" 2>/dev/null)" ]
+}
+
+# Without them, emoji and Chinese, Japanese and Korean text are boxes. Games still run, so this never fails.
+install_fonts() {
+    local stamp="$venv/fonts-tried" packages=()
+    has_font 1f9e9 || packages+=(fonts-noto-color-emoji)
+    has_font "4e2d 3042 d55c" || packages+=(fonts-noto-cjk)
+    if [ ${#packages[@]} = 0 ] || [ -e "$stamp" ] || [ "$(uname)" != Linux ]; then
+        return
+    fi
+    echo "Installing ${packages[*]}" >&2
+    apt_install fontconfig "${packages[@]}" ||
+        echo "warning: They could not be installed, so some characters will be drawn as boxes." >&2
+    touch "$stamp" || true
+}
+
 install_browser() {
+    install_fonts
     if [ -n "${GAMEEVAL_BROWSER:-}" ] || has_browser; then
         return
     fi

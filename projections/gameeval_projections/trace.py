@@ -1,5 +1,6 @@
 """The record of one episode. Audit, replay, report and resume all read this, and nothing else."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeAlias
 
@@ -54,6 +55,11 @@ class Note(Record):
 
     kind: Literal["error", "blocked", "unclocked", "unrepeatable", "unsealable"]
     text: str
+
+
+def unrepeatable_causes(notes: Iterable[Note]) -> list[str]:
+    """What these notes say keeps a game from repeating, such as threads that share memory."""
+    return list(dict.fromkeys(note.text for note in notes if note.kind == "unrepeatable"))
 
 
 class StepRecord(Record):
@@ -111,6 +117,7 @@ class EpisodeResult(Record):
         reach: What the verdict covers: "gate" for the gate's messages, or "model" for all that a model got.
         repeated_level: Whether the agent had played this level before, and so may have had its answer.
         hides_nothing: Whether the game's manifest states that it hides nothing.
+        unrepeatable: Why the same seed and actions may not give this episode again, if they may not.
         final_state: The hidden state at the end, where that was asked for.
     """
 
@@ -138,6 +145,7 @@ class EpisodeResult(Record):
     reach: Reach = "gate"
     repeated_level: bool = False
     hides_nothing: bool = False
+    unrepeatable: list[str] = []
 
 
 class StreamRecord(Record):

@@ -20,6 +20,7 @@ from gameeval_projections.audit.shown import PageText
 from gameeval_projections.audit.value_search import OPENING_FIELDS
 from gameeval_projections.audit.world import Moment, ProjectedWorld
 from gameeval_projections.errors import EnvError, GameError
+from gameeval_projections.trace import unrepeatable_causes
 
 EVERY_SCREEN = 10**9
 
@@ -53,6 +54,10 @@ class WorldRollout(Rollout):
     @property
     def screens(self) -> list[bytes | None]:
         return [moment.screen for moment in self.moments]
+
+    @property
+    def unrepeatable(self) -> list[str]:
+        return unrepeatable_causes(self.notes)
 
     def take_screens(self, other: "WorldRollout") -> None:
         """Take the screenshots of another play of the same world and actions."""
@@ -146,11 +151,18 @@ class WorldPlayer:
             raise rollout.error
         if rollout.exposed is None and not rollout.error:
             raise EnvError("The page's window could not be examined.")
+        # Twins' screens could match or part by chance, so they can neither clear nor blame what is sent.
+        if rollout.unrepeatable and (self.game.policy.screen_rules or "goal" in self.opening_claims):
+            raise EnvError(cannot_judge(rollout))
         start = rollout.start.model_dump(mode="json") if rollout.start else {}
         opening = {name: start.get(name) for name in (*OPENING_FIELDS, "viewport")}
         rollout.projected = ProjectedWorld(self.game.policy, rollout.moments, opening, self.opening_claims)
         rollout.projected.page, rollout.projected.texts = rollout.page, rollout.texts
         return rollout
+
+
+def cannot_judge(rollout: WorldRollout) -> str:
+    return f"The game cannot be relied on to repeat, so twins cannot judge it. {rollout.unrepeatable[0]}."
 
 
 async def _inspect(episode: Episode, rollout: WorldRollout) -> None:

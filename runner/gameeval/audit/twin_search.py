@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from gameeval._util.concurrency import gather_all
 from gameeval.audit.constants import ConstantFields
 from gameeval.audit.literals import SourceLiteral
-from gameeval.audit.rollouts import EVERY_SCREEN, WorldPlayer, WorldRollout
+from gameeval.audit.rollouts import EVERY_SCREEN, WorldPlayer, WorldRollout, cannot_judge
 from gameeval.audit.source_memory import SourceMemory
 from gameeval.audit.worlds import World, audit_seeds
 from gameeval.engine.episode import frame_name
@@ -138,6 +138,10 @@ class TwinSearch:
     async def add_pair(self, pair: TwinComparison, first: WorldRollout, second: WorldRollout) -> None:
         """Add a pair to the evidence. Before it is blamed for anything, both worlds must repeat exactly."""
         new = [finding for finding in pair.differences if field_of(finding) not in self.evidence.leaks]
+        if unrepeatable := next((world for world in (first, second) if world.unrepeatable), None):
+            if new:
+                raise EnvError(cannot_judge(unrepeatable))
+            return
         if new and not await self.repeats([first, second], max(finding.step for finding in new)):
             raise EnvError(f"Twins' messages differed, but the game {_UNREPEATABLE}")
         pair.differences = [_with_history(finding, first) for finding in new]

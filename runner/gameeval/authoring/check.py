@@ -111,7 +111,7 @@ async def _judge(
             results["faithful"] = await trial.judge_loading() or results["faithful"]
         return results
     again = await rollouts.repeat()
-    draws, reacts = await _draws(rollouts), _reacts(rollouts, again)
+    draws, reacts = await _draws(rollouts), await _reacts(rollouts, again)
     varies = await _varies(rollouts, again)
     faithful = await _faithful(rollouts, trial)
     return {
@@ -165,7 +165,7 @@ def _is_blank_inside(png: bytes, canvas: Box) -> bool:
     return left < right and top < bottom and picture.crop((left, top, right, bottom)).getcolors(1) is not None
 
 
-def _reacts(rollouts: TaskRollouts, again: Rollout) -> _Result:
+async def _reacts(rollouts: TaskRollouts, again: Rollout) -> _Result:
     acted, reaction = rollouts.acted, rollouts.reaction
     aside = f" The solver was of no use. {rollouts.solver_fault}" if rollouts.solver_fault else ""
     if not reaction:
@@ -184,6 +184,8 @@ def _reacts(rollouts: TaskRollouts, again: Rollout) -> _Result:
         for what, (step, unrepeated) in changes.items()
         if step and all(later > step for later in unrepeated)
     ]
+    if not shown and rollouts.unrepeatable and (field := await rollouts.steady_reaction(again)):
+        shown = [f"{field} differed, which waiting never changes"]
     if not shown:
         return "inconclusive", f"{_UNREPEATABLE}, so a reaction cannot be told apart."
     if reaction.in_state == reaction.on_screen and len(shown) == 2:
@@ -213,9 +215,7 @@ def _repeatable(rollouts: TaskRollouts, again: Rollout, is_alive: bool) -> _Resu
             f"plays with the same seed and actions parted {describe_step(first, step)}, "
             f"where {describe_difference(first, again, step)}."
         )
-    if causes := _once(
-        note.text for it in rollouts.played for note in it.notes if note.kind == "unrepeatable"
-    ):
+    if causes := rollouts.unrepeatable:
         seen = f"That is why two {parting}" if parting else "Two plays were alike, but the next may not be."
         return "note", (
             f"The game cannot be relied on to repeat. {'. '.join(causes)}. {seen} "
@@ -245,7 +245,8 @@ async def _varies(rollouts: TaskRollouts, again: Rollout) -> _Result:
         if other.error:
             return "inconclusive", "The game did not run with another seed."
         if unrepeated is not None:
-            return "inconclusive", f"{_UNREPEATABLE}, so the seed's part is not known."
+            status: CheckStatus = "note" if rollouts.unrepeatable else "inconclusive"
+            return status, f"{_UNREPEATABLE}, so the seed's part is not known."
     return "note", (
         f"The game played alike with {_OTHER_SEEDS + 1} seeds. That is right for a game with no randomness, "
         "but its episodes will then be one level. If the level comes from the date, give start_date a range."

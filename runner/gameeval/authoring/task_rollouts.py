@@ -21,7 +21,8 @@ from gameeval_games.catalogue import Game
 from gameeval_games.manifest import Task
 from gameeval_projections.actions import Wait
 from gameeval_projections.errors import InputError
-from gameeval_projections.trace import Seeds
+from gameeval_projections.paths import format_path, leaves
+from gameeval_projections.trace import Seeds, unrepeatable_causes
 
 _DEAFEN = Path(__file__).with_name("js") / "deafen.js"
 _FIRST_ROUND_ACTIONS = 12
@@ -69,6 +70,11 @@ class TaskRollouts:
             task = task.model_copy(update={"allow_actions": [*task.allow_actions, "wait"]})
         self.plan = EpisodePlan(game, task, seeds, max_steps=2 * _LATER_ROUND_ACTIONS)
 
+    @property
+    def unrepeatable(self) -> list[str]:
+        """What the runtime has found that keeps the game from repeating."""
+        return unrepeatable_causes(note for rollout in self.played for note in rollout.notes)
+
     async def seek_reaction(self) -> None:
         """Play rounds from the start, the solver's first, until one differs from doing nothing."""
         solver, explorer = None, None
@@ -113,6 +119,20 @@ class TaskRollouts:
         self.on_progress("playing again, with pauses")
         reacted = self.reaction.last_step
         return await self._play(in_turn(self.acted.turns[: reacted + _STEPS_AFTER_REACTION], _PAUSES))
+
+    async def steady_reaction(self, again: Rollout) -> str | None:
+        """For a game that cannot repeat: a field that input changes in both plays, and waiting never does."""
+        idle = [await self._play(without_input(again)) for _ in range(2)]
+        resting = [dict(leaves(step.host.state)) for rollout in idle for step in rollout.steps]
+        if any(rollout.error for rollout in idle):
+            return None
+        steady = [field for field in resting[0].items() if all(field in state.items() for state in resting)]
+        for steps in zip(self.acted.steps, again.steps, strict=False):
+            first, second = (dict(leaves(step.host.state)) for step in steps)
+            for place, value in steady:
+                if first.get(place) == second.get(place) != value:
+                    return format_path(("state", *place))
+        return None
 
     async def with_other_seed(self, played: Rollout, number: int) -> Rollout:
         """Play the actions of `played` on another level, as far as the first step that differs."""

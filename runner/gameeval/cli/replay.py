@@ -118,7 +118,14 @@ async def _replay(
 def _describe(replay: Replay, show_state: bool) -> str:
     if difference := replay.difference:
         values = difference.values if show_state else []
-        return f"DIFFERENT at {difference}" + (": it was {!r} and is {!r}".format(*values) if values else "")
-    if replay.error:
-        return f"inconclusive. {replay.error}"
-    return f"identical in {replay.steps} states and {replay.frames} screenshots"
+        place = f"{difference}" + (": it was {!r} and is {!r}".format(*values) if values else "")
+        sentences = [f"inconclusive at {place}" if replay.error else f"DIFFERENT at {place}"]
+    elif replay.error:
+        sentences = ["inconclusive"]
+    else:
+        sentences = [f"identical in {replay.steps} states and {replay.frames} screenshots"]
+    sentences += (
+        [f"The fonts differ from the run's, which may be why: {replay.fonts}"] if replay.fonts else []
+    )
+    sentences += [f"Unrepeatable: {cause}" for cause in replay.unrepeatable]
+    return ". ".join(filter(None, [*sentences, replay.error]))

@@ -34,6 +34,7 @@ from gameeval_projections.trace import (
     StreamRecord,
     TraceRecord,
     Usage,
+    unrepeatable_causes,
 )
 
 
@@ -75,6 +76,7 @@ class Episode:
         # What the page's own window has gained. None until it has been examined at the end.
         self.exposed: list[str] | None = None
         self._unrecorded_notes: list[Note] = []
+        self._unrepeatable: list[str] = []
         self._chromium = chromium
         self._recorders = [*recorders, twins] if twins else list(recorders)
         self._twins = twins
@@ -211,6 +213,7 @@ class Episode:
                 error=None if error is None else self._explain(error),
                 cause=error.cause if isinstance(error, EnvError) else None,
                 final_state=self._scorer.state,
+                unrepeatable=list(dict.fromkeys(self._unrepeatable)),
             )
             self.view.outcome = self.gate.outcome(status)
             # With the browser gone, the episode is played again anyway.
@@ -262,6 +265,7 @@ class Episode:
         refusal: HostError | None = None,
         thinking_ticks: int = 0,
     ) -> None:
+        self._unrepeatable += unrepeatable_causes(output.notes)
         decided = self._scorer.status is not None
         if not decided and (fault := self._scorer.fault or self.controller.fault):
             self._unrecorded_notes = output.notes

@@ -6,6 +6,7 @@ from typing import Literal
 from gameeval._util.images import changed_area, open_png
 from gameeval._util.json_diff import first_difference
 from gameeval.browser.chromium import Chromium
+from gameeval.browser.fonts import font_changes, fonts_hash, installed_fonts
 from gameeval.engine.plan import EpisodePlan
 from gameeval.engine.rollout import Rollout, in_turn, recorded_turns
 from gameeval.engine.seeds import SEED_FORMAT, episode_seeds
@@ -15,7 +16,7 @@ from gameeval_games.catalogue import Game
 from gameeval_projections.errors import GameError, InputError
 from gameeval_projections.host import Status
 from gameeval_projections.models import Json, Record
-from gameeval_projections.trace import EpisodeResult, StepRecord, Trace
+from gameeval_projections.trace import EpisodeResult, StepRecord, Trace, unrepeatable_causes
 
 _SCORED = {"status", "success", "progress", "score", "steps", "ticks"}
 
@@ -38,7 +39,10 @@ class Difference(Record):
 
 
 class Replay(Record):
-    """The verdict on one episode. `steps` and `frames` count what was compared and found the same."""
+    """The verdict on one episode. `steps` and `frames` count what was compared and found the same.
+
+    `unrepeatable` says why it may not repeat at all. `fonts` says, where pixels differ, how the fonts do.
+    """
 
     agent: str
     game: str
@@ -49,6 +53,8 @@ class Replay(Record):
     frames: int = 0
     difference: Difference | None = None
     error: str | None = None
+    unrepeatable: list[str] = []
+    fonts: str | None = None
 
 
 async def replay_episode(
@@ -81,18 +87,34 @@ async def replay_episode(
             difference = _ending_difference(stored, recorded, rollout)
     compared = difference.step if difference and difference.kind != "result" else len(rollout.steps)
     same = recorded.steps[:compared]
+    unrepeatable = result.unrepeatable or unrepeatable_causes(rollout.notes)
+    # Only what the replay itself has met by then excuses a difference, since a trace can be edited.
+    if difference and difference.kind != "seeds" and unrepeatable_causes(rollout.notes):
+        error = "The game cannot be relied on to repeat, so this difference shows nothing."
     replay = Replay(
         agent=stored.agent,
         game=result.game,
         task=result.task,
         episode=result.episode,
-        verdict="different" if difference else "inconclusive" if error else "identical",
+        verdict="inconclusive" if error else "different" if difference else "identical",
         steps=len(same),
         frames=sum(step.frame is not None for step in same),
         difference=difference,
         error=error,
+        unrepeatable=unrepeatable,
+        fonts=_other_fonts(run, stored) if difference and difference.kind == "pixels" else None,
     )
     return replay, rollout.trace
+
+
+def _other_fonts(run: RunFolder, stored: StoredEpisode) -> str | None:
+    """How this machine's fonts differ from those that an episode was played with, if they are known to."""
+    recorded, now = run.manifest.fonts, installed_fonts()
+    if stored.record.fonts in (None, fonts_hash(now)):
+        return None
+    if recorded is not None and fonts_hash(recorded) == stored.record.fonts:
+        return font_changes(recorded, now)
+    return f"they were set {stored.record.fonts} and are set {fonts_hash(now)}"
 
 
 def _seeds_difference(run: RunFolder, result: EpisodeResult, plan: EpisodePlan) -> Difference | None:

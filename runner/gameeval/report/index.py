@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from gameeval._util.text import count
+from gameeval.browser.fonts import fonts_hash
 from gameeval.report.publishing import masked
 from gameeval.results.collect import run_names
 from gameeval.results.entries import Entry, TaskKey
@@ -57,6 +59,7 @@ def _episodes(entries: Sequence[Entry], summary: Summary) -> list[dict[str, Json
             "level": level(entry),
             "status": entry.result.status if entry.result else "unplayed",
             "boundary": entry.boundary,
+            "unrepeatable": bool(entry.result and entry.result.unrepeatable),
             "steps": entry.result and entry.result.steps,
             "progress": entry.scored and entry.scored.progress,
             "score": entry.scored and entry.scored.score,
@@ -76,10 +79,16 @@ def _facts(manifest: RunManifest, public: bool) -> list[tuple[str, str]]:
         ("Started", f"{manifest.created:%Y-%m-%d %H:%M %Z}"),
         ("Game clock", "paused while the agent thinks" if manifest.mode == "paused" else "real time"),
         ("Browser", manifest.browser or "not recorded"),
+        ("Fonts", _fonts(manifest)),
         ("Versions", ", ".join(f"{name} {version}" for name, version in manifest.versions.items())),
         ("Games", "\n".join(games)),
         ("Twin worlds", "\n".join(twins) or "none played"),
     ]
+
+
+def _fonts(manifest: RunManifest) -> str:
+    fonts = manifest.fonts
+    return "not recorded" if fonts is None else f"{count(len(fonts), 'file')}, set {fonts_hash(fonts)}"
 
 
 def _is_worth_listing(task: TaskVetting) -> bool:

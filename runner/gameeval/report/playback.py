@@ -53,6 +53,7 @@ def playback(trace: Trace, result: EpisodeResult, vetting: Vetting | None, publi
         "claims": [_claim(claim, audience) for claim in _claims(result, vetting)],
         "reach": result.reach,
         "repeatedLevel": result.repeated_level,
+        "unrepeatable": result.unrepeatable,
         "hidesNothing": result.hides_nothing,
         "usage": result.usage and result.usage.model_dump(mode="json"),
         "cause": result.cause and CAUSES[result.cause],

@@ -19,14 +19,14 @@ _EPISODE_COLUMNS = [
     "agent", "assisted", "mode", "game", "version", "task", "episode", "status", "success", "progress",
     "score", "steps", "ticks", "invalidActions", "boundary", "checks", "reasons", "error",
     "inputTokens", "outputTokens", "cost", "reach", "repeatedLevel", "hidesNothing",
-    "cause", "requests", "cachedTokens", "cacheWriteTokens", "reasoningTokens",
+    "cause", "requests", "cachedTokens", "cacheWriteTokens", "reasoningTokens", "unrepeatable",
 ]  # fmt: skip
 _COUNT_COLUMNS = ["planned", "scored", "errored", "unplayed", "wins", "agentErrors", "boundary"]
 _ESTIMATE_COLUMNS = ["success", "progress", "score", "normalised"]
 _USAGE_COLUMNS = [
     "requests", "inputTokens", "cachedTokens", "cacheWriteTokens", "outputTokens", "reasoningTokens", "cost",
 ]  # fmt: skip
-_OTHER_COLUMNS = ["knownCost", "unpricedEpisodes", "meanTokens", "meanCost", "invalidRate"]
+_OTHER_COLUMNS = ["knownCost", "unpricedEpisodes", "meanTokens", "meanCost", "invalidRate", "unrepeatable"]
 # A spreadsheet may split at a semicolon or a tab, so a formula can also start after one.
 _FORMULA_START = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])""")
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -119,9 +119,10 @@ def _episode_case(label: str, entry: Entry) -> Case:
         if entry.task_leaks:
             return case._replace(outcome="failure", message="Boundary: leak. The task was not played.")
         return case._replace(outcome="skipped", message="Not played.")
+    caveat = f", unrepeatable ({'; '.join(result.unrepeatable)})" if result.unrepeatable else ""
     case = case._replace(
         output=f"{result.status}: progress {result.progress:.3g}, score {result.score:g}, "
-        f"{result.steps} steps, boundary {result.boundary}"
+        f"{result.steps} steps, boundary {result.boundary}{caveat}"
     )
     verdict = " ".join([f"Boundary: {result.boundary}.", *result.reasons])
     if result.boundary == "leak":

@@ -49,6 +49,8 @@ class Metrics(Record):
     # The means of the scored episodes. One that errored early would make an agent look cheap.
     mean_tokens: float | None
     mean_cost: float | None
+    # How many of the played episodes may not come out the same again.
+    unrepeatable: int = 0
 
     @property
     def unscored(self) -> int:
@@ -89,4 +91,5 @@ def measure(entries: Sequence[Entry], scales: Scales) -> Metrics:
         unpriced_episodes=sum(usage.cost is None for usage in spent),
         mean_tokens=mean_tokens(spent_on_scored),
         mean_cost=mean_cost(spent_on_scored),
+        unrepeatable=sum(bool(result.unrepeatable) for result in played),
     )

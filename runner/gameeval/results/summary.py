@@ -17,12 +17,13 @@ from gameeval_projections.models import Record
 from gameeval_projections.trace import Mode
 
 RESULTS_FORMAT = 1
-WarningKind: TypeAlias = Literal["leak", "inconclusive", "env_error", "agent_error"]
+WarningKind: TypeAlias = Literal["leak", "inconclusive", "env_error", "agent_error", "unrepeatable"]
 _WARNINGS: dict[WarningKind, str] = {
     "leak": "LEAK in {}. Those results cannot be trusted.",
     "inconclusive": "A leak was not ruled out in {}.",
     "env_error": "{} errored through no fault of the agent, and had no score.",
     "agent_error": "An agent failed in {}, which counts as a loss.",
+    "unrepeatable": "{} may not repeat, so the same seed and actions can give another score.",
 }
 CAUSES: dict[Cause, str] = {
     "game": "the game failed",
@@ -99,7 +100,7 @@ def summarize(entries: Sequence[Entry]) -> Summary:
         unplayed=sum(row.unplayed for row in standings),
         standings=standings,
         comparisons=comparisons,
-        warnings=list(_warnings(standings)),
+        warnings=list(_warnings(standings, entries)),
         notes=[
             *_unscored_notes(standings, comparisons),
             *_revision_notes(labels),
@@ -157,13 +158,17 @@ def _rank(row: Standing) -> tuple[bool, str, float, float, float, str]:
     return row.assisted, row.mode, *merits, row.agent
 
 
-def _warnings(rows: Sequence[Standing]) -> Iterator[SummaryWarning]:
+def _warnings(rows: Sequence[Standing], entries: Sequence[Entry]) -> Iterator[SummaryWarning]:
+    unrepeatable = (cause for entry in entries if entry.result for cause in entry.result.unrepeatable)
+    causes = {
+        "env_error": _causes(rows),
+        "unrepeatable": [f"{cause}." for cause in dict.fromkeys(unrepeatable)][:3],
+    }
     for kind, text in _WARNINGS.items():
         if total := sum(_count(kind, row) for row in rows):
             games = [game.label for row in rows for game in row.games if _count(kind, game)]
             where = f"{count(total, 'episode')} of {first_few(games)}"
-            causes = _causes(rows) if kind == "env_error" else []
-            yield SummaryWarning(kind=kind, text=" ".join([text.format(where), *causes]))
+            yield SummaryWarning(kind=kind, text=" ".join([text.format(where), *causes.get(kind, [])]))
 
 
 def _causes(rows: Sequence[Standing]) -> list[str]:
@@ -174,6 +179,8 @@ def _causes(rows: Sequence[Standing]) -> list[str]:
 def _count(kind: WarningKind, metrics: Metrics) -> int:
     if kind == "leak" or kind == "inconclusive":
         return metrics.verdicts.get(kind, 0)
+    if kind == "unrepeatable":
+        return metrics.unrepeatable
     return metrics.errored if kind == "env_error" else metrics.agent_errors
 
 

@@ -148,8 +148,11 @@ def _result_columns(rows: Sequence[Metrics]) -> _Columns[Metrics]:
         "planned": lambda row: str(row.planned),
         "scored": lambda row: str(row.scored),
         "errored": lambda row: str(row.errored),
+        "unrepeatable": lambda row: str(row.unrepeatable),
         "boundary": _boundary,
     }
+    if not any(row.unrepeatable for row in rows):
+        del columns["unrepeatable"]
     if not any(row.unscored for row in rows):
         del columns["range"]
     if not any(row.normalised for row in rows):

@@ -13,6 +13,7 @@ from gameeval.audit.episode_twins import EpisodeTwins
 from gameeval.audit.policy import audit_policy
 from gameeval.browser.cdp.connection import BrowserError
 from gameeval.browser.chromium import Chromium
+from gameeval.browser.fonts import Fonts, installed_fonts
 from gameeval.browser.tab import Tab
 from gameeval.engine.plan import EpisodePlan
 from gameeval.runs.plan import RunInputs
@@ -78,11 +79,11 @@ class Job(Generic[Value]):
             return RuntimeError(f"A worker failed.\n{traceback.format_exc()}")
 
 
-class LaunchJob(Job[str]):
-    """Starts the browser, and gives its version."""
+class LaunchJob(Job[tuple[str, Fonts]]):
+    """Starts the browser, and gives its version and its machine's fonts."""
 
-    async def do(self, context: WorkerContext) -> str:
-        return await context.chromium.version()
+    async def do(self, context: WorkerContext) -> tuple[str, Fonts]:
+        return await context.chromium.version(), installed_fonts()
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
+from gameeval.browser.fonts import Fonts
 from gameeval.runs.jobs import Job, LaunchJob, Value, WorkerContext
 from gameeval.runs.plan import RunInputs
 from gameeval_projections.errors import EnvError
@@ -57,6 +58,7 @@ class Pool:
     def __init__(self, create_worker: Callable[[], Worker], shares: list[int]) -> None:
         self.size = sum(shares)
         self.browser: str | None = None
+        self.fonts: Fonts = {}
         self._create_worker, self._shares = create_worker, shares
         self._slots: list[_Slot] = []
         self._changed = asyncio.Event()
@@ -124,7 +126,7 @@ class Pool:
     async def _run_worker(self, share: int) -> None:
         slot = _Slot(self._create_worker(), share)
         try:
-            self.browser = await slot.worker.do(LaunchJob())
+            self.browser, self.fonts = await slot.worker.do(LaunchJob())
             self._slots.append(slot)
             self._changed.set()
             await slot.worker.lost.wait()

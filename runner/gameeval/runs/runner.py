@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gameeval._util.concurrency import for_each
+from gameeval.browser.fonts import font_changes
 from gameeval.engine.seeds import episode_seeds, new_run_seed
 from gameeval.results.exports import EXPORTS, export_files
 from gameeval.runs.cost_cap import check_cost_cap, cost_of_episodes
@@ -145,6 +146,7 @@ class Runner:
         async with self.worker_config.pool(self.plan.inputs, count) as self._pool:
             await self._pool.ready()
             self._note_browser()
+            self._note_fonts()
             await for_each(self._audit_jobs(), self._audit, self._pool.size)
             self._stopped_by_leak = bool(self.manifest.leaks) and not self.allow_leak
             if not self._stopped_by_leak:
@@ -166,6 +168,12 @@ class Runner:
                 f"The run began on Chromium {self.manifest.browser} and goes on with {self._pool.browser}. "
                 "Pixels may differ."
             )
+
+    def _note_fonts(self) -> None:
+        if self.manifest.fonts is None:
+            self._update(fonts=self._pool.fonts)
+        elif changes := font_changes(self.manifest.fonts, self._pool.fonts):
+            self.progress.warn(f"The run goes on with other fonts ({changes}). Pixels may differ.")
 
     def _audit_jobs(self) -> Iterator[AuditJob]:
         for game, task in self.plan.tasks:

@@ -9,6 +9,7 @@ from typing import Self
 import aiofiles
 
 from gameeval._util.errors import os_errors_as
+from gameeval.browser.fonts import fonts_hash, installed_fonts
 from gameeval.store.records import EpisodeRecord
 from gameeval.store.revisions import world_of
 from gameeval.store.traces import AGENT_FILE, FRAMES_FOLDER, HOST_FILE, frame_path
@@ -61,7 +62,10 @@ class EpisodeWriter:
         assert self.result
         result = self.result.model_copy(update={"final_state": None})
         seconds = round(time.monotonic() - self._began, 3)
-        return EpisodeRecord(agent=agent, result=result, world=self._world, seconds=seconds, browser=browser)
+        fonts = fonts_hash(installed_fonts()) if browser else None
+        return EpisodeRecord(
+            agent=agent, result=result, world=self._world, seconds=seconds, browser=browser, fonts=fonts
+        )
 
     async def _write(self) -> None:
         begun = last = False

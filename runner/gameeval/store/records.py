@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from pydantic import Field
 
+from gameeval.browser.fonts import Fonts
 from gameeval.engine.seeds import SEED_FORMAT
 from gameeval_projections.audit.findings import Vetting
 from gameeval_projections.models import Json, Record
@@ -84,6 +85,8 @@ class RunManifest(Record):
     mode: Mode = "paused"
     versions: dict[str, str] = Field(default_factory=_versions)
     browser: str | None = None
+    # Those of the machine that began the run. None in a run of an earlier release.
+    fonts: Fonts | None = None
     games: list[GameRecord] = []
     agents: list[AgentRecord] = []
     batches: list[Batch] = []
@@ -116,3 +119,5 @@ class EpisodeRecord(Record):
     seconds: float = 0
     attempts: int = 1
     browser: str | None = None
+    # A hash of the fonts on the machine that played it.
+    fonts: str | None = None

@@ -7,6 +7,7 @@ sealed one.
 import json
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -115,7 +116,7 @@ class PlayComparison:
     def _kept_up(self) -> bool:
         return all(play.kept_up for play in self._plain)
 
-    @property
+    @cached_property
     def _is_timeless(self) -> bool:
         """Whether timing had no part: the plays of each side ended just alike, however long they took."""
         # A worker's answer takes real time in a plain page, and may not have come yet.
@@ -135,10 +136,12 @@ class PlayComparison:
     def _unreached(self, step: int) -> list[Location]:
         """The fields on whose value at this step the plain plays agree, and which no sealed play ever has."""
         first, *others = (self._state(play, step) for play in self._plain)
+        sealed = self._state(self._sealed[0], step)
         return [
             place
-            for place in first | self._state(self._sealed[0], step)
-            if all(other.get(place) == first.get(place) for other in others)
+            for place in first | sealed
+            if first.get(place) != sealed.get(place)
+            and all(other.get(place) == first.get(place) for other in others)
             and first.get(place) not in self._values_at(place, self._sealed)
         ]
 

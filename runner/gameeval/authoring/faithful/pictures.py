@@ -41,7 +41,7 @@ class _Shot:
 
 
 def _count_colours(picture: Image.Image) -> Counter[object]:
-    return Counter({colour: count for count, colour in picture.getcolors(2**24) or []})
+    return Counter({colour: count for count, colour in picture.getcolors(1 + 8**_COLOUR_BITS) or []})
 
 
 def _in_all(masks: Iterable[Image.Image]) -> Image.Image:

@@ -61,7 +61,8 @@ export function episodeHeader(report, episode, trace, { previous, next }) {
   ];
 }
 
-function alerts({ boundary, status }, { error, cause, reasons, leaks, damage, withheld, repeatedLevel }) {
+function alerts({ boundary, status }, trace) {
+  const { error, cause, reasons, leaks, damage, withheld, repeatedLevel, unrepeatable } = trace;
   const alert = (kind, ...text) =>
     el("p.alert", { "data-kind": kind }, el("span", null, text.filter(Boolean).join(" ")));
   const failures = {
@@ -74,6 +75,8 @@ function alerts({ boundary, status }, { error, cause, reasons, leaks, damage, wi
     failures[status] && alert(status, failures[status], error),
     repeatedLevel &&
       alert("inconclusive", "This agent had played this level before, and that result held the answer."),
+    unrepeatable?.length &&
+      alert("unrepeatable", "This episode may not repeat.", ...unrepeatable.map((why) => `${why}.`)),
     damage && alert("env_error", damage),
   ];
 }

@@ -9,6 +9,7 @@ const FILTERS = {
   task: { title: "Task", of: (episode) => episode.task },
   status: { title: "Outcome", of: (episode) => episode.status, names: STATUSES },
   boundary: { title: "Boundary", of: (episode) => episode.boundary, order: Object.keys(VERDICTS) },
+  repeats: { title: "Repeating", of: (episode) => episode.unrepeatable && "may not repeat", isRare: true },
 };
 const SORTABLE = { progress: "Progress", score: "Score", steps: "Steps" };
 
@@ -23,7 +24,9 @@ export class EpisodeList {
 
   constructor(episodes) {
     this.#all = episodes;
-    const filters = Object.entries(FILTERS).map(([name, filter]) => this.#filter(name, filter));
+    const filters = Object.entries(FILTERS)
+      .filter(([, { of, isRare }]) => !isRare || episodes.some(of))
+      .map(([name, filter]) => this.#filter(name, filter));
     const sorters = Object.entries(SORTABLE).map(([by, title]) =>
       el("button.link", { onclick: (event) => this.#sortBy(by, event.currentTarget.parentElement) }, title),
     );
@@ -119,7 +122,10 @@ function episodeRow(episode) {
       episode.status === "unplayed" ? name : el("a", { href: episodeLink(episode) }, name),
     ),
     cell("Agent", agentLabel(episode.row)),
-    cell("Outcome", statusLabel(episode.status)),
+    cell("Outcome", [
+      statusLabel(episode.status),
+      episode.unrepeatable && el("small", null, " may not repeat"),
+    ]),
     cell("Progress", shown(episode.progress, percent)),
     cell("Score", shown(episode.score, quantity)),
     cell("Steps", shown(episode.steps, String)),

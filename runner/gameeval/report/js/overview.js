@@ -12,6 +12,7 @@ const WARNING_FILTERS = {
   inconclusive: { boundary: "inconclusive" },
   env_error: { status: "env_error" },
   agent_error: { status: "agent_error" },
+  unrepeatable: { repeats: "may not repeat" },
 };
 
 export function overview(report) {
