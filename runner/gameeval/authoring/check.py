@@ -105,7 +105,8 @@ async def _judge(
 ) -> dict[CheckName, _Result]:
     await rollouts.seek_reaction()
     if (loads := _loads(rollouts))[0] != "pass":
-        results = _not_run("the game did not run") | {"loads": loads}
+        results = _not_run("the game did not run")
+        results["loads"] = loads
         if loads[0] == "fail" and not rollouts.played[0].steps:
             rollouts.on_progress("loading it in a plain browser")
             results["faithful"] = await trial.judge_loading() or results["faithful"]

@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from playwright.async_api import Page
+from playwright.async_api import Request as PageRequest
 
 from gameeval._util.concurrency import gather_all
 from gameeval._util.images import Size, as_png, open_png
@@ -68,7 +69,7 @@ class _PlainPage:
         self._documents: list[int] = []
         self._attached: int | None = None
         self._frame_id = self._script_id = ""
-        self._loading: set[object] = set()
+        self._loading: set[PageRequest] = set()
 
     async def open(self, browser: PlainBrowser, stack: AsyncExitStack) -> None:
         task, server = self._plan.task, GameServer(self._respond)
@@ -80,7 +81,7 @@ class _PlainPage:
         context = await with_deadline(opening, _OPEN_SECONDS)
         stack.push_async_callback(lambda: attempt(context.close(), _CLOSE_SECONDS))
         self._page = page = await with_deadline(context.new_page(), _OPEN_SECONDS)
-        page.on("request", lambda request: request.resource_type != "media" and self._loading.add(request))
+        page.on("request", self._asked)
         page.on("requestfinished", lambda request: self._loading.discard(request))
         page.on("requestfailed", lambda request: self._loading.discard(request))
         session = await with_deadline(context.new_cdp_session(page), _OPEN_SECONDS)
@@ -114,6 +115,11 @@ class _PlainPage:
         elif file and urlsplit(request.headers.get("referer", "")).path not in workers:
             self.play.files.add(file.relative_to(self._folder.root).as_posix())
         return response
+
+    def _asked(self, request: PageRequest) -> None:
+        # Sound and video arrive as they are played.
+        if request.resource_type != "media":
+            self._loading.add(request)
 
     def _reported(self, event: dict[str, Any]) -> None:
         kind, _, text = event["payload"].partition(" ")

@@ -36,7 +36,7 @@ async def play_sealed(chromium: Chromium, plan: EpisodePlan, turns: Sequence[Tur
         play.files |= {file.relative_to(root).as_posix() for file in episode.controller.served_files}
 
     await rollout.play(chromium, plan, in_turn(turns), watch)
-    play.actions, play.error = rollout.actions, rollout.error and str(rollout.error)
+    play.actions, play.error = rollout.actions, str(rollout.error) if rollout.error else None
     for path in rollout.missing_files:
         play.report("missing", path)
     return play

@@ -8,7 +8,7 @@ const SIDE = 32;
 // No font has it, so it is drawn as any missing character is.
 const UNASSIGNED = "\u{10FFFD}";
 const INVISIBLE = /[\s\p{Cc}\p{Cf}\p{Cs}\p{M}\p{Default_Ignorable_Code_Point}\u2800]/u;
-const { fillText } = CanvasRenderingContext2D.prototype;
+const { fillText } = OffscreenCanvasRenderingContext2D.prototype;
 
 function* shownElements(root) {
   for (const element of root.querySelectorAll("*")) {

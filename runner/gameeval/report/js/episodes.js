@@ -122,10 +122,10 @@ function episodeRow(episode) {
       episode.status === "unplayed" ? name : el("a", { href: episodeLink(episode) }, name),
     ),
     cell("Agent", agentLabel(episode.row)),
-    cell("Outcome", [
+    cell("Outcome", 
       statusLabel(episode.status),
       episode.unrepeatable && el("small", null, " may not repeat"),
-    ]),
+    ),
     cell("Progress", shown(episode.progress, percent)),
     cell("Score", shown(episode.score, quantity)),
     cell("Steps", shown(episode.steps, String)),
