@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from playwright.async_api import Page
+from playwright.async_api import Page, Route
 from playwright.async_api import Request as PageRequest
 
 from gameeval._util.concurrency import gather_all
@@ -20,7 +20,7 @@ from gameeval.browser.bundle import bundle
 from gameeval.browser.cdp.connection import BrowserError, Connection, ScriptError, attempt, with_deadline
 from gameeval.browser.inputs import InputEvent
 from gameeval.browser.serve.folder import Folder
-from gameeval.browser.serve.server import GameServer, Request, Response
+from gameeval.browser.serve.server import ORIGIN, GameServer, Request, Response
 from gameeval.browser.world import IsolatedWorld
 from gameeval.engine.controller import hosting
 from gameeval.engine.input_player import InputPlayer
@@ -80,6 +80,12 @@ class _PlainPage:
         opening = process.new_context(self._plan.game.manifest.viewport, **options)
         context = await with_deadline(opening, _OPEN_SECONDS)
         stack.push_async_callback(lambda: attempt(context.close(), _CLOSE_SECONDS))
+
+        async def add_headers(route: Route) -> None:
+            await route.continue_(headers=route.request.headers | options["extra_http_headers"])
+
+        # A service worker's script is asked for without the context's headers, which the server needs.
+        await with_deadline(context.route(f"{ORIGIN}/**.js*", add_headers), _OPEN_SECONDS)
         self._page = page = await with_deadline(context.new_page(), _OPEN_SECONDS)
         page.on("request", self._asked)
         page.on("requestfinished", lambda request: self._loading.discard(request))
