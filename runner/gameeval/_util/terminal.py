@@ -1,6 +1,7 @@
 """Printing. Text from games, agents and files stays text: it is never markup, and never moves the cursor."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -32,6 +33,11 @@ def show(text: object = "") -> None:
 def say(text: object) -> None:
     """Print a line about the work, on stderr."""
     print(plain(text), file=sys.stderr)
+
+
+def is_watched() -> bool:
+    """Whether stderr is a terminal that somebody watches, where a line can be drawn again."""
+    return sys.stderr.isatty() and not os.environ.get("CI") and os.environ.get("TERM") != "dumb"
 
 
 def show_json(document: Json) -> None:

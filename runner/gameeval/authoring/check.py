@@ -7,6 +7,7 @@ from itertools import count as numbers
 from gameeval._util.images import Box, open_png
 from gameeval._util.text import count
 from gameeval.audit.policy import audit_policy
+from gameeval.authoring.division import division_warnings
 from gameeval.authoring.faithful.plain_browser import PlainBrowser
 from gameeval.authoring.faithful.trial import FaithfulTrial
 from gameeval.authoring.findings import (
@@ -20,7 +21,7 @@ from gameeval.authoring.findings import (
     worst,
 )
 from gameeval.authoring.task_rollouts import TaskRollouts
-from gameeval.authoring.wording import describe_difference, describe_step
+from gameeval.authoring.wording import describe_difference, describe_missing_glyphs, describe_step
 from gameeval.browser.chromium import Chromium
 from gameeval.browser.page_log import Unsealable
 from gameeval.engine.rollout import Rollout
@@ -51,6 +52,7 @@ async def check_game(
     reports, played, glyphs = [], [], []
     async with PlainBrowser() as plain:
         for task in tasks:
+            on_progress(task, "loading the game")
             rollouts = TaskRollouts(chromium, game, task, seed, partial(on_progress, task))
             trial = FaithfulTrial(chromium, plain, rollouts.plan)
             results = (await _check_task(chromium, rollouts, trial)).items()
@@ -64,6 +66,9 @@ async def check_game(
     def noted(kind: str) -> list[str]:
         return _once(note.text for rollout in played for note in rollout.notes if note.kind == kind)
 
+    glyphs = _once(glyphs)
+    warnings = [f"The game cannot be relied on to repeat. {cause}." for cause in noted("unrepeatable")]
+    warnings += [describe_missing_glyphs(glyphs)] if glyphs else []
     return CheckReport(
         game=game.name,
         verdict="pass" if status == "note" else status,
@@ -74,7 +79,8 @@ async def check_game(
         exceptions=noted("error"),
         unclocked=noted("unclocked"),
         unrepeatable=noted("unrepeatable"),
-        missing_glyphs=_once(glyphs),
+        missing_glyphs=glyphs,
+        warnings=[*warnings, *division_warnings(game.manifest)],
     )
 
 

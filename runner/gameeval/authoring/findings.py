@@ -43,6 +43,8 @@ class CheckReport(Record):
     # Why the game cannot repeat, and the characters that it shows and no font has.
     unrepeatable: list[str]
     missing_glyphs: list[str]
+    # What fails no check and may yet surprise, in sentences.
+    warnings: list[str]
 
 
 def worst(checks: Iterable[GameCheck]) -> CheckStatus:

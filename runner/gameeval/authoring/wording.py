@@ -3,6 +3,7 @@
 import json
 
 from gameeval._util.images import changed_area, open_png
+from gameeval._util.text import first_few
 from gameeval.engine.rollout import Rollout
 from gameeval_projections.actions import Input, Press, Type
 from gameeval_projections.paths import format_path, leaves
@@ -30,6 +31,14 @@ def describe_action(action: Input | None) -> str:
 def describe_notes(notes: list[Note], missing: list[str]) -> list[str]:
     lines = [f"{_NOTE_LABELS.get(note.kind, note.kind)}: {note.text}" for note in notes]
     return lines + [f"Missing file: {path}" for path in missing]
+
+
+def describe_missing_glyphs(glyphs: list[str]) -> str:
+    named = first_few((f"{glyph} (U+{ord(glyph):04X})" for glyph in glyphs), 12)
+    return (
+        f"No font has a glyph for {named}, so an agent sees boxes. For emoji and for Chinese, Japanese and "
+        "Korean, Debian has fonts-noto-color-emoji and fonts-noto-cjk."
+    )
 
 
 def describe_step(rollout: Rollout, step: int) -> str:

@@ -3,21 +3,18 @@
 from typing import Annotated
 
 import typer
-from rich.console import Console
-from rich.text import Text
 
 from gameeval._util.exit_codes import exit_code
-from gameeval._util.terminal import plain, show, show_json
-from gameeval._util.text import first_few
+from gameeval._util.terminal import show, show_json
 from gameeval.authoring.check import DEFAULT_SEED, check_game
 from gameeval.authoring.findings import CheckReport
+from gameeval.browser.chromium import Chromium
 from gameeval.cli.browser import with_browser
+from gameeval.cli.check_progress import CheckProgress
 from gameeval.cli.options import GameArgument, JsonFlag
 from gameeval_games.catalogue import load_game
-from gameeval_games.manifest import Task
 
 _VERDICTS = {"pass": "passes", "fail": "fails", "inconclusive": "could not be checked in full"}
-_FONT_ADVICE = "On Debian, install fonts-noto-color-emoji and fonts-noto-cjk."
 
 
 def command(
@@ -30,15 +27,11 @@ def command(
     loaded = load_game(game)
     tasks = [loaded.task(name) for name in dict.fromkeys(task)] if task else loaded.tasks
 
-    # In a pipe, this prints nothing.
-    with Console(stderr=True).status("Starting the browser") as status:
+    async def check(chromium: Chromium) -> CheckReport:
+        with CheckProgress(tasks) as progress:
+            return await check_game(chromium, loaded, tasks, seed, progress.announce)
 
-        def announce(task: Task, work: str) -> None:
-            status.update(
-                Text(plain(f"Checking {task.id} ({tasks.index(task) + 1} of {len(tasks)}): {work}"))
-            )
-
-        report = with_browser(lambda chromium: check_game(chromium, loaded, tasks, seed, announce))
+    report = with_browser(check)
     if as_json:
         show_json(report.model_dump(mode="json"))
     else:
@@ -59,9 +52,6 @@ def _show_report(report: CheckReport) -> None:
         show(some if lines else none)
         for line in lines:
             show("  " + line.replace("\n", "\n    "))
-    for cause in report.unrepeatable:
-        show(f"warning: The game cannot be relied on to repeat. {cause}.")
-    if report.missing_glyphs:
-        glyphs = first_few((f"{glyph} (U+{ord(glyph):04X})" for glyph in report.missing_glyphs), 12)
-        show(f"warning: No font has a glyph for {glyphs}, so an agent sees boxes. {_FONT_ADVICE}")
+    for warning in report.warnings:
+        show(f"warning: {warning}")
     show(f"\n{report.game} {_VERDICTS[report.verdict]}.")

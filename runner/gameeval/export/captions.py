@@ -35,7 +35,7 @@ def marked_name(row: Standing) -> str:
 
 
 def boundary_notes(rows: Iterable[Standing]) -> list[str]:
-    """What each mark on these rows, or on their games, means."""
+    """What each mark on these rows, or on their games, means, and which games may not repeat."""
     notes: dict[str, None] = {}
     for row in rows:
         for metrics in row, *row.games:
@@ -43,4 +43,7 @@ def boundary_notes(rows: Iterable[Standing]) -> list[str]:
                 notes[" ".join(_MARKS[metrics.boundary])] = None
         if row.assisted:
             notes["[assisted] Given more than the screen."] = None
+        for game in row.games:
+            if game.unrepeatable:
+                notes[f"Episodes of {one_line(game.label)} may not repeat."] = None
     return list(notes)

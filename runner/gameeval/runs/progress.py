@@ -2,14 +2,12 @@
 
 import asyncio
 import datetime as dt
-import os
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from gameeval._util.terminal import plain, say
+from gameeval._util.terminal import is_watched, plain, say
 from gameeval.store.records import EpisodeRecord
 
 
@@ -119,5 +117,4 @@ class BarProgress(ProgressDisplay):
 
 
 def progress_display() -> ProgressDisplay:
-    is_watched = sys.stderr.isatty() and not os.environ.get("CI") and os.environ.get("TERM") != "dumb"
-    return BarProgress() if is_watched else ProgressDisplay()
+    return BarProgress() if is_watched() else ProgressDisplay()

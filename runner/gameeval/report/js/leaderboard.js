@@ -38,6 +38,7 @@ function standing(row, metrics, showEpisodes) {
     count(row.games.length, "game"),
     row.unplayed && `${row.unplayed} not played`,
     row.agentErrors && count(row.agentErrors, "agent error"),
+    row.unrepeatable && `${row.unrepeatable} may not repeat`,
     row.usage && spending(row.usage),
     row.invalidRate && `${percent(row.invalidRate)} invalid actions`,
   ];
