@@ -1,3 +1,4 @@
+import asyncio
 import json
 from types import SimpleNamespace
 
@@ -5,6 +6,7 @@ import pytest
 
 from gameeval.authoring.check import check_game
 from gameeval.authoring.task_rollouts import TaskRollouts
+from gameeval.cli.check_progress import CheckProgress
 from gameeval.engine.rollout import in_turn
 from gameeval_games.catalogue import load_game
 from support import gameeval, write_game
@@ -75,6 +77,21 @@ def test_no_randomness_is_a_note_and_no_failure(check):
 def test_a_reaction_is_found_with_no_controls_and_no_solver(check, html):
     result = check(html)
     assert (result.status["reacts"], result.verdict) == ("pass", "pass")
+
+
+def test_cards_that_are_dealt_late_onto_a_picture_are_found(check):
+    html = (
+        CANVAS
+        + """for (let at = 0; at < 7500; at++) {
+          pen.fillStyle = `hsl(${at * at % 360} 60% 50%)`; pen.fillRect(at % 100 * 2, ~~(at / 100) * 2, 2, 2) }
+        pen.fillStyle = "white";
+        setTimeout(() => {
+          pen.fillRect(24, 18, 16, 24);
+          onclick = ({x, y}) => { if (x > 24 && x < 40 && y > 18 && y < 42) state.n++ };
+        }, 4500)"""
+    )
+    result = check(html, top='allow_actions = ["click", "wait"]')
+    assert (result.status["reacts"], result.verdict) == ("pass", "pass"), result.said
 
 
 def test_controls_and_a_solver_reach_what_guessing_cannot(check):
@@ -159,12 +176,108 @@ def test_a_difference_in_state_or_in_pixels_is_placed(check, monkeypatch, script
     assert "at step 3" in result.said["repeatable"] and named in result.said["repeatable"]
 
 
-def test_a_game_on_real_time_fails_and_is_not_taken_to_react(check):
-    worker = "setInterval(() => postMessage(Math.random() + performance.now()), 1)"
+def test_a_game_that_a_worker_animates_is_not_taken_to_react(check):
+    worker = "setInterval(() => postMessage(Math.random() + performance.now()), 10)"
     html = CANVAS + "new Worker('w.js').onmessage = ({data}) => box(state.n = data % 1 * 190, 9); box(0, 0)"
     result = check(html, top=KEYS_ONLY + '\nready = "state.n > 0"', files={"w.js": worker})
-    assert result.verdict == "fail" and result.status["reacts"] != "pass"
-    assert any("Worker" in line for line in result.report.unclocked)
+    assert (result.status["reacts"], result.status["faithful"]) == ("fail", "pass")
+    assert result.report.unclocked == []
+
+
+@pytest.mark.parametrize(
+    ("html", "parts"),
+    [
+        pytest.param(
+            CANVAS
+            + """box(0, 0); const worker = new Worker("w.js"); onkeydown = () => worker.postMessage(state.n);
+            worker.onmessage = ({data}) => box(10 * (state.n = data), 9)""",
+            {"top": KEYS_ONLY, "files": {"w.js": "onmessage = ({data}) => postMessage(data + 1)"}},
+            id="a worker",
+        ),
+        pytest.param(
+            "<iframe src=inner.html style='position: fixed; inset: 0; border: 0'></iframe>",
+            {
+                "state": "({})",
+                "files": {"inner.html": CANVAS + "box(0, 0); onclick = () => box(50, 50)</script>"},
+            },
+            id="a frame, and only on the screen",
+        ),
+        pytest.param(
+            "<a href=play.html style='font-size: 60px'>Play</a>",
+            {"state": "({})", "files": {"play.html": COUNTER + "</script>"}},
+            id="a link to a second page",
+        ),
+        pytest.param(
+            "<script>location.replace('play.html')",
+            {"top": KEYS_ONLY, "files": {"play.html": DICE + "</script>"}},
+            id="a page that goes on at once",
+        ),
+        pytest.param(
+            CANVAS
+            + """box(0, 0); state.fingers = navigator.maxTouchPoints > 0;
+            addEventListener("touchstart", ({touches}) => box(state.n = touches[0].clientX, 9))""",
+            {"top": "touch = true"},
+            id="touch",
+        ),
+    ],
+)
+def test_a_game_passes_that_is_played_through(check, html, parts):
+    result = check(html, **parts)
+    assert (result.status["faithful"], result.verdict) == ("pass", "pass"), result.said
+
+
+def test_threads_on_shared_memory_are_labelled_and_fail_nothing(check):
+    html = (
+        COUNTER
+        + """const cells = new Int32Array(new SharedArrayBuffer(4)); new Worker("w.js").postMessage(cells);
+        setInterval(() => { state.spins = Atomics.load(cells, 0) }, 20)"""
+    )
+    worker = (
+        "onmessage = ({data}) => { for (;;) { Atomics.add(data, 0, 1); Atomics.wait(data, 0, data[0], 2) } }"
+    )
+    top = KEYS_ONLY + '\ncross_origin_isolated = true\nready = "state.spins > 0"'
+    result = check(html, top=top, files={"w.js": worker})
+    assert (result.status["repeatable"], result.status["reacts"]) == ("note", "pass")
+    assert result.verdict == "pass", result.said
+    assert "share memory" in result.report.unrepeatable[0]
+    assert all(
+        "cannot be relied on to repeat" in text
+        for text in (*result.report.warnings, result.said["repeatable"])
+    )
+
+
+def test_a_game_that_loads_only_in_a_plain_page_is_unfaithful(check):
+    html = "<script>navigator.serviceWorker.register('sw.js').then(() => { window.state = {} })"
+    result = check(html, top='ready = "window.state"', files={"sw.js": ""})
+    assert (result.status["loads"], result.status["faithful"]) == ("fail", "fail")
+
+
+def test_the_command_warns_of_division_and_of_glyphs_and_says_what_it_is_doing(tmp_path):
+    html = DICE + "</script><p style='position: fixed; top: 0'>&#x10FF01;"
+    done = gameeval("check", write_game(tmp_path, html, top=KEYS_ONLY, task='score = "state.n / 4"'))
+    assert done.returncode == 0, done.stdout
+    assert "warning: In score of the task play, state.n / 4 drops the remainder" in done.stdout
+    assert "warning: No font has a glyph for \U0010ff01 (U+10FF01)" in done.stdout
+    assert done.stderr.startswith("Checking play (1 of 1): loading the game\n")
+
+
+def test_a_long_stage_is_announced_again_and_again(host, monkeypatch, tmp_path):
+    monkeypatch.setattr("gameeval.cli.check_progress._SECONDS_BETWEEN_LINES", 0.01)
+    tasks = load_game(write_game(tmp_path, "")).tasks
+
+    async def listen():
+        lines = asyncio.Queue()
+        monkeypatch.setattr("gameeval.cli.check_progress.say", lines.put_nowait)
+        with CheckProgress(tasks) as progress:
+            progress.announce(tasks[0], "loading")
+            progress.announce(tasks[0], "auditing")
+            return [await lines.get() for _ in range(3)]
+
+    assert [line.partition(": ")[2] for line in host.run(listen())] == [
+        "loading",
+        "auditing, 0.01 s so far",
+        "auditing, 0.02 s so far",
+    ]
 
 
 def test_requests_files_and_exceptions_are_listed(check):
@@ -198,7 +311,7 @@ def test_a_fault_in_the_task_or_the_oracle_fails_loading(check, parts, named):
 
 
 def test_a_game_that_cannot_be_sealed_fails_isolation(check):
-    result = check("<iframe src=inner.html></iframe>" + DICE, files={"inner.html": "<script>1</script>"})
+    result = check("<object data=inner.html></object>" + DICE, files={"inner.html": "<script>1</script>"})
     assert (result.status["isolated"], result.verdict) == ("fail", "fail")
     assert "inner.html" in result.said["isolated"]
 

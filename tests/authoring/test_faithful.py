@@ -83,6 +83,45 @@ def test_a_missing_picture_is_placed(judge):
     assert result.status == "fail" and "24 by 24 pixels at (100, 40)" in result.said
 
 
+def test_a_picture_that_only_the_sealed_page_fails_to_load_is_named(judge):
+    script = """const image = document.body.appendChild(new Image());
+    image.src = sealed ? "broken.png" : "sound.png";"""
+    result = judge(script, files={"broken.png": "not a picture", "sound.png": screen()})
+    assert result.status == "fail" and "Only the sealed page fails to load /broken.png" in result.said
+
+
+@pytest.mark.parametrize(
+    ("script", "files"),
+    [
+        pytest.param(
+            "</script><iframe src=inner.html></iframe><script>",
+            {"inner.html": "<script>if (parent.eval('sealed')) null.inner</script>"},
+            id="a frame",
+        ),
+        pytest.param(
+            "new Worker('w.js').postMessage(sealed)",
+            {"w.js": "onmessage = ({data}) => data && null.inner"},
+            id="a worker",
+        ),
+        pytest.param(
+            "onkeydown = () => { location = 'next.html' }",
+            {"next.html": f"{PAGE}if (sealed) null.inner</script>"},
+            id="a second page",
+        ),
+    ],
+)
+def test_an_exception_is_named_that_is_thrown_in(judge, script, files):
+    result = judge(script, files=files)
+    assert result.status == "fail" and "Only the sealed page throws" in result.said
+    assert "reading 'inner'" in result.said
+
+
+def test_a_page_with_no_charset_is_read_alike(judge):
+    result = judge('state.label = "é → 日本"</script><h1>é → 日本</h1><script>')
+    assert result.status == "pass", result.said
+    assert result.trial.plain[0].samples[0].state["label"] == "é → 日本"
+
+
 def test_a_game_that_only_depends_on_timing_passes(judge):
     script = """state.elapsed = 0; state.frames = 0; state.loadedAt = Date.now();
     setTimeout(() => null.both, 20);
@@ -132,8 +171,8 @@ def screen(*boxes):
     return file.getvalue()
 
 
-def play(states=({}, {}, {}), png=screen(), draws=0, kept_up=True, **reports):
-    observed = ObservedPlay([Sample(state, png, draws, 0) for state in states], kept_up=kept_up)
+def play(states=({}, {}, {}), png=None, draws=0, kept_up=True, **reports):
+    observed = ObservedPlay([Sample(state, png or screen(), draws, 0) for state in states], kept_up=kept_up)
     for kind, texts in reports.items():
         observed.reports[kind] = dict.fromkeys(texts, 0)
     return observed

@@ -28,6 +28,7 @@ def test_it_passes_check_with_nothing_to_list(host, game):
     report = host.run(check_game(host.chromium, game, game.tasks))
     assert [check for task in report.tasks for check in task.checks if check.status != "pass"] == []
     assert report.blocked_requests + report.missing_files + report.exceptions + report.unclocked == []
+    assert report.warnings == []
 
 
 def test_it_exposes_nothing_even_unsealed(host, game):

@@ -1,7 +1,8 @@
 """The rollouts that the checks of one task rest on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import count as numbers
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from gameeval.browser.bundle import script
 from gameeval.browser.chromium import Chromium
 from gameeval.engine.episode import Episode
 from gameeval.engine.plan import EpisodePlan
-from gameeval.engine.rollout import Chooser, Rollout, Turn, in_turn
+from gameeval.engine.rollout import Chooser, Rollout, Turn, in_turn, one_after_another
 from gameeval.engine.seeds import episode_seeds
 from gameeval.explore.explorer import ActionExplorer
 from gameeval.explore.solver import SolverChooser
@@ -27,7 +28,13 @@ from gameeval_projections.trace import Seeds, unrepeatable_causes
 _DEAFEN = Path(__file__).with_name("js") / "deafen.js"
 _FIRST_ROUND_ACTIONS = 12
 _LATER_ROUND_ACTIONS = 40
+_MAX_STEPS = 2 * _LATER_ROUND_ACTIONS
 _MAX_ROUNDS = 12
+_SCATTERED_ROUNDS = 3
+# Those of the R2 sequence, whose points cover a square evenly however few are taken.
+_STRIDES = (0.7548776662, 0.5698402910)
+# For a game that deals its cards, or fades in, before it heeds a click.
+_OPENING_WAIT = 300
 # For a game that tells only at its end what the input was worth.
 _LONG_WAIT = 600
 _STEPS_AFTER_REACTION = 14
@@ -68,7 +75,7 @@ class TaskRollouts:
         if task.allow_actions:
             # A refused wait would let no time pass, and then any animation would look like a reaction.
             task = task.model_copy(update={"allow_actions": [*task.allow_actions, "wait"]})
-        self.plan = EpisodePlan(game, task, seeds, max_steps=2 * _LATER_ROUND_ACTIONS)
+        self.plan = EpisodePlan(game, task, seeds, max_steps=_MAX_STEPS)
 
     @property
     def unrepeatable(self) -> list[str]:
@@ -77,21 +84,12 @@ class TaskRollouts:
 
     async def seek_reaction(self) -> None:
         """Play rounds from the start, the solver's first, until one differs from doing nothing."""
-        solver, explorer = None, None
+        solver = None
         try:
             solver = SolverChooser(self.plan.game) if self.plan.game.solver_path.is_file() else None
         except InputError as error:
             self.solver_fault = str(error)
-
-        async def explore(episode: Episode) -> Turn | None:
-            nonlocal explorer
-            # A crop decides the size of the space, so it is known only once the game is open.
-            explorer = explorer or ActionExplorer(episode.space)
-            return await explorer.mixed(episode)
-
-        rounds = [one_round(choose, _FIRST_ROUND_ACTIONS) for choose in (solver, explore) if choose]
-        rounds += [one_round(explore, _LATER_ROUND_ACTIONS, _LONG_WAIT) for _ in range(_MAX_ROUNDS)]
-        for choose in rounds:
+        for choose in _rounds(solver):
             self.on_progress(f"looking for a reaction, {count(self.actions_tried, 'action')} tried")
             self.acted = await self._play(choose)
             self.solver_fault = solver.fault if solver else self.solver_fault
@@ -99,7 +97,7 @@ class TaskRollouts:
                 return
             self.actions_tried += sum(not isinstance(action, Wait | None) for action in self.acted.actions)
             self.reaction = await self._compare_with_no_input()
-            if self.reaction or (explorer and explorer.is_spent):
+            if self.reaction:
                 return
 
     async def canvas(self) -> Box | None:
@@ -170,6 +168,42 @@ class TaskRollouts:
         return self.played[-1]
 
 
+def _rounds(solver: Chooser | None) -> Iterator[Chooser]:
+    """The chooser of each round, likeliest first. Each is made once the last has been played."""
+    explorer: ActionExplorer | None = None
+    may_click = False
+
+    async def explore(episode: Episode) -> Turn | None:
+        nonlocal explorer, may_click
+        # A crop decides the size of the space, so it is known only once the game is open.
+        explorer = explorer or ActionExplorer(episode.space)
+        may_click = "click" in episode.space.allow_actions
+        return await explorer.mixed(episode)
+
+    yield from (one_round(choose, _FIRST_ROUND_ACTIONS) for choose in (solver, explore) if choose)
+    for _ in range(_MAX_ROUNDS):
+        if not (explorer and explorer.is_spent):
+            yield one_round(explore, _LATER_ROUND_ACTIONS, _LONG_WAIT)
+    scattered = _scattered_clicks()
+    for _ in range(_SCATTERED_ROUNDS if may_click else 0):
+        opening = in_turn([Wait(ticks=_OPENING_WAIT)])
+        yield one_after_another((opening, 1), (one_round(scattered, _LATER_ROUND_ACTIONS), _MAX_STEPS))
+
+
+def _scattered_clicks() -> Chooser:
+    """Clicks all over the screen, for cards on a picture, which have no outline and may lie between grids."""
+    clicks = numbers(1)
+
+    async def choose(episode: Episode) -> Turn:
+        number = next(clicks)
+        x, y = (
+            int(number * stride % 1 * side) for stride, side in zip(_STRIDES, episode.space.size, strict=True)
+        )
+        return Turn({"type": "click", "x": x, "y": y})
+
+    return choose
+
+
 async def _deafen(episode: Episode) -> None:
-    if not episode.steps:
-        await episode.world.call("evaluate", script(_DEAFEN))
+    """At every step, since each may bring a new frame or page."""
+    await episode.world.call("evaluate", script(_DEAFEN))

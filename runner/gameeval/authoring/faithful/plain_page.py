@@ -36,7 +36,7 @@ _BINDING = "reportToGameeval"
 _CONTROLS = 'globalThis[Symbol.for("gameeval")]'
 _OPEN_SECONDS, _CLOSE_SECONDS = 60, 10
 # A page that draws slowly plays only the steps that fit in this.
-_PLAY_SECONDS = 15
+_PLAY_SECONDS = 30
 _MAX_LOAD_TICKS = 180
 _TRIES_WHILE_LEAVING = 3
 
@@ -76,8 +76,8 @@ class _PlainPage:
         await server.start()
         stack.push_async_callback(server.close)
         process = await browser.running()
-        options = server.context_options() | {"has_touch": task.touch}
-        opening = process.new_context(self._plan.game.manifest.viewport, **options)
+        options = server.context_options()
+        opening = process.new_context(self._plan.game.manifest.viewport, has_touch=task.touch, **options)
         context = await with_deadline(opening, _OPEN_SECONDS)
         stack.push_async_callback(lambda: attempt(context.close(), _CLOSE_SECONDS))
 

@@ -15,7 +15,7 @@ from gameeval.authoring.findings import CheckStatus
 from gameeval.browser.chromium import Chromium
 from gameeval.engine.plan import EpisodePlan
 from gameeval.engine.rollout import Rollout, Turn
-from gameeval_projections.actions import Wait
+from gameeval_projections.actions import Input, Wait
 from gameeval_projections.limits import MAX_ACTION_TICKS
 
 _LEAD_IN = [Turn(Wait(ticks=6))]
@@ -62,11 +62,12 @@ class FaithfulTrial:
         compared = min(len(play.actions) for play in self.plain)
         if found := PlayComparison(self.sealed, self.plain).discrepancies():
             return _verdict_on(found)
-        if compared <= len(_LEAD_IN):
+        if _has_input(first.actions) and not _has_input(first.actions[:compared]):
             return "inconclusive", "The plain page was too slow to be given any input."
+        cut = f" There was no time for the other {len(turns) - compared}." if compared < len(turns) else ""
         return "pass", (
             f"The game plays as in a plain browser: {count(compared, 'step')} there, on the real clock, "
-            "differed in nothing but timing."
+            f"differed in nothing but timing.{cut}"
         )
 
     async def judge_loading(self) -> tuple[CheckStatus, str] | None:
@@ -90,15 +91,20 @@ class FaithfulTrial:
 
 
 def _turns_with_settling(played: Rollout) -> list[Turn]:
-    """A rollout's turns up to any long wait, each after the time that the last one took to settle."""
-    turns, settling = [], 0
+    """A rollout's turns up to a long wait in mid-play, each after the time that the last took to settle."""
+    turns: list[Turn] = []
+    settling = 0
     for turn, (before, after) in zip(played.turns, pairwise(played.steps), strict=False):
         ticks = (after.action and after.action.ticks) or 0
-        if isinstance(after.action, Wait) and ticks > _MAX_SETTLING_TICKS:
+        if turns and isinstance(after.action, Wait) and ticks > _MAX_SETTLING_TICKS:
             break
         turns.append(Turn(turn.answer, settling))
         settling = min(after.host.tick - before.host.tick - ticks, _MAX_SETTLING_TICKS)
     return turns
+
+
+def _has_input(actions: Sequence[Input | None]) -> bool:
+    return not all(isinstance(action, Wait | None) for action in actions)
 
 
 def _first_step_apart(sealed: ObservedPlay) -> int | None:
