@@ -118,14 +118,11 @@ async def _replay(
 def _describe(replay: Replay, show_state: bool) -> str:
     if difference := replay.difference:
         values = difference.values if show_state else []
-        place = f"{difference}" + (": it was {!r} and is {!r}".format(*values) if values else "")
-        sentences = [f"inconclusive at {place}" if replay.error else f"DIFFERENT at {place}"]
+        outcome = f"{'inconclusive' if replay.error else 'DIFFERENT'} at {difference}"
+        outcome += ": it was {!r} and is {!r}".format(*values) if values else ""
     elif replay.error:
-        sentences = ["inconclusive"]
+        outcome = "inconclusive"
     else:
-        sentences = [f"identical in {replay.steps} states and {replay.frames} screenshots"]
-    sentences += (
-        [f"The fonts differ from the run's, which may be why: {replay.fonts}"] if replay.fonts else []
-    )
-    sentences += [f"Unrepeatable: {cause}" for cause in replay.unrepeatable]
-    return ". ".join(filter(None, [*sentences, replay.error]))
+        outcome = f"identical in {replay.steps} states and {replay.frames} screenshots"
+    remarks = [replay.error, *(f"Unrepeatable: {cause}." for cause in replay.unrepeatable), replay.fonts]
+    return f"{outcome}. {' '.join(filter(None, remarks))}" if any(remarks) else outcome

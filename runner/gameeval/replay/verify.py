@@ -41,7 +41,7 @@ class Difference(Record):
 class Replay(Record):
     """The verdict on one episode. `steps` and `frames` count what was compared and found the same.
 
-    `unrepeatable` says why it may not repeat at all. `fonts` says, where pixels differ, how the fonts do.
+    `unrepeatable` says why it may not repeat at all. `fonts` says whether they may explain a difference.
     """
 
     agent: str
@@ -102,19 +102,23 @@ async def replay_episode(
         difference=difference,
         error=error,
         unrepeatable=unrepeatable,
-        fonts=_other_fonts(run, stored) if difference and difference.kind == "pixels" else None,
+        fonts=_describe_fonts(run, stored, difference) if difference else None,
     )
     return replay, rollout.trace
 
 
-def _other_fonts(run: RunFolder, stored: StoredEpisode) -> str | None:
-    """How this machine's fonts differ from those that an episode was played with, if they are known to."""
-    recorded, now = run.manifest.fonts, installed_fonts()
-    if stored.record.fonts in (None, fonts_hash(now)):
+def _describe_fonts(run: RunFolder, stored: StoredEpisode, difference: Difference) -> str | None:
+    """A sentence on the fonts, if they may be the cause. They reach the state through the size of text."""
+    recorded, played_with, now = run.manifest.fonts, stored.record.fonts, installed_fonts()
+    if played_with is None and difference.kind == "pixels":
+        return "The run did not record its fonts. If this machine has others, that may be why."
+    if played_with in (None, fonts_hash(now)) or difference.kind not in ("pixels", "state"):
         return None
-    if recorded is not None and fonts_hash(recorded) == stored.record.fonts:
-        return font_changes(recorded, now)
-    return f"they were set {stored.record.fonts} and are set {fonts_hash(now)}"
+    if recorded is not None and fonts_hash(recorded) == played_with:
+        changes = font_changes(recorded, now)
+    else:
+        changes = f"they were set {played_with} and are set {fonts_hash(now)}"
+    return f"The fonts differ from the run's, which may be why: {changes}."
 
 
 def _seeds_difference(run: RunFolder, result: EpisodeResult, plan: EpisodePlan) -> Difference | None:

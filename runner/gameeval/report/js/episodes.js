@@ -122,7 +122,8 @@ function episodeRow(episode) {
       episode.status === "unplayed" ? name : el("a", { href: episodeLink(episode) }, name),
     ),
     cell("Agent", agentLabel(episode.row)),
-    cell("Outcome", 
+    cell(
+      "Outcome",
       statusLabel(episode.status),
       episode.unrepeatable && el("small", null, " may not repeat"),
     ),
