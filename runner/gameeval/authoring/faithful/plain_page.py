@@ -18,7 +18,7 @@ from gameeval.authoring.faithful.observed import SCRIPTS, ObservedPlay
 from gameeval.authoring.faithful.plain_browser import PlainBrowser
 from gameeval.browser.bundle import bundle
 from gameeval.browser.cdp.connection import BrowserError, Connection, ScriptError, attempt, with_deadline
-from gameeval.browser.inputs import InputEvent
+from gameeval.browser.input_events import InputEvent
 from gameeval.browser.serve.folder import Folder
 from gameeval.browser.serve.server import ORIGIN, GameServer, Request, Response
 from gameeval.browser.world import IsolatedWorld
