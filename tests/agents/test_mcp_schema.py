@@ -30,14 +30,14 @@ def start_of(space):
 
 
 def values(name, field):
-    """All that a field's schema allows. No schema keeps text to a keyboard, or a path to the screen."""
+    """All that a field's schema allows. Free text is kept to what a keyboard has, which no schema can say."""
     if "enum" in field:
         return st.sampled_from(field["enum"])
     if "pattern" in field:
         return st.from_regex(field["pattern"], fullmatch=True)
-    if name == "path":
-        return st.lists(st.lists(st.integers(0, 149), min_size=2, max_size=2), max_size=3)
     match field["type"]:
+        case "object":
+            return st.fixed_dictionaries({name: values(name, it) for name, it in field["properties"].items()})
         case "integer":
             whole = st.integers(field["minimum"], field["maximum"])
             return whole | whole.map(float)
@@ -110,7 +110,7 @@ def test_one_schema_covers_every_task_of_a_suite():
         (OPEN, {"type": "drag", "x": 1, "y": 1, "toX": None}, "drag needs toX. drag needs toY."),
         (OPEN, {"type": "move", "x": 200, "y": 1}, "A point must be inside the screenshot, which is 200 by 150 pixels."),
         (OPEN, {"type": "click", "x": 1, "y": 1, "button": "back"}, "button must be one of: left, right, middle."),
-        (OPEN, {"type": "drag", "path": [[1, 1], [2], [3, 3]]}, "path must be a list of at most 1000 points, each [x, y]."),
+        (OPEN, {"type": "drag", "path": [[1, 1], [2], [3, 3]]}, "path must be a list of at most 1000 points, each with x and y."),
         (OPEN, {"type": "key_down", "keys": []}, "keys must be a list of 1 to 8 key names."),
         (TOUCH, {"type": "click", "x": 1, "y": 1, "button": "right"}, "This is a touch screen. It has no other button, and a finger moves only after mouse_down."),
         (OPEN, {"type": "wait", "ticks": 0}, "ticks must be a whole number from 1 to 3600."),

@@ -257,9 +257,11 @@ def test_each_syntax_is_taught_and_its_points_are_mapped_back(host, board, model
 def test_the_schema_for_constrained_decoding_allows_only_what_can_be_played(host, board, models):
     play(host, board, LOCAL, base_url=models.url, steps=1, reply="json", notebook=0)
     schema = jsonschema.Draft202012Validator(models.requests[0]["response_format"]["json_schema"]["schema"])
-    press, point = {"type": "key", "keys": ["ArrowUp"]}, {"type": "move", "x": 199, "y": 0}
+    press, point = {"type": "key", "keys": ["ArrowUp"]}, {"type": "move", "x": 199, "y": 0, "keys": None}
+    drag = point | {"type": "drag", "toX": 0, "toY": 0, "button": None, "path": [{"x": 199, "y": 149}]}
     wrong = [[UP | {"name": "fly"}], [press | {"keys": ["<string>"]}], [point | {"x": 200}], [UP, UP], []]
-    for actions in [[UP], [press], [point], *wrong]:
+    wrong += [[drag | {"path": [{"x": 0, "y": 150}]}], [point | {"keys": ["<string>"]}]]
+    for actions in [[UP], [press], [point], [drag], *wrong]:
         reply = {"reasoning": "", "actions": [action | {"ticks": None} for action in actions]}
         assert schema.is_valid(reply) == (actions not in wrong)
 

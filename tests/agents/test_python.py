@@ -83,6 +83,12 @@ def test_the_baselines(host):
     assert first == again != other
 
 
+def test_the_random_agent_holds_nothing_and_keeps_to_what_a_finger_can_do(host, tmp_path):
+    trace = play(host, write_game(tmp_path, "", "0", top="touch = true"), "random", steps=30)
+    assert trace.result.invalid_actions == 0
+    assert {step.action.type for step in trace.steps[1:]} == {"key", "type", "click", "drag"}
+
+
 def test_the_random_agent_plays_only_valid_actions(host, tmp_path):
     trace = play(
         host, write_board(tmp_path, tables="", top='allow_keys = ["a", "Enter"]'), "random", steps=30

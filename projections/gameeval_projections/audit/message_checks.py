@@ -6,7 +6,7 @@ Each runs in every episode, in the worlds of a policy's audit, and when a stored
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar
 
-from gameeval_projections.actions import Press, Type
+from gameeval_projections.actions import KeyDown, Press, Type
 from gameeval_projections.audit.findings import Finding
 from gameeval_projections.audit.history import MessageHistory
 from gameeval_projections.audit.host_only import find_seeds, find_withheld, seed_terms
@@ -67,7 +67,7 @@ class ValueCheck(MessageCheck):
         self._search, self._history, self._seeds = ValueSearch(policy), MessageHistory(), seed_terms(seeds)
 
     def see_step(self, step: StepRecord) -> None:
-        if isinstance(step.action, Type | Press):
+        if isinstance(step.action, Type | Press | KeyDown):
             self._history.add_typed("".join(key for key in step.action.key_names if len(key) == 1))
         self._search.notice_reveals(step)
 

@@ -49,9 +49,9 @@ def _tool(kind: str, start: AgentStart, basic: bool) -> ActionTool:
     if kind == "control":
         fields["name"]["enum"] = start.controls
     if path and not basic:
-        point = {"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2}
+        point = _object({axis: {"type": "number"} for axis in "xy"}, ["x", "y"])
         fields["path"] = {"type": "array", "items": point, "maxItems": path["maxItems"]}
-        description += " With path, it goes through each of those [x, y] points on the way."
+        description += " With path, it goes through each of those points on the way."
     if keys and not is_pointer:
         fields["keys"] = _key_names(keys, start)
     elif keys and not basic and pointer_takes_keys(start.actions, start.keys):
@@ -97,6 +97,9 @@ def describe_action(tool: ActionTool) -> str:
 def _sketch(field: dict[str, Any]) -> str:
     if "enum" in field:
         return " | ".join(json.dumps(choice, ensure_ascii=False) for choice in field["enum"])
+    if field["type"] == "object":
+        parts = (f'"{name}": {_sketch(part)}' for name, part in field["properties"].items())
+        return f"{{{', '.join(parts)}}}"
     return f"[{_sketch(field['items'])}]" if field["type"] == "array" else f"<{field['type']}>"
 
 

@@ -71,11 +71,19 @@ def _flat_schema(actions: list[ActionTool], start: AgentStart) -> dict[str, Any]
         if any("minItems" not in user.schema["properties"][name] for user in users):
             field.pop("minItems", None)
         if name in _AXES:
-            field |= {"minimum": 0, "exclusiveMaximum": start.viewport[_AXES[name]]}
+            field |= _coordinate(name, start)
+        elif name == "path":
+            field["items"] = field["items"] | {
+                "properties": {axis: _coordinate(axis, start) for axis in "xy"}
+            }
         elif name == "text" and start.keys is not None:
             field["pattern"] = _typable(start.keys)
     properties = {"type": {"type": "string", "enum": [action.name for action in actions]}, **fields}
     return {"type": "object", "properties": properties, "required": ["type"], "additionalProperties": False}
+
+
+def _coordinate(name: str, start: AgentStart) -> dict[str, Any]:
+    return {"type": "number", "minimum": 0, "exclusiveMaximum": start.viewport[_AXES[name]]}
 
 
 def _usage(name: str, users: list[ActionTool]) -> str:

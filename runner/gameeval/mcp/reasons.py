@@ -55,8 +55,8 @@ def _expected(field: dict[str, Any]) -> str:
     match field:
         case {"enum": choices}:
             return f"one of: {_listed(choices)}"
-        case {"items": {"type": "array"}, "maxItems": most}:
-            return f"a list of at most {most} points, each [x, y]"
+        case {"items": {"type": "object"}, "maxItems": most}:
+            return f"a list of at most {most} points, each with x and y"
         case {"type": "array", "maxItems": most}:
             return f"a list of {field.get('minItems', 0)} to {most} key names"
         case {"type": "string", "maxLength": most}:

@@ -119,11 +119,16 @@ class Briefing:
     def _action_tools(self) -> list[ActionTool]:
         return action_tools(self.start, has_basic_input(self.settings))
 
+    def _coordinate(self, axis: str) -> dict[str, Any]:
+        return {"type": "integer", "minimum": 0, "maximum": self.pointing_size[axis == "y"] - 1}
+
     def _choice(self, tool: ActionTool) -> dict[str, Any]:
         fields: dict[str, Any] = {"type": {"type": "string", "enum": [tool.name]}}
         for name, field in tool.schema["properties"].items():
             if axis := {"x": "x", "toX": "x", "y": "y", "toY": "y"}.get(name):
-                field = {"type": "integer", "minimum": 0, "maximum": self.pointing_size[axis == "y"] - 1}
+                field = self._coordinate(axis)
+            elif name == "path":
+                field = field | {"items": _all_required({axis: self._coordinate(axis) for axis in "xy"})}
             elif name == "keys":
                 field = field | {"items": {"type": "string", "enum": self.start.keys or KEY_NAMES}}
             bare = {key: value for key, value in field.items() if key not in ("default", "description")}
