@@ -177,3 +177,23 @@ probe("an element in a form", () => {
   const validity = [internals.checkValidity(), internals.validity.tooShort, internals.validationMessage];
   return [internals.form === form, [...new FormData(form)], validity];
 });
+
+probe("an element in a shadow tree that markup has made", async () => {
+  const { name, log } = logging();
+  add("<div></div>").setHTMLUnsafe(`<p><template shadowrootmode=open><${name}></${name}></template></p>`);
+  await frame();
+  return log;
+});
+
+probe("a form is reset", () => {
+  let resets = 0;
+  class Field extends HTMLElement {
+    static formAssociated = true;
+    formResetCallback() {
+      resets++;
+    }
+  }
+  customElements.define("x-reset", Field);
+  add("<form><x-reset></x-reset></form>").reset();
+  return resets;
+});

@@ -122,3 +122,11 @@ probe("an animation of nothing, or of an element outside the document", () => {
   const loose = document.createElement("p").animate({ opacity: [1, 0] }, 100);
   return Promise.all([timer, loose].map(async (animation) => (await next(animation, "finish")).type));
 });
+
+probe("an animation that is finished before it is played", async () => {
+  const animation = new Animation(new KeyframeEffect(add("<p>"), { opacity: [0, 1] }, 9000));
+  animation.finish();
+  return (await next(animation, "finish")).type;
+});
+
+probe("full screen is on offer", () => [document.fullscreenEnabled, document.webkitFullscreenEnabled]);

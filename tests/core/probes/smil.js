@@ -114,3 +114,10 @@ probe("pausing", async () => {
   await until(() => svg.getCurrentTime() > stopped);
   return log;
 });
+
+probe("handlers in markup", async () => {
+  window.heard = [];
+  scene(x('to=40 dur=0.2s begin=0.1s onbegin="heard.push(evt.type)" onend="heard.push(this.localName)"'));
+  await until(() => heard.length === 2);
+  return heard;
+});

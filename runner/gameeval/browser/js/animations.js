@@ -2,7 +2,7 @@
 // and the browser's own events would come with the frames that it draws, so they are made here.
 
 import { elapsed, TICK_MS } from "./clock.js";
-import { allRoots } from "./elements.js";
+import { allRoots, onShadowRoot } from "./elements.js";
 import { settle } from "./loads.js";
 import {
   afterConstructor,
@@ -130,6 +130,11 @@ function installPlayback() {
       if (before !== state) changed(animation);
     });
   }
+  replaceMethod(owner, "finish", (animation, _, native) => {
+    const before = animation.playState;
+    native();
+    if (before === "idle" || before === "paused") changed(animation);
+  });
   replaceMethod(owner, "updatePlaybackRate", (animation, [rate]) => {
     animation.playbackRate = rate;
   });
@@ -170,7 +175,7 @@ export function installAnimations() {
   onAnimate(runAnimations);
   onRender(currentAnimations);
   holdEvents(globalThis, BROWSER_EVENTS);
-  afterMethod(Element.prototype, "attachShadow", (_, __, root) => holdEvents(root, BROWSER_EVENTS));
+  onShadowRoot((root) => holdEvents(root, BROWSER_EVENTS));
   installPlayback();
   afterMethod(EventTarget.prototype, "addEventListener", (_, [type]) => listenedFor.add(type));
 }

@@ -1,7 +1,7 @@
 // `attachInternals` for the custom elements that custom-elements.js keeps, which the browser does not know as such.
 
 import { shadowRootOf } from "./elements.js";
-import { listenToWindow, replaceMethod, standIn } from "./patch.js";
+import { guarded, listenToWindow, replaceMethod, standIn } from "./patch.js";
 import { rewritePseudoClass } from "./selectors.js";
 
 // Selectors can see a custom state only as an attribute.
@@ -76,6 +76,16 @@ export function installInternals(classOf) {
   const aria = Object.keys(ElementInternals.prototype).filter((name) => /^(aria|role$)/.test(name));
   rewritePseudoClass(STATE_CLASS, `[${STATES_ATTRIBUTE}~="$1"]`);
   listenToWindow("formdata", addFormValues);
+  const resetFields = (form) => {
+    for (const element of form.querySelectorAll("*")) {
+      if (classOf(element)?.formAssociated) guarded(() => element.formResetCallback?.());
+    }
+  };
+  listenToWindow(
+    "reset",
+    (event) => event.isTrusted && !event.defaultPrevented && resetFields(event.target),
+    false,
+  );
   replaceMethod(HTMLElement.prototype, "attachInternals", (element) => {
     if (!classOf(element)) throw notSupported("Unable to attach ElementInternals to non-custom elements.");
     if (formValues.has(element))

@@ -7,6 +7,7 @@ const leaving = [];
 const editing = [];
 const attributeSetting = [];
 const making = [];
+const attaching = [];
 const shadowRoots = new WeakMap();
 const liveShadowRoots = new Set();
 const findAll = Element.prototype.querySelectorAll;
@@ -16,6 +17,7 @@ export const onEnter = (listener) => entering.push(listener);
 export const onLeave = (listener) => leaving.push(listener);
 /** `listener` runs before a call that changes the tree returns to the game. */
 export const onEdit = (listener) => editing.push(listener);
+export const onShadowRoot = (listener) => attaching.push(listener);
 export const onSetAttribute = (listener) => attributeSetting.push(listener);
 /** `listener` is given each element that is cloned, or parsed from a string, outside the document. */
 export const onMakeDetached = (listener) => making.push(listener);
@@ -43,7 +45,22 @@ export function allRoots() {
   return [document, ...liveShadowRoots];
 }
 
+function watchRoot(root) {
+  observer.observe(root, { childList: true, subtree: true });
+  holdLoadsFrom(root);
+}
+
+function adoptShadowRoot(host, root) {
+  if (shadowRoots.has(host)) return;
+  shadowRoots.set(host, root);
+  liveShadowRoots.add(root);
+  watchRoot(root);
+  for (const listener of attaching) listener(root);
+}
+
 function entered(element) {
+  // Markup can make a shadow root with no call.
+  if (element.shadowRoot) adoptShadowRoot(element, element.shadowRoot);
   if (shadowRoots.has(element)) liveShadowRoots.add(shadowRoots.get(element));
   for (const listener of entering) listener(element);
 }
@@ -79,16 +96,8 @@ function installDetachedWatch() {
 
 export function installElementWatch() {
   installDetachedWatch();
-  const watch = (root) => {
-    observer.observe(root, { childList: true, subtree: true });
-    holdLoadsFrom(root);
-  };
-  watch(document);
-  afterMethod(Element.prototype, "attachShadow", (host, _, root) => {
-    shadowRoots.set(host, root);
-    liveShadowRoots.add(root);
-    watch(root);
-  });
+  watchRoot(document);
+  afterMethod(Element.prototype, "attachShadow", (host, _, root) => adoptShadowRoot(host, root));
 
   const edited = () => {
     for (const listener of editing) listener();

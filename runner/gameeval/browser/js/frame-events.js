@@ -1,6 +1,6 @@
 // Events that a browser sends when it next draws. Here they come at the next tick, whenever the host draws.
 
-import { layoutParent } from "./elements.js";
+import { layoutParent, onShadowRoot } from "./elements.js";
 import { queueLoad, settle } from "./loads.js";
 import { afterMethod, afterSetter, guarded, holdEvents, listenToWindow } from "./patch.js";
 import { onAnimate } from "./phases.js";
@@ -51,7 +51,7 @@ async function runFrameActs() {
 function installScrollEvents() {
   const hold = (root) => holdEvents(root, ["scroll", "scrollend"], ({ target }) => mayHaveScrolled(target));
   hold(globalThis);
-  afterMethod(Element.prototype, "attachShadow", (_, __, root) => hold(root));
+  onShadowRoot(hold);
   for (const owner of [Element.prototype, globalThis]) {
     for (const name of ["scroll", "scrollTo", "scrollBy"]) afterMethod(owner, name, mayHaveScrolled);
   }

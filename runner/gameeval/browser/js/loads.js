@@ -2,7 +2,7 @@
 // which it was asked for, right after the callback that asked.
 
 import { note } from "./notes.js";
-import { guarded } from "./patch.js";
+import { guarded, replaceMethod } from "./patch.js";
 import { isFrame, isGone, ownDocument, shared } from "./realm.js";
 import { afterReactions, nextTask, realDelay } from "./tasks.js";
 
@@ -35,6 +35,20 @@ export function queueWork(wait, deliver = () => {}) {
 export function inTurn(what, promise) {
   promise.catch(() => {});
   return new Promise((resolve, reject) => queueLoad(what, () => promise, resolve, reject));
+}
+
+/** Put each promise that the methods of these classes give in the queue of loads. */
+export function answerInTurn(what, classNames) {
+  for (const className of classNames.split(" ")) {
+    const owner = globalThis[className]?.prototype ?? {};
+    for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(owner))) {
+      if (typeof value !== "function" || name === "constructor") continue;
+      replaceMethod(owner, name, (_, args, native) => {
+        const result = native(...args);
+        return result instanceof Promise ? inTurn(what, result) : result;
+      });
+    }
+  }
 }
 
 export const hasLoads = () => loading.queue.length > 0 || loading.fault !== null;

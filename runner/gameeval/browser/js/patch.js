@@ -167,3 +167,13 @@ export function once(act) {
     act();
   };
 }
+
+/** Call `prepare` when the game first reads this property. */
+export function onFirstRead(owner, name, prepare) {
+  if (!Object.hasOwn(owner, name)) return;
+  const prepareOnce = once(prepare);
+  replaceGetter(owner, name, (_, native) => {
+    prepareOnce();
+    return native();
+  });
+}

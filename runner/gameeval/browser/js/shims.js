@@ -4,6 +4,7 @@ import { installActivation } from "./activation.js";
 import { installAnimations } from "./animations.js";
 import { installAssets } from "./assets.js";
 import { installCustomElements } from "./custom-elements.js";
+import { installDevices } from "./devices.js";
 import { installFrameEvents } from "./frame-events.js";
 import { installFullscreen } from "./fullscreen.js";
 import { hideEarlierHistory } from "./history.js";
@@ -21,6 +22,7 @@ import { installWebAudio } from "./web-audio.js";
 export function installShims({ fresh }) {
   installStorage(fresh);
   if (fresh) hideEarlierHistory();
+  installDevices();
   installActivation();
   installFullscreen();
   installTransfers();

@@ -1,8 +1,8 @@
 // What a page stores or is granted. Its answers take no game time, and none of it reaches the next episode.
 
-import { inTurn, queueLoad } from "./loads.js";
+import { answerInTurn, inTurn, queueLoad } from "./loads.js";
 import { note } from "./notes.js";
-import { afterMethod, afterSetter, once, replaceGetter, replaceMethod, standIn } from "./patch.js";
+import { afterMethod, afterSetter, onFirstRead, replaceMethod, standIn } from "./patch.js";
 import { shared } from "./realm.js";
 
 // `outlasts`: whether the game has stored something that a new document would not clear.
@@ -20,30 +20,6 @@ function rememberStored() {
 /** Opening an area takes time, so this waits until the game reads one or goes to another page. */
 export function clearStaleStorage() {
   for (const open of stored.staleAreas.splice(0)) open().clear();
-}
-
-/** Put each promise that the methods of these classes give in the queue of loads. */
-function answerInTurn(what, classNames) {
-  for (const className of classNames.split(" ")) {
-    const owner = globalThis[className]?.prototype ?? {};
-    for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(owner))) {
-      if (typeof value !== "function" || name === "constructor") continue;
-      replaceMethod(owner, name, (_, args, native) => {
-        const result = native(...args);
-        return result instanceof Promise ? inTurn(what, result) : result;
-      });
-    }
-  }
-}
-
-/** Call `prepare` when the game first reads this property. */
-function onFirstRead(owner, name, prepare) {
-  if (!Object.hasOwn(owner, name)) return;
-  const prepareOnce = once(prepare);
-  replaceGetter(owner, name, (_, native) => {
-    prepareOnce();
-    return native();
-  });
 }
 
 function installLocks() {
@@ -152,11 +128,6 @@ export function installStorage(fresh) {
     afterMethod(CookieStore.prototype, "set", rememberStored);
     answerInTurn("A cookie", "CookieStore");
   });
-  const services = {
-    locks: installLocks,
-    permissions: () => answerInTurn("A permission", "Permissions"),
-    serviceWorker: installServiceWorkers,
-    wakeLock: () => answerInTurn("A wake lock", "WakeLock WakeLockSentinel"),
-  };
-  for (const [name, prepare] of Object.entries(services)) onFirstRead(Navigator.prototype, name, prepare);
+  onFirstRead(Navigator.prototype, "locks", installLocks);
+  onFirstRead(Navigator.prototype, "serviceWorker", installServiceWorkers);
 }

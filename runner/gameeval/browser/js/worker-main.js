@@ -12,6 +12,7 @@ import {
   stopClock,
 } from "./clock.js";
 import { installDates } from "./dates.js";
+import { installDevices } from "./devices.js";
 import { settle } from "./loads.js";
 import { fetchSource, installModules, isServed, marked, publish, runAsScript, runModule } from "./modules.js";
 import { installErrorLog, takeNotes } from "./notes.js";
@@ -96,6 +97,7 @@ async function start({ script, settings }) {
   installPorts();
   installRequests();
   installTransfers();
+  installDevices();
   installStores(WorkerGlobalScope.prototype);
   installModules();
   installWorkers(settings);
