@@ -135,6 +135,30 @@ def test_a_game_that_only_depends_on_timing_passes(judge):
     assert result.status == "pass" and len(result.trial.plain) == 2
 
 
+def test_a_key_that_a_slow_page_holds_for_longer_is_only_timing(judge, monkeypatch):
+    # As if the machine had been busy for too short a time to notice.
+    monkeypatch.setattr("gameeval.authoring.faithful.plain_page._MAX_LATE_TICKS", 10**6)
+    script = """let pressed;
+    onkeydown = () => { pressed = performance.now(); while (!sealed && performance.now() < pressed + 200); };
+    onkeyup = () => { state.n = performance.now() - pressed > 150 ? 2 : 1 }"""
+    result = judge(script)
+    assert [play.samples[-1].state["n"] for play in result.trial.plain] == [2, 2]
+    assert result.status == "pass", result.said
+
+
+def test_a_plain_page_has_drag_and_drop_and_a_clipboard(judge):
+    script = """</script><p draggable=true style="position: fixed; inset: 0 150px 0 0"></p><script>
+    ondragover = (event) => event.preventDefault();
+    ondrop = async () => {
+      await navigator.clipboard.writeText("seven");
+      state.copied = await navigator.clipboard.readText();
+    }"""
+    result = judge(
+        script, [{"type": "drag", "x": 20, "y": 50, "toX": 150, "toY": 50}, {"type": "wait", "ticks": 60}]
+    )
+    assert (result.status, result.trial.plain[0].samples[-1].state.get("copied")) == ("pass", "seven")
+
+
 def test_a_service_worker_that_changes_nothing_is_only_noted(judge):
     worker = "oninstall = (event) => event.waitUntil(fetch('later.txt'))"
     script = "navigator.serviceWorker?.register('sw.js').catch(() => {})"

@@ -41,10 +41,14 @@ class InputSender:
             count = sum(not event.needs_frame for event in events)
             *_, report = await gather_all(*map(self._call, events), advance(count))
         else:
-            for burst in bursts:
-                await self._deliver(burst)
+            await self.deliver(events)
         result: dict[str, Any] = report or await advance(0)
         return result
+
+    async def deliver(self, events: Sequence[InputEvent]) -> None:
+        """Send the events of one tick, and wait for the browser to take each. The page need not be sealed."""
+        for burst in _bursts(events):
+            await self._deliver(burst)
 
     async def leave_page(self) -> None:
         """Take the pointer away, or the next page would open with the pointer over it."""

@@ -101,20 +101,17 @@ class PlayComparison:
         last = self._steps[-1]
         plain, sealed = self._state(self._plain[0], last), self._state(self._sealed[0], last)
         dealt_alike = len({play.samples[0].draws for play in self._all}) == 1
-        found = []
-        for place in self._unreached(last):
-            is_stuck = len(self._values_at(place, self._sealed)) == 1
-            is_fixed = is_stuck and len(self._values_at(place, self._plain)) == 1
-            grave = self._is_timeless or (is_fixed and dealt_alike)
-            if grave or (is_stuck and not is_fixed and self._kept_up):
-                values = (side.get(place, _ABSENT)[:60] for side in (plain, sealed))
-                text = "{} is {} in the plain page and {} in the sealed one"
-                found.append(Discrepancy(text.format(format_path(("state", *place)), *values), grave))
-        yield from sorted(found, key=lambda discrepancy: not discrepancy.grave)[:3]
 
-    @property
-    def _kept_up(self) -> bool:
-        return all(play.kept_up for play in self._plain)
+        def is_fixed(place: Location) -> bool:
+            return all(len(self._values_at(place, side)) == 1 for side in (self._sealed, self._plain))
+
+        places = [
+            place for place in self._unreached(last) if self._is_timeless or (dealt_alike and is_fixed(place))
+        ]
+        for place in places[:3]:
+            there, here = (side.get(place, _ABSENT)[:60] for side in (plain, sealed))
+            name = format_path(("state", *place))
+            yield Discrepancy(f"{name} is {there} in the plain page and {here} in the sealed one")
 
     @cached_property
     def _is_timeless(self) -> bool:
@@ -131,7 +128,8 @@ class PlayComparison:
             for side in (self._sealed, self._plain)
             for last in self._steps[-1:]
         )
-        return self._kept_up and not has_worker and all(len(ending) == 1 for ending in endings)
+        kept_up = all(play.kept_up for play in self._plain)
+        return kept_up and not has_worker and all(len(ending) == 1 for ending in endings)
 
     def _unreached(self, step: int) -> list[Location]:
         """The fields on whose value at this step the plain plays agree, and which no sealed play ever has."""

@@ -27,12 +27,14 @@ class ObservedPlay:
 
     samples: list[Sample] = field(default_factory=list)
     actions: list[Input | None] = field(default_factory=list)
+    # In a plain page, the ticks that each action really took.
+    durations: list[int] = field(default_factory=list)
     # What js/observe.js has reported, by kind, each text with the step in which it first came.
     reports: defaultdict[str, dict[str, int]] = field(default_factory=lambda: defaultdict(dict))
     # The game's files that the page was given, by their paths in its root.
     files: set[str] = field(default_factory=set)
     error: str | None = None
-    # False if it drew far fewer frames than there were ticks.
+    # False if an action took far longer than its ticks, or far fewer frames were drawn.
     kept_up: bool = True
     _draws: int = 0
 

@@ -19,6 +19,8 @@ from gameeval.authoring.faithful.plain_browser import PlainBrowser
 from gameeval.browser.bundle import bundle
 from gameeval.browser.cdp.connection import BrowserError, Connection, ScriptError, attempt, with_deadline
 from gameeval.browser.input_events import InputEvent
+from gameeval.browser.input_sender import InputSender
+from gameeval.browser.screenshots import Screen
 from gameeval.browser.serve.folder import Folder
 from gameeval.browser.serve.server import ORIGIN, GameServer, Request, Response
 from gameeval.browser.world import IsolatedWorld
@@ -34,10 +36,13 @@ from gameeval_projections.models import Json
 
 _BINDING = "reportToGameeval"
 _CONTROLS = 'globalThis[Symbol.for("gameeval")]'
+# A sealed page has a clipboard of its own, and is never refused it.
+_PERMISSIONS = ["clipboard-read", "clipboard-write"]
 _OPEN_SECONDS, _CLOSE_SECONDS = 60, 10
 # A page that draws slowly plays only the steps that fit in this.
 _PLAY_SECONDS = 30
 _MAX_LOAD_TICKS = 180
+_MAX_LATE_TICKS = 6
 _TRIES_WHILE_LEAVING = 3
 
 
@@ -55,9 +60,14 @@ async def play_plain(
     return page.play
 
 
+def _ticks_since(moment: float) -> int:
+    return round((time.monotonic() - moment) * TICKS_PER_SECOND)
+
+
 class _PlainPage:
     _page: Page
     _connection: Connection
+    _sender: InputSender
     _setup: PublishedSetUp
 
     def __init__(self, plan: EpisodePlan, size: Size) -> None:
@@ -77,7 +87,7 @@ class _PlainPage:
         stack.push_async_callback(server.close)
         process = await browser.running()
         options = server.context_options()
-        opening = process.new_context(self._plan.game.manifest.viewport, has_touch=task.touch, **options)
+        opening = process.new_context(self._plan.game.manifest.viewport, permissions=_PERMISSIONS, **options)
         context = await with_deadline(opening, _OPEN_SECONDS)
         stack.push_async_callback(lambda: attempt(context.close(), _CLOSE_SECONDS))
 
@@ -93,6 +103,8 @@ class _PlainPage:
         session = await with_deadline(context.new_cdp_session(page), _OPEN_SECONDS)
         self._connection = connection = Connection(session, recovers=True)
         await gather_all(connection.send("Page.enable"), connection.send("Runtime.enable"))
+        self._sender = InputSender(connection, Screen(connection, None, self._plan.game.manifest.viewport))
+        await self._sender.open(task.touch)
         await connection.send("Runtime.addBinding", name=_BINDING)
         self._frame_id = (await connection.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         session.on("Runtime.bindingCalled", self._reported)
@@ -108,9 +120,12 @@ class _PlainPage:
             if time.monotonic() > began + _PLAY_SECONDS:
                 return
             await self._player.wait(waiting)
+            pressed = time.monotonic()
             await self._player.play(action)
             self.play.actions.append(action)
-            await self._sample(round((time.monotonic() - began) * TICKS_PER_SECOND))
+            self.play.durations.append(duration := _ticks_since(pressed))
+            self.play.kept_up &= duration <= ((action and action.ticks) or 0) + _MAX_LATE_TICKS
+            await self._sample(_ticks_since(began))
 
     def _respond(self, request: Request) -> Response:
         response, workers = self._folder.respond(request), self.play.reports["service worker"]
@@ -179,7 +194,7 @@ class _PlainPage:
         return (await self._connection.evaluate("Runtime.evaluate", **options)).get("value")
 
     async def _run_ticks(self, ticks: int, events: Sequence[InputEvent] = (), _: bool = False) -> None:
-        await gather_all(*(self._connection.send(event.method, **event.params) for event in events))
+        await self._sender.deliver(events)
         for done in range(0, ticks, TICKS_PER_SECOND):
             some = min(ticks - done, TICKS_PER_SECOND)
             try:

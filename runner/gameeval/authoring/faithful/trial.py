@@ -55,8 +55,8 @@ class FaithfulTrial:
         comparison = PlayComparison(self.sealed, self.plain)
         if not plain.error and (not comparison.states_match() or comparison.discrepancies()):
             await self._play_plain(turns)
-            await self._play_sealed(_as_late_as(turns, plain))
-            await self._play_sealed([Turn(answer, ticks + _SLOW_HAND_TICKS) for answer, ticks in turns])
+            await self._play_slower(turns, _delays_in(plain, turns))
+            await self._play_slower(turns, [(_SLOW_HAND_TICKS, _SLOW_HAND_TICKS)] * len(turns))
         if fault := next(filter(None, (play.error for play in (*self.plain, *self.sealed))), None):
             return "inconclusive", f"The game could not be played both ways, so nothing was compared. {fault}"
         compared = min(len(play.actions) for play in self.plain)
@@ -80,6 +80,15 @@ class FaithfulTrial:
     async def _play_sealed(self, turns: Sequence[Turn]) -> ObservedPlay:
         self.sealed.append(await play_sealed(self.chromium, self.plan, [*turns, *_GRACE]))
         return self.sealed[-1]
+
+    async def _play_slower(self, turns: Sequence[Turn], delays: Sequence[tuple[int, int]]) -> None:
+        """Play sealed, with so many more ticks before each action, and so many more in it."""
+        space, slower = self.plan.game.action_space(self.plan.task), list(turns)
+        for index, (action, (before, during)) in enumerate(zip(self.sealed[0].actions, delays, strict=False)):
+            ticks = min(((action and action.ticks) or 0) + during, MAX_ACTION_TICKS)
+            answer = action and space.answer_for(action.model_copy(update={"ticks": ticks}))
+            slower[index] = Turn(answer, min(turns[index].thinking_ticks + before, MAX_ACTION_TICKS))
+        await self._play_sealed(slower)
 
     async def _play_plain(self, turns: Sequence[Turn]) -> ObservedPlay:
         sealed = self.sealed[0]
@@ -113,14 +122,14 @@ def _first_step_apart(sealed: ObservedPlay) -> int | None:
     return min(filter(None, [*links, *sealed.reports["picker"].values()]), default=None)
 
 
-def _as_late_as(turns: Sequence[Turn], plain: ObservedPlay) -> list[Turn]:
-    """The turns, each taking as long as it really did in the plain page."""
-    late = [
-        Turn(turn.answer, min(max(after.tick - before.tick - ticks, 0), MAX_ACTION_TICKS))
-        for turn, action, (before, after) in zip(turns, plain.actions, pairwise(plain.samples), strict=False)
-        for ticks in [(action and action.ticks) or 0]
-    ]
-    return [*late, *turns[len(late) :]]
+def _delays_in(plain: ObservedPlay, turns: Sequence[Turn]) -> list[tuple[int, int]]:
+    """The ticks by which a plain page was late: between the actions, and in each."""
+    delays = []
+    steps = zip(turns, plain.actions, plain.durations, pairwise(plain.samples), strict=False)
+    for turn, action, duration, (before, after) in steps:
+        between = after.tick - before.tick - duration - turn.thinking_ticks
+        delays.append((max(between, 0), max(duration - ((action and action.ticks) or 0), 0)))
+    return delays
 
 
 def _verdict_on(found: list[Discrepancy]) -> tuple[CheckStatus, str]:
