@@ -1,7 +1,6 @@
 import pytest
 
 from gameeval.authoring.init import plan_draft, start_manifest
-from gameeval_games.catalogue import load_game
 from gameeval_projections.errors import InputError
 from support import gameeval
 
@@ -24,19 +23,6 @@ addEventListener("keydown", () => {
 </script><script type=module src="my game.js"></script>"""
 
 
-@pytest.fixture
-def init(host):
-    def init(folder, files):
-        for name, text in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text, encoding="utf-8")
-        started = host.run(start_manifest(host.chromium, plan_draft(folder, None, None)))
-        assert started.played.error is None
-        return load_game(folder)
-
-    return init
-
-
 def test_it_finds_state_wherever_it_is_and_the_manifest_plays(init, host, tmp_path):
     module = "export const hero = {jumps: 0}; addEventListener('keydown', () => hero.jumps++)"
     game = init(tmp_path / 'Jeu "é" #1', {"start 100%.html": EVERY_KIND, "my game.js": module})
@@ -46,7 +32,31 @@ def test_it_finds_state_wherever_it_is_and_the_manifest_plays(init, host, tmp_pa
     assert state.keys() - found.keys() == {"answer"}
     assert (game.task().success, game.task().score) == ("state.won", "state.score")
     assert game.manifest.viewport == (900, 600)
-    assert '# path = "answer"' in game.path.read_text(encoding="utf-8")
+    assert [secret.path for secret in game.policy.secrets] == ["answer"]
+
+
+def test_it_finds_the_globals_of_a_frame(init, host, tmp_path):
+    inner = """<p id=level>Level 1</p><script>var lives = 3; let score = 0;
+    onkeydown = () => { score++; lives--; level.textContent = "Level 2" }; focus()</script>"""
+    shell = "<script>var frames = 0</script><iframe src=in.html></iframe>"
+    game = init(tmp_path, {"index.html": shell, "in.html": inner})
+    assert host.state_after(game, PRESS, PRESS) == {"score": 2, "lives": 1, "level": 2}
+
+
+def test_it_gets_past_a_title_page(init, host, tmp_path):
+    title = "<a href=play.html style='position: fixed; inset: 0'>Play</a>"
+    play = "<script>var score = 0; onkeydown = () => score++</script>Go"
+    game = init(tmp_path, {"index.html": title, "play.html": play})
+    assert host.state_after(game, PRESS, PRESS) == {"score": 2}
+
+
+def test_what_is_dealt_on_show_is_not_declared_a_secret(init, tmp_path):
+    html = (
+        "<body><script>var target = Math.random(), session = 'a1b' + target; document.write(target)</script>"
+    )
+    game = init(tmp_path, {"index.html": html})
+    text = game.path.read_text(encoding="utf-8")
+    assert not game.policy.secrets and '# path = "target"' in text and "session" not in text
 
 
 def test_a_page_with_no_state_still_gets_a_manifest_that_plays(init, host, tmp_path):
@@ -74,7 +84,7 @@ def test_nor_a_manifest_that_appears_while_it_plays(host, tmp_path):
 
 def test_a_game_that_cannot_be_sealed_gets_no_manifest(init, tmp_path):
     with pytest.raises(InputError, match="cannot be sealed"):
-        init(tmp_path, {"index.html": "<iframe src=in.html></iframe>", "in.html": "<script>1</script>"})
+        init(tmp_path, {"index.html": "<iframe sandbox=allow-scripts srcdoc='<script>1</script>'></iframe>"})
     assert not (tmp_path / "game.toml").exists()
 
 

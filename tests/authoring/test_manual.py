@@ -57,4 +57,4 @@ def test_the_references_examples_load(tmp_path):
     (tmp_path / "game.toml").write_text("\n".join(code_blocks("docs/manifest.md", "toml")), encoding="utf-8")
     assert load_game(tmp_path).policy.release
     handles = re.findall(r"\| `(\w+ = \{.*?\})` \|", REFERENCE)
-    assert len([Handle(**fields) for line in handles for fields in tomllib.loads(line).values()]) == 4
+    assert len([Handle(**fields) for line in handles for fields in tomllib.loads(line).values()]) == 7

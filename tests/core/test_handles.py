@@ -76,6 +76,29 @@ def test_a_scope_has_every_variable_that_a_function_sees(states):
     assert states(MINIFIED, 'scope = "e=>{a++"', "[it.a, it.b]") == [[0, [7]], [1, [1, 9]]]
 
 
+def test_a_function_that_takes_its_parameters_apart_can_be_entered(states):
+    html = "<script>(() => { let n = 0; onkeydown = ({target: {style}}, [a] = []) => n++ })()</script>"
+    assert states(html, 'closure = "n"') == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("handle", "state"),
+    [
+        ('closure = "moves"', "it"),
+        ('scope = "() => { moves++"', "it.moves"),
+        ('instance_of = "Board"', "it.turns"),
+        ('keys = ["turns"]', "it.turns"),
+    ],
+)
+def test_a_handle_reaches_into_a_frame(states, handle, state):
+    inner = """<script>(() => {
+    class Board { turns = 0 }
+    let moves = 0, board = new Board();
+    onkeydown = () => { moves++; board.turns++ };
+    })(); focus()</script>"""
+    assert states("<iframe src=in.html></iframe>", handle, state, files={"in.html": inner}) == [0, 1]
+
+
 def test_an_object_is_found_by_its_keys(states):
     html = "<script>(() => { const a = new class { hits = 0; lives = 3 }; onkeydown = () => a.hits++ })()</script>"
     assert states(html, 'keys = ["hits", "lives"]', "it.hits") == [0, 1]

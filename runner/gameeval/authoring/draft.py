@@ -1,21 +1,25 @@
 """The text of a first manifest."""
 
-import json
+import datetime as dt
 import re
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
 
 import tomlkit
 
 from gameeval.authoring.candidates import LOSS, SCORE, WIN, StateCandidate
-from gameeval.authoring.survey import Source
+from gameeval.authoring.secrets import ProposedSecrets
+from gameeval.authoring.sources import as_script
 from gameeval_games.catalogue import Game
 from gameeval_games.files import validate
 from gameeval_games.manifest import Manifest
+from gameeval_projections.actions import Input
+from gameeval_projections.models import Settings
 
+DATE_RANGE = (dt.date(2024, 1, 1), dt.date(2026, 12, 31))
 _TEMPLATE = Path(__file__).with_name("template.toml")
 _SAMPLE_LENGTH = 36
 _SCORE_TO_REACH = 100
@@ -32,6 +36,9 @@ class Draft:
     viewport: tuple[int, int] = (800, 600)
     chosen: Sequence[StateCandidate] = ()
     others: Sequence[StateCandidate] = ()
+    setup: Sequence[Input] = ()
+    dates: tuple[dt.date, dt.date] | None = None
+    secrets: ProposedSecrets = field(default_factory=ProposedSecrets)
 
     @property
     def game(self) -> Game:
@@ -46,12 +53,21 @@ class Draft:
             entry=_quoted(self.entry),
             width=self.viewport[0],
             height=self.viewport[1],
+            setup=self._setup(),
+            start_date="{}start_date = [{}, {}]".format(
+                "" if self.dates else "# ", *self.dates or DATE_RANGE
+            ),
             state="\n".join(self._state()),
             handles="\n".join(self._handles()),
             goal=_quoted(goal),
             conditions="\n".join(conditions),
             secrets="\n".join(self._secrets()),
         )
+
+    def _setup(self) -> str:
+        if not self.setup:
+            return '# setup = [{ type = "key", keys = ["Enter"] }]'
+        return f"setup = [{', '.join(map(_inline, self.setup))}]"
 
     def _state(self) -> list[str]:
         lines = ["state = '''({", *(f"  {_field(found)}" for found in self.chosen), "})'''"]
@@ -63,8 +79,10 @@ class Draft:
 
     def _handles(self) -> list[str]:
         def lines(candidates: Sequence[StateCandidate]) -> dict[str, str]:
-            sources = [found.source for found in candidates if found.source.handle]
-            return {source.variable: _handle(source) for source in sources}
+            handles = {found.variable: found.source.handle for found in candidates}
+            return {
+                name: f"{tomlkit.key(name).as_string()} = {_inline(it)}" for name, it in handles.items() if it
+            }
 
         used = lines(self.chosen)
         spare = [f"# {line}" for name, line in lines(self.others).items() if name not in used]
@@ -93,22 +111,32 @@ class Draft:
         return next((found for found in fitting if pattern.fullmatch(found.name)), None)
 
     def _secrets(self) -> list[str]:
-        names = [found.name for found in self.chosen if found.behaviour == "varies with the seed"]
-        lines = ("# [[secrets]]", '# path = "{}"', '# revealed_when = "false"')
-        return [line.format(name) for name in names[:3] or ["answer"] for line in lines]
+        def table(path: str) -> list[str]:
+            return ["[[secrets]]", f"path = {_quoted(path)}", 'revealed_when = "false"']
+
+        unseen, unsure = self.secrets
+        lines = ["# These differed between levels whose screens were alike. Say when each comes into view."]
+        lines = [*lines, *(line for path in unseen for line in table(path))] if unseen else []
+        if unsure:
+            lines.append("# These differed between levels too, but may be on show.")
+        examples = unsure or ([] if unseen else ["answer"])
+        return lines + [f"# {line}" for path in examples for line in table(path)]
 
 
 def _quoted(text: str) -> str:
     return tomlkit.string(text).as_string()
 
 
-def _handle(source: Source) -> str:
-    return f"{tomlkit.key(source.variable).as_string()} = {{ {source.kind} = {_quoted(source.root)} }}"
+def _inline(table: Settings | Input) -> str:
+    fields = table.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    fields = fields if isinstance(table, Settings) else {"type": table.type} | fields
+    return (
+        "{ " + ", ".join(f"{key} = {tomlkit.item(value).as_string()}" for key, value in fields.items()) + " }"
+    )
 
 
 def _sample(value: object) -> str:
-    """A value as short ASCII text, with no quote mark that could end the TOML string."""
-    text = json.dumps(value).replace("'", r"\u0027").replace("\x7f", r"\u007f")
+    text = as_script(value)
     return text if len(text) <= _SAMPLE_LENGTH else f"{text[: _SAMPLE_LENGTH - 3]}..."
 
 

@@ -8,28 +8,26 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from gameeval.authoring.candidates import StateCandidate, Surveys, rank
-from gameeval.authoring.choosers import one_round, without_input
-from gameeval.authoring.draft import Draft
-from gameeval.authoring.survey import Survey, survey
+from gameeval.authoring.candidates import StateCandidate
+from gameeval.authoring.draft import DATE_RANGE, Draft
+from gameeval.authoring.exploration import explore, play, raise_fault
+from gameeval.authoring.secrets import Reading, propose_secrets
 from gameeval.browser.bundle import script
 from gameeval.browser.cdp.connection import ScriptError
 from gameeval.browser.chromium import Chromium
+from gameeval.browser.world import IsolatedWorld
 from gameeval.engine.episode import Episode
-from gameeval.engine.plan import EpisodePlan
-from gameeval.engine.rollout import Chooser, Rollout, Turn, Watcher, in_turn
-from gameeval.engine.seeds import episode_seeds
+from gameeval.engine.rollout import Rollout, in_turn
 from gameeval.engine.setup import bind_handle
-from gameeval.explore.explorer import ActionExplorer
-from gameeval_projections.errors import EnvError, InputError
+from gameeval_projections.errors import InputError
+from gameeval_projections.models import Json
 
 _LAYOUT = Path(__file__).with_name("js") / "layout.js"
 _BUILD_FOLDERS = ("dist", "build", "public", "docs", "www")
 _PAGE_SUFFIXES = (".html", ".htm")
 _LARGEST_VIEWPORT = (1280, 1024)
-_ACTIONS = 20
+_LEVELS = 3
 _MAX_CHOSEN = 12
-_MAX_OTHERS = 16
 _ELSEWHERE = "Name another file with --out."
 
 
@@ -91,16 +89,18 @@ def _find_page(folder: Path, entry: str | None) -> tuple[Path, str]:
 
 
 async def start_manifest(chromium: Chromium, draft: Draft) -> WrittenManifest:
-    """Write the manifest, once the game has been played with it."""
+    """Write the manifest, once the game has been played with it on several levels."""
     await chromium.version()  # A browser that cannot start is no fault of the game's.
     draft = replace(draft, viewport=await _fitting_viewport(chromium, draft))
-    explored, surveys = await _explore(chromium, draft)
-    ranked = rank(surveys)[: _MAX_CHOSEN + _MAX_OTHERS]
-    readable = await _readable(chromium, draft, ranked, explored)
+    draft, explored, ranked = await explore(chromium, draft)
+    if any(candidate.is_dated for candidate in ranked[:_MAX_CHOSEN]):
+        draft = replace(draft, dates=DATE_RANGE)
+    readable, levels = await _read_levels(chromium, draft, ranked, explored)
     # Each value has been read by itself. Should the manifest fail even so, one with no state still loads.
     for chosen in (readable[:_MAX_CHOSEN], []):
-        draft = replace(draft, chosen=chosen, others=readable[len(chosen) :])
-        played = await _play(chromium, draft, in_turn(explored.turns))
+        secrets = propose_secrets(levels, [candidate.name for candidate in chosen])
+        draft = replace(draft, chosen=chosen, others=readable[len(chosen) :], secrets=secrets)
+        played = await play(chromium, draft, in_turn(explored.turns), level=_LEVELS, screenshots=False)
         if not played.error:
             break
     _write(draft)
@@ -118,19 +118,6 @@ def _write(draft: Draft) -> None:
         raise InputError(f"Cannot write {draft.path}: {error.strerror}. {_ELSEWHERE}") from None
 
 
-async def _play(
-    chromium: Chromium, draft: Draft, choose: Chooser, watch: Watcher | None = None, level: int = 0
-) -> Rollout:
-    game = draft.game
-    plan = EpisodePlan(game, game.task(), episode_seeds("init", game.name, "play", level))
-    return await Rollout().play(chromium, plan, choose, watch)
-
-
-def _raise_fault(played: Rollout) -> None:
-    if played.error:
-        raise EnvError(f"The game did not run, so nothing was written. {played.error}")
-
-
 async def _fitting_viewport(chromium: Chromium, draft: Draft) -> tuple[int, int]:
     wanted = draft.viewport
 
@@ -138,53 +125,49 @@ async def _fitting_viewport(chromium: Chromium, draft: Draft) -> tuple[int, int]
         nonlocal wanted
         wanted = await episode.world.call("evaluate", script(_LAYOUT))
 
-    _raise_fault(await _play(chromium, draft, in_turn([{"type": "wait", "ticks": 30}]), measure))
+    raise_fault(await play(chromium, draft, in_turn([{"type": "wait", "ticks": 30}]), measure))
     width, height = map(min, map(max, wanted, draft.viewport), _LARGEST_VIEWPORT)
     return width, height
 
 
-async def _explore(chromium: Chromium, draft: Draft) -> tuple[Rollout, Surveys]:
-    async def survey_after(choose: Chooser, level: int = 0) -> tuple[Rollout, Survey]:
-        found: Survey = {}
-
-        async def choose_then_survey(episode: Episode) -> Turn | None:
-            if (action := await choose(episode)) is None:
-                found.update(await survey(episode.world))
-            return action
-
-        _raise_fault(played := await _play(chromium, draft, choose_then_survey, level=level))
-        return played, found
-
-    explorer = ActionExplorer(draft.game.action_space(draft.game.task()))
-    explored, acted = await survey_after(one_round(explorer.mixed, _ACTIONS))
-    _, idle = await survey_after(without_input(explored))
-    _, start = await survey_after(in_turn([]))
-    _, reseeded = await survey_after(in_turn([]), level=1)
-    return explored, Surveys(start, acted, idle, reseeded)
-
-
-async def _readable(
+async def _read_levels(
     chromium: Chromium, draft: Draft, candidates: Sequence[StateCandidate], explored: Rollout
-) -> list[StateCandidate]:
-    """The candidates that a manifest can reach at the start, and read at every step."""
+) -> tuple[list[StateCandidate], list[list[Reading]]]:
+    """The candidates that a manifest can read at every step of several levels, and what they held."""
     kept = list(candidates)
-    bound: set[str] = set()
+    states: list[dict[str, Json]] = []
+    worlds: list[IsolatedWorld] = []
+    bound: dict[str, IsolatedWorld] = {}
+
+    async def read(world: IsolatedWorld, wanted: Sequence[StateCandidate]) -> dict[str, Json]:
+        for candidate in wanted:
+            if (handle := candidate.source.handle) and bound.get(candidate.variable) is not world:
+                await bind_handle(world, candidate.variable, handle)
+                bound[candidate.variable] = world
+        fields = ", ".join(f"{candidate.name}: {candidate.expression}" for candidate in wanted)
+        return dict(json.loads(await world.call("readJson", "state", f"({{{fields}}})")))
 
     async def read_all(episode: Episode) -> None:
-        world = episode.world
-        for candidate in list(kept):
-            source = candidate.source
-            try:
-                if source.handle and source.variable not in bound and not episode.steps:
-                    await bind_handle(world, source.variable, source.handle)
-                    bound.add(source.variable)
-                value = json.loads(await world.call("readJson", "state", candidate.expression))
-            except ScriptError:
-                kept.remove(candidate)
-                continue
-            # A closure's name may belong to another variable too.
-            if not episode.steps and candidate.value not in (None, value) and source.kind == "closure":
-                kept.remove(candidate)
+        worlds.append(world := episode.world)
+        try:
+            state = await read(world, kept)
+        except ScriptError:
+            state = {}
+            for candidate in list(kept):
+                try:
+                    state |= await read(world, [candidate])
+                except ScriptError:
+                    # On a later page the last state stands, as it does in an episode.
+                    if world is worlds[0]:
+                        kept.remove(candidate)
+        states.append(state)
 
-    await _play(chromium, draft, in_turn(explored.turns), read_all)
-    return kept
+    levels = []
+    for level in range(_LEVELS if candidates else 0):
+        states.clear()
+        worlds.clear()
+        played = await play(chromium, draft, in_turn(explored.turns), read_all, level)
+        levels.append([Reading(state, step.frame) for state, step in zip(states, played.steps, strict=False)])
+    # A value is described as the manifest reads it, which for a list may be a few of its fields.
+    first, last = (levels[0][0].state, levels[0][-1].state) if levels and levels[0] else ({}, {})
+    return [replace(it, value=first.get(it.name), later=last.get(it.name)) for it in kept], levels

@@ -1,85 +1,93 @@
 """Finds the values in a running game that an oracle could read."""
 
 import json
-import re
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Self
 from urllib.parse import urlsplit
 
-from gameeval._util.concurrency import gather_all
+from gameeval.authoring.scopes import View, choose_views
+from gameeval.authoring.sources import Source
 from gameeval.browser import handles
-from gameeval.browser.bundle import runtime_source, script
+from gameeval.browser.bundle import bundle
 from gameeval.browser.cdp.connection import ScriptError
+from gameeval.browser.closures import debugging, read_closures
+from gameeval.browser.heap import all_objects
 from gameeval.browser.world import IsolatedWorld, Remote
-from gameeval.engine.setup import bind_handle
-from gameeval_games.manifest import Handle
 from gameeval_projections.models import Json
 
 _SURVEY = Path(__file__).with_name("js") / "survey.js"
-_MAX_FUNCTIONS = 120
+_MAX_FUNCTIONS = 1200
+_MAX_VIEWS = 250
 
 
-class Source(NamedTuple):
-    """Where a value is. `root` is a variable, a class, a module's path or a selector."""
+@dataclass
+class Survey:
+    """A game's values at one moment. The objects in a `partial` list have their scalar fields alone."""
 
-    kind: Literal["global", "module", "instance_of", "closure", "text", "number"]
-    root: str
-    path: tuple[str, ...] = ()
-
-    @property
-    def is_on_page(self) -> bool:
-        return self.kind in ("text", "number")
-
-    @property
-    def handle(self) -> Handle | None:
-        needs_none = self.kind == "global" or self.is_on_page
-        return None if needs_none else Handle.model_validate({self.kind: self.root})
-
-    @property
-    def variable(self) -> str:
-        """What the manifest's JavaScript calls the root."""
-        if self.kind == "module":
-            return camel_case(self.root.rpartition("/")[2].partition(".")[0] + " module")
-        return f"the{self.root[0].upper()}{self.root[1:]}" if self.kind == "instance_of" else self.root
-
-    def expression(self, may_be_absent: bool = False) -> str:
-        if self.is_on_page:
-            text = f'document.querySelector("{self.root}")?.textContent'
-            return f'{text}.trim() ?? ""' if self.kind == "text" else rf"+({text}.match(/\d+/)?.[0] ?? 0)"
-        if not may_be_absent:
-            return ".".join((self.variable, *self.path))
-        first = f"(typeof {self.root} == 'undefined' ? null : {self.root})" if self.kind == "global" else None
-        return "?.".join((first or self.variable, *self.path)) + " ?? null"
+    values: dict[Source, Json] = field(default_factory=dict)
+    partial: set[Source] = field(default_factory=set)
 
 
-Survey: TypeAlias = dict[Source, Json]
+@dataclass
+class Surveyor:
+    """Reads one page's values, under the roots that it had when this was opened."""
+
+    world: IsolatedWorld
+    views: list[View]
+    _script: IsolatedWorld
+    _viewers: list[tuple[View, str]]
+
+    @classmethod
+    async def open(cls, world: IsolatedWorld, views: list[View] | None = None) -> Self:
+        """Find the roots. With the `views` of an earlier play, closures are read as they were there."""
+        objects = await all_objects(world)
+        script = await handles.helper(world, bundle(_SURVEY, "surveyor"))
+        for address in await script.call("moduleAddresses"):
+            with suppress(ScriptError):
+                path = urlsplit(address).path.lstrip("/")
+                await world.call("bindModule", "$module", path)
+                await script.call("addModule", path, await world.hold("evaluate", "$module"))
+        await script.call("findRoots", objects, await world.connection.lexical_names(world.context_id))
+        in_frames = await script.element_ids(await script.hold("functionsInFrames"))
+        closures = await read_closures(world.connection, in_frames)
+        await script.call("noteFrameScopes", *(closure.scopes for closure in closures))
+        if views is None:
+            views = await _find_views(script, world, objects)
+        found = await script.hold("functionsStarting", objects, [view.start for view in views])
+        viewers = dict(zip(await script.element_ids(found), views, strict=True))
+        closures = await read_closures(world.connection, list(viewers))
+        await world.connection.send("Runtime.releaseObject", objectId=objects.id)
+        return cls(world, views, script, [(viewers[it.function.id], it.function.id) for it in closures])
+
+    async def survey(self) -> Survey:
+        closures = await read_closures(self.world.connection, [function for _, function in self._viewers])
+        views = [view for view, _ in self._viewers]
+        survey = Survey()
+        found = await self._script.call("values", views, *(closure.scopes for closure in closures))
+        for kind, root, path, words, text, is_whole in found:
+            source = Source(kind, root, tuple(path), tuple(words))
+            survey.values[source] = json.loads(text)
+            if not is_whole:
+                survey.partial.add(source)
+        return survey
 
 
-def camel_case(text: str) -> str:
-    """A name that is valid in both JavaScript and CEL."""
-    words: list[str] = re.findall(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*", text) or ["value"]
-    return words[0].lower() + "".join(word.capitalize() for word in words[1:])
+async def count_kinds(world: IsolatedWorld) -> int:
+    """How many different functions and classes are in use. A game that starts brings many more."""
+    try:
+        objects = await all_objects(world)
+        script = await handles.helper(world, bundle(_SURVEY, "surveyor"))
+        return int(await script.call("kindsAlive", objects))
+    finally:
+        await world.release_held()
 
 
-async def survey(world: IsolatedWorld) -> Survey:
-    held = await world.hold("evaluate", script(_SURVEY))
-    assert held, "survey.js gives an object"
-    surveyor = IsolatedWorld(world.connection, world.context_id, held)
-    for address in await surveyor.call("moduleAddresses"):
-        with suppress(ScriptError):
-            source = Source("module", urlsplit(address).path.lstrip("/"))
-            await bind_handle(world, source.variable, Handle(module=source.root))
-            await surveyor.call("addModule", source.root, await world.hold("evaluate", source.variable))
-    objects = await handles.objects_inheriting(world, "({}).__proto__")
-    await surveyor.call("addScopes", *await _scopes(surveyor, objects))
-    found = await surveyor.call("values", await world.connection.lexical_names(world.context_id), objects)
-    await world.connection.send("Runtime.releaseObject", objectId=objects.id)
-    return {Source(kind, root, tuple(path)): json.loads(text) for kind, root, path, text in found}
-
-
-async def _scopes(surveyor: IsolatedWorld, objects: Remote) -> list[Remote]:
-    connection, ours = surveyor.connection, runtime_source() + script(_SURVEY)
-    likely = await surveyor.hold("likelyFunctions", objects, _MAX_FUNCTIONS, ours)
-    internals = await gather_all(*map(connection.properties, await surveyor.element_ids(likely)))
-    return [Remote(fields["[[Scopes]]"]["objectId"]) for fields in internals if "[[Scopes]]" in fields]
+async def _find_views(script: IsolatedWorld, world: IsolatedWorld, objects: Remote) -> list[View]:
+    likely = await script.element_ids(await script.hold("likelyFunctions", objects, _MAX_FUNCTIONS))
+    closures = await read_closures(world.connection, likely)
+    async with debugging(world) as scripts:
+        own = {script_id for script_id, found in scripts.items() if not found.is_library}
+    pairs = [part for it in closures if it.script_id in own for part in (it.function, it.scopes)]
+    return choose_views(await script.call("describeScopes", *pairs))[:_MAX_VIEWS]

@@ -7,12 +7,22 @@ from typing import Any, NamedTuple
 
 from gameeval._util.concurrency import gather_all
 from gameeval.browser.cdp.connection import Connection, ScriptError
+from gameeval.browser.heap import adopt, has_frames
 from gameeval.browser.libraries import Script, path_from
 from gameeval.browser.world import HELD, IsolatedWorld, Remote
 
 # Marks a script that the host evaluates among the game's.
 HELPER_ADDRESS = "gameeval-helper"
-_CALL_OR_CONSTRUCT = 'function () { `${this}`.startsWith("class") ? new this() : this()?.next?.() }'
+# What js/frames.js calls the runtime in a frame.
+_FRAME_RUNTIME = "runtime"
+# The parameters are taken apart before the call stops, so each gets a value that fits any pattern.
+_CALL_OR_CONSTRUCT = """function () {
+  const any = new Proxy([], {
+    get: (list, key) => (typeof key === "symbol" ? list[key] : key === "length" ? 9 : any),
+  });
+  const given = Array(9).fill(any);
+  `${this}`.startsWith("class") ? new this(...given) : this(...given)?.next?.();
+}"""
 _MAX_ENTERED = 8
 
 
@@ -62,26 +72,27 @@ async def debugging(world: IsolatedWorld) -> AsyncIterator[dict[str, Script]]:
                 path_from(page, event["url"]), int(event["scriptId"]), bool(event.get("isModule"))
             )
             for event in parsed
-            if event["scriptId"] not in ours and event["url"] != HELPER_ADDRESS
+            if event["scriptId"] not in ours and event["url"] not in (HELPER_ADDRESS, _FRAME_RUNTIME)
         }
     finally:
         await connection.send("Debugger.disable")
 
 
 async def evaluate_inside(
-    connection: Connection, closures: Sequence[Closure], expression: Callable[[set[str]], str | None]
+    world: IsolatedWorld, closures: Sequence[Closure], expression: Callable[[set[str]], str | None]
 ) -> Remote:
     """The object that an expression gives inside the first of the closures that will do, while `debugging`.
 
     `expression` is given the function's own names, which hide the closure's, and gives None to pass it over.
     """
+    connection = world.connection
     for closure in closures[:_MAX_ENTERED]:
         async with _entered(connection, closure.function) as frame:
-            if frame and (source := expression(await _local_names(connection, frame))):
-                options = {"callFrameId": frame["callFrameId"], "objectGroup": HELD, "expression": source}
-                return Remote(
-                    (await connection.evaluate("Debugger.evaluateOnCallFrame", **options))["objectId"]
-                )
+            if not frame or not (source := expression(await _local_names(connection, frame))):
+                continue
+            options = {"callFrameId": frame["callFrameId"], "objectGroup": HELD, "expression": source}
+            made = Remote((await connection.evaluate("Debugger.evaluateOnCallFrame", **options))["objectId"])
+        return await adopt(world, made) if await has_frames(world) else made
     raise ScriptError("the function cannot be entered, or hides the variable with its own; name another")
 
 

@@ -10,6 +10,7 @@ from gameeval._util.text import first_few
 from gameeval.browser.bundle import bundle
 from gameeval.browser.cdp.connection import ScriptError, as_argument
 from gameeval.browser.closures import HELPER_ADDRESS, Closure, debugging, evaluate_inside, read_closures
+from gameeval.browser.heap import all_functions, all_objects, objects_inheriting
 from gameeval.browser.libraries import Script, the_games
 from gameeval.browser.world import HELD, IsolatedWorld, Remote
 
@@ -31,26 +32,17 @@ async def _lookup(world: IsolatedWorld) -> IsolatedWorld:
     return await helper(world, bundle(_LOOKUP, "lookup"))
 
 
-async def objects_inheriting(world: IsolatedWorld, prototype: str) -> Remote:
-    """An array of every live object that has the value of the expression `prototype` in its chain."""
-    if (ancestor := await world.hold("evaluate", prototype)) is None:
-        raise ScriptError(f"{prototype} is not an object")
-    send = world.connection.send
-    reply = await send("Runtime.queryObjects", prototypeObjectId=ancestor.id, objectGroup=HELD)
-    return Remote(reply["objects"]["objectId"])
-
-
 async def bind_instance(world: IsolatedWorld, name: str, class_name: str) -> None:
     try:
         objects, by_name = await objects_inheriting(world, f"({class_name}).prototype"), None
     except ScriptError:
         # The class has no global name either.
-        objects, by_name = await objects_inheriting(world, "({}).__proto__"), class_name
+        objects, by_name = await all_objects(world), class_name
     await world.call("bindInstance", name, objects, by_name)
 
 
 async def bind_object(world: IsolatedWorld, name: str, keys: list[str]) -> None:
-    objects = await objects_inheriting(world, "({}).__proto__")
+    objects = await all_objects(world)
     lookup = await _lookup(world)
     await world.call("bindInstance", name, await lookup.hold("objectsWithKeys", objects, keys), None)
 
@@ -66,7 +58,7 @@ def _accessors(variable: str) -> str:
 
 
 async def _functions_starting(world: IsolatedWorld, lookup: IsolatedWorld, start: str) -> list[str]:
-    functions = await objects_inheriting(world, "(() => {}).__proto__")
+    functions = await all_functions(world)
     if not (found := await world.element_ids(await lookup.hold("functionsStarting", functions, start))):
         raise ScriptError(f"no function's source starts with {json.dumps(start)}")
     return found
@@ -84,7 +76,7 @@ async def bind_scope(world: IsolatedWorld, name: str, start: str) -> None:
         return "[" + ", ".join(f'["{it}", {_accessors(it)}]' for it in sorted(variables - hidden)) + "]"
 
     async with debugging(world):
-        accessors = await evaluate_inside(world.connection, closures, expression)
+        accessors = await evaluate_inside(world, closures, expression)
     await world.call("bindAccessor", name, await lookup.hold("scopeAccessor", accessors))
 
 
@@ -112,7 +104,7 @@ async def bind_closure(
     elif start is not None:
         functions = await _functions_starting(world, lookup, start)
     else:
-        everything = await objects_inheriting(world, "(() => {}).__proto__")
+        everything = await all_functions(world)
         naming = await world.hold("functionsNaming", everything, variable, _MAX_FUNCTIONS)
         functions = await world.element_ids(naming)
     holders = await _holders(lookup, functions, variable)
@@ -124,7 +116,7 @@ async def bind_closure(
         if of is None and start is None:
             holders = await _of_the_game(world, holders, scripts, variable)
         accessor = await evaluate_inside(
-            world.connection,
+            world,
             [holder.closure for holder in holders],
             lambda hidden: None if variable in hidden else f"[{_accessors(variable)}]",
         )

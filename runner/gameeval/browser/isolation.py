@@ -15,17 +15,7 @@ GlobalNames = dict[str, str]
 
 async def list_frame_globals(connection: Connection) -> list[GlobalNames]:
     """The globals in the own world of each frame."""
-    contexts: list[dict[str, Any]] = []
-
-    def created(event: dict[str, Any]) -> None:
-        contexts.append(event["context"])
-
-    connection.session.on("Runtime.executionContextCreated", created)
-    try:
-        await connection.send("Runtime.enable")
-        await connection.send("Runtime.disable")
-    finally:
-        connection.session.remove_listener("Runtime.executionContextCreated", created)
+    contexts = await connection.contexts()
     top = (await connection.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
     in_frames = [
         context["id"]

@@ -115,9 +115,10 @@ class Tab:
         replies = await gather_all(
             IsolatedWorld.create(self.connection, navigation["frameId"]),
             self.connection.send("Animation.setPlaybackRate", playbackRate=0),
-            self.connection.send("Page.resetNavigationHistory"),
         )
         world: IsolatedWorld = replies[0]
+        # Only now has the page surely arrived. Any sooner, the last page could be the one that is kept.
+        await self.connection.send("Page.resetNavigationHistory")
         if fault := await world.call("load", settings, html):
             raise InputError(f"{self.config.origin}: {fault}.")
         await gather_all(self.screen.watch_assets(True), world.call("announceLoad"))

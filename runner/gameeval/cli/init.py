@@ -23,6 +23,7 @@ def command(
     """Play a game, and write a commented manifest with the state that was found. It never overwrites one."""
     planned = plan_draft(folder.expanduser(), entry, out and out.expanduser())
     draft, played = with_browser(lambda chromium: start_manifest(chromium, planned))
+    secrets = list(draft.secrets.unseen)
     if as_json:
         candidates = [
             {
@@ -33,11 +34,13 @@ def command(
             }
             for found in (*draft.chosen, *draft.others)
         ]
-        show_json({"manifest": str(draft.path), "candidates": candidates})
+        show_json({"manifest": str(draft.path), "candidates": candidates, "secrets": secrets})
         return
     for line in describe_notes(played.notes, played.missing_files):
         show(line)
     names = ", ".join(found.name for found in draft.chosen)
     found = f"Its state has {count(len(draft.chosen), 'value')}: {names}." if names else "No state was found."
     show(f"Wrote {draft.path}. {found}")
+    if secrets:
+        show(f"These differ unseen between levels, and are declared secret: {', '.join(secrets)}.")
     show(f"Write the instructions and the task, then run: gameeval check {shlex.quote(str(draft.path))}")

@@ -125,6 +125,21 @@ class Connection:
         reply = await self.send("Runtime.globalLexicalScopeNames", executionContextId=context_id)
         return list(reply["names"])
 
+    async def contexts(self) -> list[dict[str, Any]]:
+        """The JavaScript contexts of the page and of its frames, in every world."""
+        found: list[dict[str, Any]] = []
+
+        def created(event: dict[str, Any]) -> None:
+            found.append(event["context"])
+
+        self.session.on("Runtime.executionContextCreated", created)
+        try:
+            await self.send("Runtime.enable")
+            await self.send("Runtime.disable")
+        finally:
+            self.session.remove_listener("Runtime.executionContextCreated", created)
+        return found
+
     async def _stop_script(self) -> None:
         # If no script is running, the next one is stopped instead. That must be one of no importance.
         stop = self.session.send("Runtime.terminateExecution", {})

@@ -2,7 +2,7 @@
 
 import { globalEval } from "./clock.js";
 import { describe } from "./notes.js";
-import { loadedModuleAddress, startModule } from "./scripts.js";
+import { loadedModuleAddress, startModule } from "./modules.js";
 import { serialize } from "./serialize.js";
 
 // So that the closures of one function do not crowd out the others.

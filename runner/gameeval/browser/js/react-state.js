@@ -1,5 +1,7 @@
 // Reads the state of React's components, from the tree that React keeps on its container element.
 
+import { readableWindows } from "./windows.js";
+
 function rootOf(element) {
   const key = Object.keys(element).find((name) => name.startsWith("__reactContainer$"));
   const legacy = element._reactRootContainer;
@@ -7,7 +9,10 @@ function rootOf(element) {
 }
 
 export const reactRoots = () =>
-  [...document.querySelectorAll("*")].map(rootOf).filter((root) => root?.current);
+  readableWindows()
+    .flatMap(([, { document }]) => [...document.querySelectorAll("*")])
+    .map(rootOf)
+    .filter((root) => root?.current);
 
 /** The function or class that a fiber renders, if any. */
 export function componentOf({ type }) {
