@@ -14,7 +14,7 @@ from gameeval.agents.loading import load_class
 from gameeval.engine.episode import Episode
 from gameeval_games.catalogue import load_game
 from gameeval_projections.trace import Trace
-from support import REPOSITORY, WAIT, gameeval, plan_for
+from support import REPOSITORY, WAIT, gameeval, plan_for, write_game
 
 pytestmark = pytest.mark.slow
 

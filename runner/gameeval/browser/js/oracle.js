@@ -1,8 +1,8 @@
 // Evaluates the manifest's JavaScript, with its handles in scope. They are held here, and are no globals.
 
 import { globalEval } from "./clock.js";
-import { describe } from "./notes.js";
 import { loadedModuleAddress, startModule } from "./modules.js";
+import { describe } from "./notes.js";
 import { serialize } from "./serialize.js";
 
 // So that the closures of one function do not crowd out the others.
