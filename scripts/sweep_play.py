@@ -144,7 +144,9 @@ class PlainPlay:
                 await session.send(event.method, event.params)
             until = time.monotonic() + ticks / TICKS_PER_SECOND
             # On a busy machine, a game that polls its input would miss a press that lasts for no frame.
-            await attempt(page.evaluate("new Promise(requestAnimationFrame)"), 2)
+            # Playwright's `evaluate` would count as a press by the player.
+            frame = {"expression": "new Promise(requestAnimationFrame)", "awaitPromise": True}
+            await attempt(session.send("Runtime.evaluate", frame), 2)
             await asyncio.sleep(until - time.monotonic())
 
         async def find() -> list[targets.Target]:
