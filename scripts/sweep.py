@@ -20,6 +20,7 @@ from PIL import Image, ImageDraw, ImageOps
 from sweep_play import Entry, PlainPlay
 
 from gameeval._util.images import open_png
+from gameeval.authoring.faithful.differences import essence
 from gameeval.authoring.wording import describe_difference, describe_notes
 from gameeval.browser.chromium import Chromium
 from gameeval.browser.launch.flags import OFFLINE_FLAGS
@@ -96,8 +97,9 @@ async def play_plain(launcher: Launcher, entry: Entry, folder: Path) -> Plain:
 def why_not_drawn(first: Rollout, pngs: list[bytes], plain: Plain) -> str | None:
     if first.error:
         return str(first.error)
+    known = list(filter(None, map(essence, plain.exceptions)))
     for note in first.notes:
-        if note.kind == "error" and not any(known and known in note.text for known in plain.exceptions):
+        if note.kind == "error" and not any(text in essence(note.text) for text in known):
             return f"Only sealed, the game threw: {note.text}"
     return (
         "It is blank." if colours(pngs) <= (_FEW_COLOURS if plain.colours == _MANY_COLOURS else 1) else None

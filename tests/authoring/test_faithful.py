@@ -116,6 +116,14 @@ def test_an_exception_is_named_that_is_thrown_in(judge, script, files):
     assert "reading 'inner'" in result.said
 
 
+def test_an_error_from_a_shim_is_the_same_as_the_browsers(judge):
+    script = """const sound = new Audio(); sound.play(); sound.pause();
+    setTimeout(() => performance.measure("all", "never marked"));"""
+    result = judge(script)
+    assert len(result.trial.plain[0].reports["threw"]) == 2
+    assert result.status == "pass", result.said
+
+
 def test_a_page_with_no_charset_is_read_alike(judge):
     result = judge('state.label = "é → 日本"</script><h1>é → 日本</h1><script>')
     assert result.status == "pass", result.said

@@ -87,3 +87,15 @@ probe("a VideoFrame has what WebGL has just drawn", () => {
 });
 
 probe("the document was last changed now", () => Math.abs(Date.parse(document.lastModified) - Date.now()) < 60_000);
+
+probe("handlers that only markup can set", () => {
+  const types = ["focusin", "focusout", "touchstart", "touchmove", "touchend", "touchcancel", "nonsense"];
+  const markup = types.map((type) => `on${type}="this.title += event.type; return false"`).join(" ");
+  const element = add(`<div ${markup}></div>`);
+  const send = () => types.map((type) => element.dispatchEvent(new Event(type, { cancelable: true })));
+  return frames().then(() => {
+    const first = send();
+    element.removeAttribute("onfocusin");
+    return [first, send(), element.title];
+  });
+});

@@ -162,12 +162,16 @@ def _only_in(these: Sequence[ObservedPlay], others: Sequence[ObservedPlay], kind
     """The reports of a kind that all of `these` have, and none of the `others`."""
 
     def essences(play: ObservedPlay) -> set[str]:
-        return set(map(_essence, play.reports[kind]))
+        return set(map(essence, play.reports[kind]))
 
     only = set.intersection(*map(essences, these)).difference(*map(essences, others))
-    return list({_essence(text): text for text in these[0].reports[kind] if _essence(text) in only}.values())
+    return list({essence(text): text for text in these[0].reports[kind] if essence(text) in only}.values())
 
 
-def _essence(text: str) -> str:
-    """A report without what differs from load to load: its stack, queries, blob addresses and numbers."""
-    return re.sub(r"blob:\S+|\?\S*|[\d.]*\d", "", text.partition("\n")[0])
+def essence(text: str) -> str:
+    """A report without what differs from load to load: its stack, queries, blob addresses and numbers.
+
+    Chromium also puts the call before an error's message, and a link after it. The shims do not.
+    """
+    message = re.sub(r"Failed to [^:]*'[^:]*: | https://goo\.gl/\S+", "", text.partition("\n")[0])
+    return re.sub(r"blob:\S+|\?\S*|[\d.]*\d", "", message)

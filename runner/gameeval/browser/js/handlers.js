@@ -4,10 +4,13 @@ import { globalEval, schedule } from "./clock.js";
 import { onEnter, onSetAttribute, reportChanges } from "./elements.js";
 import { afterMethod, guarded, wrapMethod } from "./patch.js";
 
-const boundSources = new WeakMap();
+// The browser takes these from markup, though an element may have no property for them.
+const MARKUP_ONLY_HANDLER = /^on(focus(in|out)|touch(start|move|end|cancel))$/;
+const boundHandlers = new WeakMap();
 
 function compileHandler(element, name, source) {
-  const parameters = name === "onerror" && element === document.body ? "event, source, line" : "event";
+  let parameters = element instanceof SVGElement ? "evt" : "event";
+  if (name === "onerror" && element === document.body) parameters = "event, source, lineno, colno, error";
   const scopes = "with (document) with (this.form ?? {}) with (this)";
   let handler;
   return function (...args) {
@@ -17,15 +20,21 @@ function compileHandler(element, name, source) {
 }
 
 function bindHandler(element, name, replace) {
-  if (!name.startsWith("on") || !(name in element)) return;
-  if (!boundSources.has(element)) boundSources.set(element, new Map());
-  const bound = boundSources.get(element);
+  if (!name.startsWith("on") || !(name in element || MARKUP_ONLY_HANDLER.test(name))) return;
+  if (!boundHandlers.has(element)) boundHandlers.set(element, new Map());
+  const bound = boundHandlers.get(element);
   // The game may have assigned a function since the markup was parsed, and that one wins.
   if (!replace && (bound.has(name) || element[name])) return;
   const source = element.getAttribute(name);
   if (source === null && !bound.has(name)) return;
-  bound.set(name, source);
-  element[name] = source === null ? null : compileHandler(element, name, source);
+  const handler = source === null ? null : compileHandler(element, name, source);
+  if (name in element) element[name] = handler;
+  else if (!bound.has(name)) {
+    element.addEventListener(name.slice("on".length), (event) => {
+      if (bound.get(name)?.call(element, event) === false) event.preventDefault();
+    });
+  }
+  bound.set(name, handler);
 }
 
 function bindHandlers(element) {
