@@ -1,7 +1,10 @@
 probe("the first animation frame", async () => {
   const before = performance.now();
   const stamp = await frame();
-  return [stamp > 0, performance.now() > before, (await frame()) > stamp];
+  const later = performance.now();
+  // A plain page's first two frames can have one stamp.
+  await frames();
+  return [stamp > 0, later > before, (await frame()) > stamp];
 });
 
 probe("ids given as text", async () => {
