@@ -247,7 +247,8 @@ def test_threads_on_shared_memory_are_labelled_and_fail_nothing(check):
 
 
 def test_a_game_that_loads_only_in_a_plain_page_is_unfaithful(check):
-    html = "<script>navigator.serviceWorker.register('sw.js').then(() => { window.state = {} })"
+    html = """<script>navigator.serviceWorker.register("sw.js");
+    navigator.serviceWorker.ready.then(() => { window.state = {} })"""
     result = check(html, top='ready = "window.state"', files={"sw.js": ""})
     assert (result.status["loads"], result.status["faithful"]) == ("fail", "fail")
 
