@@ -137,8 +137,8 @@ def rank(surveys: Surveys) -> list[StateCandidate]:
     sources = dict.fromkeys(source for survey in surveys.acted for source in survey.values)
     histories = [_History(source, surveys) for source in sources]
     changing = [history for history in histories if history.behaviour != "did not change"]
-    labels = {it.key: it.source.names for it in changing if it.source.kind in ("label", "number")}
-    names = {it: it.source.names or labels.get(it.key, []) for it in histories if it.source.kind != "label"}
+    labels = [it for it in changing if it.source.kind in ("label", "number")]
+    names = {it: it.source.names or _label_of(it, labels) for it in histories if it.source.kind != "label"}
     weights = {history: _weight(history, names[history], surveys) for history in names}
     candidates: dict[str, StateCandidate] = {}
     taken: list[tuple[_History, str]] = []
@@ -160,6 +160,16 @@ def rank(surveys: Surveys) -> list[StateCandidate]:
             is_restless=history.is_restless,
         )  # fmt: skip
     return list(candidates.values())
+
+
+def _label_of(history: _History, labels: list[_History]) -> list[str]:
+    """The names of a number on the screen that follows this value."""
+    for label in labels:
+        # What was drawn before a survey began to watch is unknown until it is drawn again.
+        seen = [pair for pair in zip(label.values, history.values, strict=True) if pair[0] is not None]
+        if label.key == history.key or (not label.is_constant and all(a == b for a, b in seen)):
+            return label.source.names
+    return []
 
 
 def _repeats(history: _History, word: str, other: _History, other_word: str) -> bool:

@@ -35,11 +35,15 @@ _TELLING_WEIGHT = 7.5
 
 
 class Exploration(NamedTuple):
-    """A draft with its set-up, a rollout of it with input, and the values found, likeliest first."""
+    """A draft with its set-up, a rollout of it with input, and the values found, likeliest first.
+
+    `page` is the path of the page on which the set-up ends.
+    """
 
     draft: Draft
     played: Rollout
     candidates: list[StateCandidate]
+    page: str
 
     @property
     def worth(self) -> float:
@@ -98,7 +102,8 @@ async def explore(chromium: Chromium, draft: Draft) -> Exploration:
             other = await _explore_from_start(chromium, started)
             if other.has_begun:
                 return other
-            if other.worth > max(best.worth, 1.25 * before.worth + 3):
+            # On the same page the action may be a move, so it must show much more.
+            if other.worth > max(best.worth, 1.25 * before.worth + 3 if other.page == before.page else 0):
                 best = other
         if best is before:
             break
@@ -173,4 +178,4 @@ async def _explore_from_start(chromium: Chromium, draft: Draft) -> Exploration:
         if view.is_mixed
         for variable in view.variables
     }
-    return Exploration(draft, played, rank(Surveys(acted, idle, reseeded, redated, mixed)))
+    return Exploration(draft, played, rank(Surveys(acted, idle, reseeded, redated, mixed)), next(iter(views)))

@@ -92,7 +92,7 @@ async def start_manifest(chromium: Chromium, draft: Draft) -> WrittenManifest:
     """Write the manifest, once the game has been played with it on several levels."""
     await chromium.version()  # A browser that cannot start is no fault of the game's.
     draft = replace(draft, viewport=await _fitting_viewport(chromium, draft))
-    draft, explored, ranked = await explore(chromium, draft)
+    draft, explored, ranked, _ = await explore(chromium, draft)
     if any(candidate.is_dated for candidate in ranked[:_MAX_CHOSEN]):
         draft = replace(draft, dates=DATE_RANGE)
     readable, levels = await _read_levels(chromium, draft, ranked, explored)
