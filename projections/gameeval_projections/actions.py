@@ -45,6 +45,8 @@ POINT_FIELDS = [("x", "y"), ("to_x", "to_y")]
 class Devices(Protocol):
     """The keyboard and pointer on which an action is played. `tick` counts from the start of the step."""
 
+    click_ticks: int
+
     def chord(self, keys: list[Key], ticks: int) -> None: ...
     def strike(self, key: Key, down_at: int, up_at: int) -> None: ...
     def hold_keys(self, keys: list[Key]) -> None: ...
@@ -214,8 +216,9 @@ class Click(PointerAction):
 
     def play(self, devices: Devices, ticks: int) -> None:
         for index in range(self.count):
-            devices.press(min(2 * index, ticks), self.point, self.button, count=index + 1)
-            devices.release(min(2 * index + 1, ticks), self.point, self.button, count=index + 1)
+            down = index * (devices.click_ticks + 1)
+            devices.press(min(down, ticks), self.point, self.button, count=index + 1)
+            devices.release(min(down + devices.click_ticks, ticks), self.point, self.button, count=index + 1)
 
 
 class Move(PointerAction):

@@ -160,6 +160,20 @@ def test_a_key_repeats_only_where_the_manifest_says(play):
     assert brief(log, "tick", "repeat") == [(0, False), (30, True), (32, True), (34, True), (36, False)]
 
 
+@pytest.mark.parametrize(
+    ("top", "click", "ticks"),
+    [
+        ("", {"count": 2}, [0, 1, 2, 3]),
+        ("click_ticks = 5", {"count": 2, "ticks": 12}, [0, 5, 6, 11]),
+        ("click_ticks = 5", {"ticks": 3}, [0, 3]),
+    ],
+)
+def test_a_click_lasts_as_long_as_the_manifest_says_within_its_step(play, top, click, ticks):
+    released, log = play({"type": "click", **AT, **click}, top=top)
+    assert released == [True]
+    assert [event["tick"] for event in log if event["type"] in ("mousedown", "mouseup")] == ticks
+
+
 def test_the_last_key_repeats_across_steps_and_while_the_agent_thinks(host, tmp_path):
     game = write_game(tmp_path, LOG, "[log, field.value]", top="key_repeat = true")
     turns = [keys("key_down", "a", "b", ticks=29), "nonsense", Turn(keys("key_down", "Shift", ticks=3), 4)]

@@ -115,6 +115,7 @@ class Options(Settings):
     allow_actions: Annotated[list[ActionType], Field(min_length=1)] | None = None
     hold_keys: bool = False
     key_repeat: bool = False
+    click_ticks: Ticks = 1
     touch: bool = False
     cross_origin_isolated: bool = False
     base_path: Annotated[str, Field(pattern=r"^[^?#:\\]*$")] | None = None

@@ -179,7 +179,7 @@ async def _reacts(rollouts: TaskRollouts, again: Rollout) -> _Result:
         return "fail", (
             f"The game did not react: after {count(rollouts.actions_tried, 'action')}, its state and screen "
             "were as with no input. If it needs starting, use setup; if it needs particular input, name "
-            f"that under [controls].{aside}"
+            f"that under [controls]; if it misses short clicks, raise click_ticks.{aside}"
         )
     # A difference shows a reaction only as far as the game repeats.
     changes = {

@@ -23,7 +23,10 @@ from gameeval_projections.strokes import Point
 class Inputs:
     """The keyboard and the pointer of one page. The options are the manifest's of the same names."""
 
-    def __init__(self, hold_keys: bool = False, key_repeat: bool = False, touch: bool = False) -> None:
+    def __init__(
+        self, hold_keys: bool = False, key_repeat: bool = False, touch: bool = False, click_ticks: int = 1
+    ) -> None:
+        self.click_ticks = click_ticks
         # Where the screenshot's top left corner is in the viewport.
         self.origin = (0, 0)
         self._chords_stay, self._touch = hold_keys, touch

@@ -17,7 +17,7 @@ class InputPlayer:
     """The hands of the agent, or of a manifest's set-up, which points at the whole viewport."""
 
     def __init__(self, task: Task, run_ticks: RunTicks, for_setup: bool = False) -> None:
-        self.inputs = Inputs(task.hold_keys and not for_setup, task.key_repeat, task.touch)
+        self.inputs = Inputs(task.hold_keys and not for_setup, task.key_repeat, task.touch, task.click_ticks)
         self._run_ticks, self._for_setup = run_ticks, for_setup
 
     async def play(self, action: Input | None, ends_step: bool = False) -> None:
