@@ -11,7 +11,7 @@ from urllib.parse import quote
 from gameeval.authoring.candidates import StateCandidate
 from gameeval.authoring.draft import DATE_RANGE, Draft
 from gameeval.authoring.exploration import explore, play, raise_fault
-from gameeval.authoring.secrets import Reading, propose_secrets
+from gameeval.authoring.secrets import StepState, propose_secrets
 from gameeval.browser.bundle import script
 from gameeval.browser.cdp.connection import ScriptError
 from gameeval.browser.chromium import Chromium
@@ -132,7 +132,7 @@ async def _fitting_viewport(chromium: Chromium, draft: Draft) -> tuple[int, int]
 
 async def _read_levels(
     chromium: Chromium, draft: Draft, candidates: Sequence[StateCandidate], explored: Rollout
-) -> tuple[list[StateCandidate], list[list[Reading]]]:
+) -> tuple[list[StateCandidate], list[list[StepState]]]:
     """The candidates that a manifest can read at every step of several levels, and what they held."""
     kept = list(candidates)
     states: list[dict[str, Json]] = []
@@ -167,7 +167,9 @@ async def _read_levels(
         states.clear()
         worlds.clear()
         played = await play(chromium, draft, in_turn(explored.turns), read_all, level)
-        levels.append([Reading(state, step.frame) for state, step in zip(states, played.steps, strict=False)])
+        levels.append(
+            [StepState(state, step.frame) for state, step in zip(states, played.steps, strict=False)]
+        )
     # A value is described as the manifest reads it, which for a list may be a few of its fields.
     first, last = (levels[0][0].state, levels[0][-1].state) if levels and levels[0] else ({}, {})
     return [replace(it, value=first.get(it.name), later=last.get(it.name)) for it in kept], levels

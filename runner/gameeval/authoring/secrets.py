@@ -13,7 +13,7 @@ _MAX_PROPOSED = 6
 _HIDDEN = re.compile(r"(^|\.)(is|has)?(mine|bomb|answer|solution|secret)[^.]*$", re.IGNORECASE)
 
 
-class Reading(NamedTuple):
+class StepState(NamedTuple):
     """The state at one step, and the name of the screenshot."""
 
     state: dict[str, Json]
@@ -30,7 +30,7 @@ class ProposedSecrets(NamedTuple):
     unsure: Sequence[str] = ()
 
 
-def propose_secrets(levels: Sequence[Sequence[Reading]], names: Sequence[str]) -> ProposedSecrets:
+def propose_secrets(levels: Sequence[Sequence[StepState]], names: Sequence[str]) -> ProposedSecrets:
     """The secrets under the fields in `names`. Each level has a reading for each step of the same input."""
     unseen: dict[str, None] = {}
     unsure: dict[str, None] = {}
@@ -52,7 +52,7 @@ def propose_secrets(levels: Sequence[Sequence[Reading]], names: Sequence[str]) -
     return ProposedSecrets(sure[:_MAX_PROPOSED], doubted[:_MAX_PROPOSED])
 
 
-def _differences(name: str, one: Reading, other: Reading) -> list[str]:
+def _differences(name: str, one: StepState, other: StepState) -> list[str]:
     ours, theirs = (dict(leaves(reading.state.get(name), (name,))) for reading in (one, other))
     places = (place for place in ours | theirs if ours.get(place) != theirs.get(place))
     return [generalise(place) for place in places if not is_token(ours.get(place))]
