@@ -125,8 +125,10 @@ probe("an animation of nothing, or of an element outside the document", () => {
 
 probe("an animation that is finished before it is played", async () => {
   const animation = new Animation(new KeyframeEffect(add("<p>"), { opacity: [0, 1] }, 9000));
+  // Chromium sends the event only if something listens by the time of the call.
+  const finish = next(animation, "finish");
   animation.finish();
-  return (await next(animation, "finish")).type;
+  return (await finish).type;
 });
 
 probe("full screen is on offer", () => [document.fullscreenEnabled, document.webkitFullscreenEnabled]);
