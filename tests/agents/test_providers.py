@@ -8,6 +8,7 @@ from functools import cache
 import anthropic.types.beta.message_create_params as anthropic_params
 import botocore.session
 import botocore.validate
+import jsonschema
 import openai.types.chat.completion_create_params as chat_params
 import openai.types.responses.response_create_params as responses_params
 import pytest
@@ -131,6 +132,22 @@ def test_constrained_decoding_is_asked_for_in_the_providers_own_way(played, mode
     assert played(reply="json").result.success
     check_types(models.paths[0], models.requests[0])
     assert "schema" in json.dumps(models.requests[0]).lower()
+
+
+def test_claude_gets_a_schema_within_its_limit_and_its_full_answers_play(host, board, models, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    drag = {"type": "drag", "x": 1, "y": 1, "toX": 2, "toY": 2, "path": []}
+    blanks = {"button": "left", "keys": [], "ticks": None}
+    actions = drag | blanks, HIT | blanks | {"count": 1}
+    replies = [{"reasoning": "There.", "notebook": None, "actions": [action]} for action in actions]
+    models.answer(*(Reply(json.dumps(reply)) for reply in replies))
+    trace = play(host, board, "llm:anthropic:claude-haiku-4-5", base_url=models.url, reply="json")
+    assert (trace.result.status, trace.result.steps) == ("success", 2)
+    assert not any(error_codes(trace))
+    schema = models.requests[0]["output_config"]["format"]["schema"]
+    assert json.dumps(schema).count("anyOf") <= 16
+    for reply in replies:
+        jsonschema.validate(reply, schema)
 
 
 def test_passing_faults_cost_no_step_and_no_game_time(played, models):

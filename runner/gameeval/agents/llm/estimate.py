@@ -26,7 +26,7 @@ ASSUMPTIONS = [
 def request_usage(briefing: Briefing, turns: int) -> RequestUsage:
     """The tokens of a request with this many turns, and of its reply."""
     settings = briefing.settings
-    opening = briefing.system_prompt + as_text([briefing.tools, briefing.reply_schema])
+    opening = briefing.system_prompt + as_text([briefing.tools, briefing.reply_schema()])
     reply = _REPLY_TOKENS if settings.reasoning_effort in (None, "none") else _REASONED_REPLY_TOKENS
     reply = min(reply, settings.reply_tokens or reply)
     images = min(turns, settings.frames) * math.ceil(math.prod(briefing.image_size) / _PIXELS_PER_TOKEN)

@@ -72,7 +72,7 @@ class RequestOptions:
             model,
             messages,
             model_settings=cast(ModelSettings, {key: it for key, it in options.items() if it is not None}),
-            model_request_parameters=self._parameters(),
+            model_request_parameters=self._parameters(model),
             instrument=False,
         )
 
@@ -88,8 +88,9 @@ class RequestOptions:
             defaults["cache"] = {"messages": False}
         return {name: value for name, value in defaults.items() if name not in model.unsupported_settings}
 
-    def _parameters(self) -> ModelRequestParameters:
-        if schema := self.briefing.reply_schema:
+    def _parameters(self, model: Model) -> ModelRequestParameters:
+        # Claude refuses a strict schema with over 16 unions, whoever serves it.
+        if schema := self.briefing.reply_schema(few_unions="claude" in model.model_name):
             reply = OutputObjectDefinition(schema, name="reply", strict=not self.endpoint.is_compatible)
             return ModelRequestParameters(output_mode="native", output_object=reply)
         tools = [

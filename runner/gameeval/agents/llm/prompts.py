@@ -103,12 +103,14 @@ class Briefing:
             tool.schema["properties"][NOTEBOOK] = {"type": "string", "description": "Replaces your notebook."}
         return tools
 
-    @property
-    def reply_schema(self) -> dict[str, Any] | None:
-        """The JSON Schema to which the server holds a reply. Strict servers want every field required."""
+    def reply_schema(self, few_unions: bool = False) -> dict[str, Any] | None:
+        """The JSON Schema to which the server holds a reply. Strict servers want every field required.
+
+        An optional field may be null. With `few_unions`, only `ticks` may, and the others need a value.
+        """
         if self.settings.reply != "json":
             return None
-        choices = [self._choice(tool) for tool in self._action_tools()]
+        choices = [self._choice(tool, few_unions) for tool in self._action_tools()]
         most = self.settings.actions_per_reply
         fields: dict[str, Any] = {"reasoning": {"type": "string", "maxLength": 600}}
         if self.notebook_length:
@@ -122,7 +124,7 @@ class Briefing:
     def _coordinate(self, axis: str) -> dict[str, Any]:
         return {"type": "integer", "minimum": 0, "maximum": self.pointing_size[axis == "y"] - 1}
 
-    def _choice(self, tool: ActionTool) -> dict[str, Any]:
+    def _choice(self, tool: ActionTool, few_unions: bool) -> dict[str, Any]:
         fields: dict[str, Any] = {"type": {"type": "string", "enum": [tool.name]}}
         for name, field in tool.schema["properties"].items():
             if axis := {"x": "x", "toX": "x", "y": "y", "toY": "y"}.get(name):
@@ -132,7 +134,8 @@ class Briefing:
             elif name == "keys":
                 field = field | {"items": {"type": "string", "enum": self.start.keys or KEY_NAMES}}
             bare = {key: value for key, value in field.items() if key not in ("default", "description")}
-            fields[name] = bare if name in tool.schema["required"] else _or_null(bare)
+            needs_value = name in tool.schema["required"] or (few_unions and name != "ticks")
+            fields[name] = bare if needs_value else _or_null(bare)
         return _all_required(fields)
 
     def _forms(self) -> list[str]:
