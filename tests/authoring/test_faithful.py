@@ -124,6 +124,11 @@ def test_an_error_from_a_shim_is_the_same_as_the_browsers(judge):
     assert result.status == "pass", result.said
 
 
+def test_a_games_own_errors_that_start_like_the_browsers_are_told_apart(judge):
+    result = judge("""throw new Error(`Failed to load '${sealed ? "level" : "music"}': missing`)""")
+    assert result.status == "fail" and "Failed to load 'level'" in result.said
+
+
 def test_a_page_with_no_charset_is_read_alike(judge):
     result = judge('state.label = "é → 日本"</script><h1>é → 日本</h1><script>')
     assert result.status == "pass", result.said

@@ -173,5 +173,6 @@ def essence(text: str) -> str:
 
     Chromium also puts the call before an error's message, and a link after it. The shims do not.
     """
-    message = re.sub(r"Failed to [^:]*'[^:]*: | https://goo\.gl/\S+", "", text.partition("\n")[0])
+    call = r"Failed to (construct|(execute|set the|read the) '\w+' (on|property on|property from)) '\w+': "
+    message = re.sub(rf"{call}| https://goo\.gl/\S+", "", text.partition("\n")[0])
     return re.sub(r"blob:\S+|\?\S*|[\d.]*\d", "", message)
