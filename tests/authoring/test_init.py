@@ -50,6 +50,23 @@ def test_it_gets_past_a_title_page(init, host, tmp_path):
     assert host.state_after(game, PRESS, PRESS) == {"score": 2}
 
 
+def test_it_starts_on_the_games_page_though_the_title_page_has_state_too(init, host, tmp_path):
+    title = """<a href=play.html style="position: fixed; inset: 0">Play</a>
+    <script>var choice = 0; onkeydown = () => { choice++ }</script>"""
+    play = "<h1 id=h>0</h1><script>var score = 0; onkeydown = () => { h.textContent = score += 7 }</script>"
+    game = init(tmp_path, {"index.html": title, "play.html": play})
+    assert host.state_after(game, PRESS)["score"] == 7
+
+
+def test_a_score_is_named_by_a_label_that_is_drawn_only_when_it_changes(init, host, tmp_path):
+    html = """<canvas id=c></canvas><script>(() => { let q = 0; const pen = c.getContext("2d");
+    const draw = () => { pen.clearRect(0, 0, 300, 150); pen.fillText(`Score: ${q}`, 9, 20) };
+    onkeydown = () => draw(q += 7); draw() })()</script>"""
+    game = init(tmp_path, {"index.html": html})
+    assert game.task().score == "state.score"
+    assert host.state_after(game, PRESS)["score"] == 7
+
+
 def test_what_is_dealt_on_show_is_not_declared_a_secret(init, tmp_path):
     html = (
         "<body><script>var target = Math.random(), session = 'a1b' + target; document.write(target)</script>"
