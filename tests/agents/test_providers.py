@@ -150,6 +150,12 @@ def test_claude_gets_a_schema_within_its_limit_and_its_full_answers_play(host, b
         jsonschema.validate(reply, schema)
 
 
+def test_claude_gets_that_schema_under_a_gateways_name_for_it(host, board, models):
+    models.answer(Reply(json.dumps({"reasoning": "There.", "notebook": None, "actions": [HIT]})))
+    play(host, board, "llm:openai:Claude-Haiku-4.5", base_url=models.url + "/v1", reply="json")
+    assert json.dumps(models.requests[0]["response_format"]).count("anyOf") <= 16
+
+
 def test_passing_faults_cost_no_step_and_no_game_time(played, models):
     faults = [
         Fault(429),

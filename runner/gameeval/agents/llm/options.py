@@ -18,7 +18,7 @@ from gameeval._util.concurrency import LoopThread
 from gameeval._util.images import as_png
 from gameeval.agents.llm.conversation import Conversation, Screenshot
 from gameeval.agents.llm.http_log import without_secrets
-from gameeval.agents.llm.prompts import Briefing
+from gameeval.agents.llm.prompts import Briefing, is_claude
 from gameeval.agents.llm.providers import Endpoint
 from gameeval.agents.llm.wire import SentRequest
 from gameeval_projections.errors import InputError
@@ -81,7 +81,7 @@ class RequestOptions:
         defaults: dict[str, Any] = {"max_retries": 0}
         if self.briefing.tools:
             defaults["parallel_tool_calls"] = self.briefing.settings.actions_per_reply > 1
-        if model.system == "anthropic" or (model.system == "bedrock" and "claude" in model.model_name):
+        if model.system == "anthropic" or (model.system == "bedrock" and is_claude(model.model_name)):
             defaults["max_tokens"] = _CLAUDE_REPLY_TOKENS
         if self.briefing.settings.scaffold > 1 and not self.endpoint.is_compatible:
             # The conversation marks its own point, since its newest turns will change.
@@ -90,7 +90,7 @@ class RequestOptions:
 
     def _parameters(self, model: Model) -> ModelRequestParameters:
         # Claude refuses a strict schema with over 16 unions, whoever serves it.
-        if schema := self.briefing.reply_schema(few_unions="claude" in model.model_name):
+        if schema := self.briefing.reply_schema(few_unions=is_claude(model.model_name)):
             reply = OutputObjectDefinition(schema, name="reply", strict=not self.endpoint.is_compatible)
             return ModelRequestParameters(output_mode="native", output_object=reply)
         tools = [

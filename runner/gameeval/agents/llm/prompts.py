@@ -36,8 +36,12 @@ _HOW_TO_REPLY = {
 _CLAUDE_SIDE, _CLAUDE_PIXELS = 1568, 1_100_000
 
 
+def is_claude(model: str) -> bool:
+    return "claude" in model.lower()
+
+
 def is_shrunk_by_server(model: str, size: Size) -> bool:
-    return "claude" in model.lower() and (max(size) > _CLAUDE_SIDE or math.prod(size) > _CLAUDE_PIXELS)
+    return is_claude(model) and (max(size) > _CLAUDE_SIDE or math.prod(size) > _CLAUDE_PIXELS)
 
 
 @dataclass(frozen=True)
