@@ -88,3 +88,10 @@ def test_storage_is_empty_on_a_later_page_that_is_the_first_to_read_it(host, tmp
     later = "<script>var state = localStorage.length; localStorage.n = 1</script>"
     game = write_game(tmp_path, html, files={"later.html": later})
     assert [host.state_after(game, CLICK, WAIT) for _ in range(2)] == [0, 0]
+
+
+def test_the_confidence_of_a_load_is_not_left_to_the_browsers_chance(host, tmp_path):
+    script = """const look = () => performance.getEntriesByType("navigation")[0].confidence;
+        var state = [look()]; onclick = () => state = JSON.parse(JSON.stringify([...state, look()]))"""
+    game = write_game(tmp_path, f"<script>{script}</script>")
+    assert host.state_after(game, CLICK) == [{"randomizedTriggerRate": 0, "value": "high"}] * 2

@@ -7,6 +7,7 @@ import { guarded, once, replaceGetter, replaceMethod, standIn, wrapConstructor }
 const USER_ENTRIES = ["mark", "measure"];
 const KEPT_ENTRIES = [...USER_ENTRIES, "navigation"];
 const HEAP = { jsHeapSizeLimit: 1130000000, totalJSHeapSize: 10000000, usedJSHeapSize: 10000000 };
+const CONFIDENCE = { randomizedTriggerRate: 0, value: "high" };
 const MOMENT = /(Start|End|Loading|Interactive|Complete)$/;
 // For each PerformanceObserver that is observing: its types, and the entries that it has yet to hear of.
 const entryWatches = new Map();
@@ -94,6 +95,11 @@ const fixNavigationEntry = once(() => {
   }
   replaceGetter(PerformanceEntry.prototype, "navigationId", () => 1);
   replaceMethod(PerformanceNavigationTiming.prototype, "toJSON", readAll);
+  if (!("confidence" in PerformanceNavigationTiming.prototype)) return;
+  // Chromium draws this at random, for privacy.
+  replaceGetter(PerformanceNavigationTiming.prototype, "confidence", () =>
+    standIn(PerformanceTimingConfidence, { ...CONFIDENCE, toJSON: () => ({ ...CONFIDENCE }) }),
+  );
 });
 
 const fixLegacyTiming = once(() => {
