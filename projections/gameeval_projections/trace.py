@@ -20,7 +20,9 @@ MODEL_REQUEST = "llm.request"
 MODEL_QUEUED = "llm.queued"
 # And of a note that such a request held an image which cannot be audited.
 UNKNOWN_IMAGE = "llm.unknown-image"
-Mode: TypeAlias = Literal["paused", "real-time"]
+Mode: TypeAlias = Literal["paused", "real-time", "live"]
+# What stood between an agent and the hidden state, from the least to the most.
+Separation: TypeAlias = Literal["in-process", "same-user", "sandbox", "remote"]
 
 
 class Seeds(Record):
@@ -108,7 +110,7 @@ class EpisodeResult(Record):
         boundary: "clean", "assisted", "inconclusive" or "leak". It is judged apart from the score.
         checks: The leak checks that ran.
         invalid_actions: How many answers were refused.
-        mode: "paused" or "real-time".
+        mode: "paused", "real-time" or "live".
         usage: The requests, tokens and cost of a model agent.
         error, cause: Why it ended in an error, and for an "env_error", what failed.
         reasons: Why its boundary is not clean.
@@ -118,6 +120,9 @@ class EpisodeResult(Record):
         repeated_level: Whether the agent had played this level before, and so may have had its answer.
         hides_nothing: Whether the game's manifest states that it hides nothing.
         unrepeatable: Why the same seed and actions may not give this episode again, if they may not.
+        separation: Where the agent ran: "in-process", "same-user", "sandbox" or "remote". None if the
+            release that stored it did not record that.
+        training: Whether its level was one of a training server's, which deals them without end.
         final_state: The hidden state at the end, where that was asked for.
     """
 
@@ -146,6 +151,8 @@ class EpisodeResult(Record):
     repeated_level: bool = False
     hides_nothing: bool = False
     unrepeatable: list[str] = []
+    separation: Separation | None = None
+    training: bool = False
 
 
 class StreamRecord(Record):

@@ -5,11 +5,11 @@ from ._util.reexports import EnvError as EnvError
 from ._util.reexports import EpisodeResult as EpisodeResult
 from ._util.reexports import GameevalError as GameevalError
 from ._util.reexports import InputError as InputError
-from ._util.reexports import list_games as list_games
 from .agents.settings import AgentSettings as AgentSettings
 from .runs.api import Run as Run
 from .runs.api import run as run
 from .runs.api import run_async as run_async
+from .runs.plan import list_games as list_games
 from .scan.findings import ScanReport as ScanReport
 from .scan.live import assert_no_oracle as assert_no_oracle
 from .scan.live import assert_no_oracle_async as assert_no_oracle_async

@@ -8,9 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from gameeval import list_games
+from gameeval.agents.act_tool import act_tool, read_action
+from gameeval.agents.refusal_reasons import refusal_reason
 from gameeval.agents.tool_schema import expected_start
-from gameeval.mcp.act import act_tool, read_action
-from gameeval.mcp.reasons import refusal_reason
 from gameeval_games.catalogue import load_game
 from gameeval_projections.actions import ACTION_MODELS, ActionSpace, InvalidAction, Press
 from gameeval_projections.gate import ERROR_MESSAGES, Gate
@@ -60,7 +60,7 @@ def values(name, field):
 @given(st.data())
 def test_all_that_fits_the_schema_and_names_an_action_is_played(name, data):
     space = SPACES[name]
-    schema = act_tool([start_of(space)]).input_schema
+    schema = act_tool([start_of(space)]).schema
     fields = {name: values(name, field) for name, field in schema["properties"].items()}
     kind = data.draw(fields.pop("type"))
     own = ACTION_MODELS[kind].model_json_schema()
@@ -79,19 +79,19 @@ def test_all_that_fits_the_schema_and_names_an_action_is_played(name, data):
 
 
 def test_filling_in_the_schemas_defaults_changes_no_action():
-    fields = act_tool([start_of(OPEN)]).input_schema["properties"]
+    fields = act_tool([start_of(OPEN)]).schema["properties"]
     defaults = {name: field["default"] for name, field in fields.items() if "default" in field}
     assert OPEN.resolve(read_action(defaults | {"type": "control", "name": "jump"})[0]).ticks == 20
 
 
 def test_one_schema_covers_every_task_of_a_suite():
     starts = [expected_start(game, task) for game in GAMES for task in game.manifest.tasks]
-    schema = act_tool(starts).input_schema
+    schema = act_tool(starts).schema
     for start in starts:
         for name in start.controls:
             jsonschema.validate({"type": "control", "name": name}, schema)
     tool = act_tool([start_of(NARROW), start_of(OPEN)])
-    jsonschema.validate({"type": "click", "x": 299, "y": 149, "keys": ["Tab"]}, tool.input_schema)
+    jsonschema.validate({"type": "click", "x": 299, "y": 149, "keys": ["Tab"]}, tool.schema)
     assert "stepTicks if left out" in tool.description
 
 

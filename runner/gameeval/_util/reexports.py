@@ -1,6 +1,5 @@
-"""The public names that live in the other two packages. lazy-loader finds only those of its own."""
+"""The public names that live in gameeval_projections. lazy-loader finds only those of its own."""
 
-from gameeval_games.catalogue import list_games as list_games
 from gameeval_projections.errors import AgentError as AgentError
 from gameeval_projections.errors import EnvError as EnvError
 from gameeval_projections.errors import GameevalError as GameevalError

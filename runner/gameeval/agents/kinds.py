@@ -1,6 +1,5 @@
 """The kinds of agent that `--agent` takes. A new kind is a subclass of `AgentSpec`, listed in `KINDS`."""
 
-import inspect
 import os
 import shlex
 import shutil
@@ -15,7 +14,7 @@ from gameeval._util.errors import needing
 from gameeval._util.hashing import hash_callable, hash_file, hash_files
 from gameeval.agents.builtin import NoopPlayer, RandomPlayer, SolverPlayer
 from gameeval.agents.computer_use.player import TranslatingPlayer
-from gameeval.agents.loading import imported_neighbours, load_class
+from gameeval.agents.loading import check_no_arguments, imported_neighbours, load_class
 from gameeval.agents.player import LoadedAgent, Player, PlayerFactory
 from gameeval.agents.program.player import ProgramPlayer
 from gameeval.agents.python import PythonPlayer
@@ -23,6 +22,7 @@ from gameeval.agents.settings import AgentSettings
 from gameeval_games.catalogue import Game
 from gameeval_games.files import beside
 from gameeval_projections.errors import InputError
+from gameeval_projections.trace import Separation
 
 if TYPE_CHECKING:
     from gameeval.agents.llm.agent import ModelAgent
@@ -48,6 +48,12 @@ class AgentSpec:
     is_portable: ClassVar[bool] = True
     # Whether a process is started with `text` as its arguments, which every user of the machine can read.
     is_command: ClassVar[bool] = False
+    is_sandboxed: ClassVar[bool] = False
+
+    @property
+    def separation(self) -> Separation:
+        """What stands between it and the hidden state."""
+        return "in-process"
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
@@ -167,6 +173,10 @@ class ProgramSpec(AgentSpec):
     words: list[str]
     usage, is_command = "cmd:COMMAND", True
 
+    @property
+    def separation(self) -> Separation:
+        return "same-user"
+
     @classmethod
     def parse(cls, text: str) -> Self | None:
         try:
@@ -175,13 +185,17 @@ class ProgramSpec(AgentSpec):
             raise InputError(f"The agent's command cannot be read: {error}.") from None
 
     def factory(self, game: Game, settings: AgentSettings) -> PlayerFactory:
+        self.check_program()
+        return users_player(partial(ProgramPlayer, self.words, settings.agent_timeout), settings)
+
+    def check_program(self) -> None:
+        """Raise `InputError` unless the command can be started."""
         if os.name != "posix":
             raise InputError("A cmd: agent needs Linux or macOS. Use WSL, or a Python agent.")
         if not self.words or "\0" in self.text or not shutil.which(self.words[0]):
             command = self.text.removeprefix("cmd:")
             fault = "does not start with a program that can be run"
             raise InputError(f"The agent's command {command!r} {fault}.")
-        return _users_player(partial(ProgramPlayer, self.words, settings.agent_timeout), settings)
 
     def programs(self) -> dict[str, Path]:
         files = filter(os.path.lexists, self.words)
@@ -209,6 +223,10 @@ class ModelSpec(AgentSpec):
     provider: str
     model: str
     usage = "llm:PROVIDER:MODEL"
+
+    @property
+    def separation(self) -> Separation:
+        return "remote"
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
@@ -247,16 +265,11 @@ def find_agent(agent: Agent, game: Game, settings: AgentSettings | None = None) 
 
 
 def _python_player(name: str, make: Callable[[], Any], settings: AgentSettings) -> PlayerFactory:
-    try:
-        inspect.signature(make).bind()
-    except TypeError as error:
-        raise InputError(f"{name} must be callable with no arguments: {error}.") from None
-    except ValueError:
-        pass  # An extension type may have no signature.
-    return _users_player(partial(PythonPlayer, make, settings.agent_timeout), settings)
+    check_no_arguments(name, make)
+    return users_player(partial(PythonPlayer, make, settings.agent_timeout), settings)
 
 
-def _users_player(make: Callable[[], Player], settings: AgentSettings) -> PlayerFactory:
+def users_player(make: Callable[[], Player], settings: AgentSettings) -> PlayerFactory:
     """A factory whose player gets no context, and so nothing but the gate's messages."""
     if settings.action_format == "gameeval":
         return lambda _: make()

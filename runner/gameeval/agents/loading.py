@@ -1,9 +1,12 @@
 """Importing a class or a function from a user's Python file."""
 
+import ast
 import hashlib
 import importlib.util
+import inspect
 import sys
 import sysconfig
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -16,6 +19,16 @@ def load_class(file: Path, name: str) -> Any:
     if not callable(getattr(found := getattr(_load_module(file), name, None), "act", None)):
         raise InputError(f"{file.resolve()} has no class {name} with a method act.")
     return found
+
+
+def check_no_arguments(name: str, make: Any) -> None:
+    """Raise `InputError` unless an agent can be made with no arguments."""
+    try:
+        inspect.signature(make).bind()
+    except TypeError as error:
+        raise InputError(f"{name} must be callable with no arguments: {error}.") from None
+    except ValueError:
+        pass  # An extension type may have no signature.
 
 
 def split_function(text: str) -> tuple[str, str]:
@@ -53,6 +66,23 @@ def _load_module(file: Path) -> ModuleType:
             del sys.modules[module_name]
             raise InputError(f"{file} cannot be imported: {type(error).__name__}: {error}") from error
     return sys.modules[module_name]
+
+
+def neighbours_named(file: Path) -> list[Path]:
+    """A file, and the modules beside it that it or they name in an import. Nothing is run."""
+    found = [file]
+    for source in found:
+        names: list[str] = []
+        with suppress(OSError, SyntaxError, ValueError):
+            for node in ast.walk(ast.parse(source.read_bytes())):
+                if isinstance(node, ast.Import):
+                    names += [alias.name for alias in node.names]
+                elif isinstance(node, ast.ImportFrom) and node.module:
+                    names.append(node.module)
+        for top in {name.partition(".")[0] for name in names}:
+            modules = [file.with_name(f"{top}.py"), *(file.parent / top).rglob("*.py")]
+            found += [module for module in modules if module.is_file() and module not in found]
+    return found
 
 
 def imported_neighbours(file: Path) -> list[Path]:

@@ -100,11 +100,15 @@ class Prices(Settings):
 
 
 class AgentSettings(Settings):
-    """How an agent is run. The first two settings are for your own agents too, and the rest for models alone.
+    """How an agent is run. The settings from `base_url` on are for models alone.
 
     Args:
         agent_timeout: The seconds that an agent may take over one answer.
         action_format: "anthropic", "openai" or "gemini" takes that provider's computer-use calls as answers.
+        sandbox: Run a program or a FILE.py:Class agent in bubblewrap, out of sight of the run and the game.
+        sandbox_paths: Further files and folders that it may read.
+        sandbox_env: The names of further environment variables that it gets.
+        sandbox_network: Let it use the network.
         base_url: The address of the model's server.
         prompt: The system prompt, in which $instructions, $goal and $actions are filled in.
         reply: Whether the model calls "tools", writes its action as "text", is held to "json" by the server,
@@ -141,6 +145,10 @@ class AgentSettings(Settings):
     action_format: Literal["gameeval", "anthropic", "openai", "gemini"] = Field(
         "gameeval", description="Take a provider's computer-use actions from a Python or cmd: agent."
     )
+    sandbox: bool = Field(False, description="Run a cmd: or FILE.py:Class agent in bubblewrap.")
+    sandbox_paths: tuple[str, ...] = Field((), description="A further file or folder that it may read.")
+    sandbox_env: tuple[str, ...] = Field((), description="A further environment variable that it gets.")
+    sandbox_network: bool = Field(False, description="Let it use the network.")
     base_url: Address | None = Field(
         None, repr=False, description="The address of the model's server, such as http://localhost:8000/v1."
     )
@@ -194,6 +202,12 @@ class AgentSettings(Settings):
     scaffold: int = Field(
         SCAFFOLD, ge=1, le=SCAFFOLD, description="The version of the prompt and the parser."
     )
+
+    @model_validator(mode="after")
+    def _grants_need_sandbox(self) -> Self:
+        if not self.sandbox and (self.sandbox_paths or self.sandbox_env or self.sandbox_network):
+            raise ValueError("a path, a variable or the network is granted, but sandbox is not on")
+        return self
 
     @model_validator(mode="after")
     def _within_scaffold(self) -> Self:

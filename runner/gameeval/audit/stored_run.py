@@ -12,6 +12,7 @@ from gameeval.audit.progress import AuditProgress
 from gameeval.audit.report import AuditReport, LocatedFinding
 from gameeval.audit.transcripts import Transcripts
 from gameeval.browser.chromium import Chromium
+from gameeval.engine.live import as_played
 from gameeval.engine.plan import EpisodePlan, opening_claims
 from gameeval.store.folder import RunFolder, StoredEpisode
 from gameeval.store.revisions import game_change
@@ -108,7 +109,7 @@ class _TaskTwins:
         except InputError as error:
             return str(error)
         change = record and game_change(record, game)
-        return f"{change}." if change else game
+        return f"{change}." if change else as_played(game, self.run.manifest.mode)
 
     async def of(self, episode: StoredEpisode, trace: Trace) -> Vetting | None:
         game, stored, header = self._loaded, episode.result.own_twins, trace.header

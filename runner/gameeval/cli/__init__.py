@@ -11,7 +11,10 @@ from gameeval._util.exit_codes import error_ending, exit_code
 from gameeval._util.terminal import say
 from gameeval_projections.errors import GameevalError
 
-COMMANDS = ["run", "list", "scan", "audit", "check", "init", "probe", "replay", "report", "export", "mcp"]
+COMMANDS = [
+    "run", "serve", "play", "list", "scan", "audit", "check", "init", "probe", "replay", "report", "export",
+    "mcp",
+]  # fmt: skip
 
 
 def _show_version(wanted: bool) -> None:

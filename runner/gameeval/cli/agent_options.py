@@ -24,19 +24,24 @@ _METAVARS = {
     "extra_body": "JSON",
     "headers": "'NAME: VALUE'",
     "prices": "IN,OUT[,CACHED[,WRITTEN]]",
+    "sandbox_paths": "PATH",
+    "sandbox_env": "NAME",
 }
+# The flags that may be given several times.
+_REPEATED = {"headers": "--header", "sandbox_paths": "--sandbox-path", "sandbox_env": "--sandbox-env"}
 
 
 def _flag(name: str, description: str | None, metavar: str, default: object = None) -> inspect.Parameter:
-    is_repeated = name == "headers"
+    is_switch, is_repeated = isinstance(default, bool), name in _REPEATED
     option = typer.Option(
-        *["--header"] * is_repeated,
+        _REPEATED.get(name, f"--{name.replace('_', '-')}"),
         help=description,
         metavar=metavar,
         rich_help_panel=_PANEL,
-        show_default=default is not None and str(default),
+        show_default=default is not None and not (is_switch or is_repeated) and str(default),
     )
-    annotation = Annotated[list[str] | None, option] if is_repeated else Annotated[str | None, option]
+    kind: Any = bool if is_switch else list[str] if is_repeated else str
+    annotation = Annotated[kind | None, option]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 

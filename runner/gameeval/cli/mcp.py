@@ -65,7 +65,12 @@ def command(
     playlist = suite_playlist(plan, folder, name) if is_suite else game_playlist(plan, episodes, folder, name)
     first = playlist.tasks[0]
     session = SessionCore(
-        first.game, agent=name, seed=plan.seed, real_time=plan.mode == "real-time", out=folder
+        first.game,
+        agent=name,
+        seed=plan.seed,
+        real_time=plan.mode == "real-time",
+        out=folder,
+        separation="same-user",
     )
     served = count(playlist.left, "episode") if is_suite else f"task {first.task.id}"
     say(f"Serving {plan.name}, {served}. The run is in {folder}")

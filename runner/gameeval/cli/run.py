@@ -2,24 +2,27 @@
 
 import asyncio
 import json
-import signal
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 from typing import Annotated
 
 import typer
 
+from gameeval._util.errors import needing
 from gameeval._util.exit_codes import exit_code
 from gameeval._util.terminal import say, show, show_json, show_table
 from gameeval.agents.kinds import USAGE
 from gameeval.agents.settings import AgentSettings
 from gameeval.cli.agent_options import with_agent_options
 from gameeval.cli.dry_run import show_dry_run
-from gameeval.cli.options import JsonFlag
+from gameeval.cli.options import JsonFlag, SeedOption, TargetArgument, option
 from gameeval.cli.refusals import say_refusals
 from gameeval.cli.reserved_stdout import ReservedStdout
+from gameeval.cli.signals import on_stop_signal
 from gameeval.results.entries import Entry
 from gameeval.results.tables import show_summary
 from gameeval.results.threshold import check_threshold
+from gameeval.runs.board import Board
 from gameeval.runs.dry_run import dry_run
 from gameeval.runs.outcome import RunOutcome
 from gameeval.runs.plan import plan_run
@@ -33,56 +36,51 @@ _MOST_ROWS = 30
 _MOST_REASONS = 5
 
 
-def _option(flag: str, metavar: str | None, text: str) -> object:
-    return typer.Option(flag, metavar=metavar, help=text, show_default=False)
-
-
 @with_agent_options
 def command(
-    target: Annotated[
-        str, typer.Argument(metavar="GAME|SUITE", help="A bundled game or suite, or the path of its file.")
-    ],
-    agents: Annotated[
-        list[str] | None, _option("--agent", "AGENT", f"{USAGE}. Repeat it to compare.")
-    ] = None,
-    tasks: Annotated[list[str] | None, _option("--task", "ID", "Without it, every task runs.")] = None,
+    target: TargetArgument,
+    agents: Annotated[list[str] | None, option("--agent", "AGENT", f"{USAGE}. Repeat it to compare.")] = None,
+    tasks: Annotated[list[str] | None, option("--task", "ID", "Without it, every task runs.")] = None,
     episodes: Annotated[
-        int | None, _option("--episodes", "N", "For each agent and task. 1 by default.")
+        int | None, option("--episodes", "N", "For each agent and task. 1 by default.")
     ] = None,
-    seed: Annotated[str | None, _option("--seed", "S", "Any text. Random by default, and recorded.")] = None,
-    max_steps: Annotated[int | None, _option("--max-steps", "N", "In place of each task's budget.")] = None,
-    workers: Annotated[int, _option("--workers", "N", "Episodes at once. 1 by default.")] = 1,
+    seed: SeedOption = None,
+    max_steps: Annotated[int | None, option("--max-steps", "N", "In place of each task's budget.")] = None,
+    workers: Annotated[int, option("--workers", "N", "Episodes at once. 1 by default.")] = 1,
     processes: Annotated[
-        int | None, _option("--processes", "N", "Processes for the workers to share. One a core by default.")
+        int | None, option("--processes", "N", "Processes for the workers to share. One a core by default.")
     ] = None,
-    ray: Annotated[str | None, _option("--ray", "ADDRESS", "Play on this Ray cluster.")] = None,
+    ray: Annotated[str | None, option("--ray", "ADDRESS", "Play on this Ray cluster.")] = None,
     out: Annotated[
         str | None,
-        _option("--out", "DIR", "The run folder, new or to resume. By default, a new one in runs/."),
+        option("--out", "DIR", "The run folder, new or to resume. By default, a new one in runs/."),
     ] = None,
     as_json: JsonFlag = False,
     show_state: Annotated[
-        bool, _option("--show-state", None, "Print each episode's last hidden state.")
+        bool, option("--show-state", None, "Print each episode's last hidden state.")
     ] = False,
     min_success: Annotated[
-        float | None, _option("--min-success", "SHARE", "Exit with 1 if an agent wins less, from 0 to 1.")
+        float | None, option("--min-success", "SHARE", "Exit with 1 if an agent wins less, from 0 to 1.")
     ] = None,
-    allow_leak: Annotated[bool, _option("--allow-leak", None, "Play even if a policy leaks.")] = False,
+    allow_leak: Annotated[bool, option("--allow-leak", None, "Play even if a policy leaks.")] = False,
     real_time: Annotated[
-        bool, _option("--real-time", None, "Let the game run while the agent thinks.")
+        bool, option("--real-time", None, "Let the game run while the agent thinks.")
     ] = False,
     no_screenshots: Annotated[
-        bool, _option("--no-screenshots", None, "Take none for random, noop and solver, which is faster.")
+        bool, option("--no-screenshots", None, "Take none for random, noop and solver, which is faster.")
     ] = False,
     is_dry: Annotated[
-        bool, _option("--dry-run", None, "Count episodes, steps, tokens and cost. Play and write nothing.")
+        bool, option("--dry-run", None, "Count episodes, steps, tokens and cost. Play and write nothing.")
     ] = False,
     extend: Annotated[
-        bool, _option("--extend", None, "Add episodes, agents or tasks to the run in --out.")
+        bool, option("--extend", None, "Add episodes, agents or tasks to the run in --out.")
     ] = False,
     run_cost_cap: Annotated[
-        float | None, _option("--run-cost-cap", "DOLLARS", "Stop once the whole run has cost this much.")
+        float | None, option("--run-cost-cap", "DOLLARS", "Stop once the whole run has cost this much.")
     ] = None,
+    watch: Annotated[
+        bool, option("--watch", None, "Serve a page that shows episodes as they are played.")
+    ] = False,
     *,
     settings: AgentSettings,
 ) -> None:
@@ -100,6 +98,7 @@ def command(
         real_time=real_time,
         settings=settings,
         needs_keys=not is_dry,
+        out=out,
     )
     if is_dry:
         estimate = dry_run(plan, out, extend, run_cost_cap)
@@ -110,6 +109,7 @@ def command(
     runner = Runner(
         plan, out, worker_config, allow_leak, screenshots, min_success, display, extend, run_cost_cap
     )
+    runner.board = Board() if watch else None
     failure = asyncio.run(_until_stopped(runner))
     if (outcome := runner.outcome()) is None:
         raise EnvError(failure)
@@ -127,27 +127,21 @@ def command(
 
 
 async def _until_stopped(runner: Runner) -> str | None:
-    """Why the run did not finish, if it did not. A second signal ends the process at once."""
-    running, loop = asyncio.ensure_future(runner.run()), asyncio.get_running_loop()
-    signals = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    # Under nohup, a hang-up is ignored.
-    signals = [sig for sig in signals if sig.name != "SIGHUP" or signal.getsignal(sig) != signal.SIG_IGN]
+    """Why the run did not finish, if it did not."""
+    async with AsyncExitStack() as stack:
+        if runner.board:
+            with needing("serve", "--watch"):
+                from gameeval.serve.app import watching
 
-    def stop(*_: object) -> None:
-        for number in signals:
-            signal.signal(number, signal.SIG_DFL)
-        loop.call_soon_threadsafe(running.cancel)
-
-    before = {number: signal.signal(number, stop) for number in signals}
-    try:
-        await running
-    except asyncio.CancelledError:
-        return "The run was interrupted."
-    except EnvError as error:
-        return str(error)
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+            say(f"To watch: {await stack.enter_async_context(watching(runner.board))}")
+        running = asyncio.ensure_future(runner.run())
+        stack.enter_context(on_stop_signal(running.cancel))
+        try:
+            await running
+        except asyncio.CancelledError:
+            return "The run was interrupted."
+        except EnvError as error:
+            return str(error)
     return runner.stopped
 
 

@@ -214,6 +214,8 @@ class Episode:
                 cause=error.cause if isinstance(error, EnvError) else None,
                 final_state=self._scorer.state,
                 unrepeatable=list(dict.fromkeys(self._unrepeatable)),
+                separation=self.plan.separation,
+                training=self.plan.training,
             )
             self.view.outcome = self.gate.outcome(status)
             # With the browser gone, the episode is played again anyway.

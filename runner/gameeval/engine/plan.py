@@ -7,7 +7,7 @@ from gameeval_games.catalogue import Game
 from gameeval_games.manifest import Task
 from gameeval_projections.audit.findings import Vetting
 from gameeval_projections.models import Json
-from gameeval_projections.trace import EpisodeHeader, Mode, Seeds
+from gameeval_projections.trace import EpisodeHeader, Mode, Seeds, Separation
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,8 @@ class EpisodePlan:
     instruments: Instruments = NO_INSTRUMENTS
     # Off for agents that never look, where no picture is wanted either.
     screenshots: bool = True
+    separation: Separation = "in-process"
+    training: bool = False
 
     @property
     def step_budget(self) -> int:

@@ -67,7 +67,7 @@ def to_latex(rows: Sequence[Standing]) -> str:
         r"\toprule",
         _line(["Agent", *map(escape, columns)]),
     ]
-    for division in grouped(rows, lambda row: (row.assisted, row.mode)).values():
+    for division in grouped(rows, lambda row: (row.assisted, row.mode, row.training)).values():
         lines.append(r"\midrule")
         for row in division:
             lines += _row(marked_name(row), [cell(row) for cell in columns.values()])

@@ -77,6 +77,8 @@ def _chat(entry: Entry, options: TrajectoryOptions) -> Trajectory | str:
         return "not played"
     if entry.boundary == "leak" or entry.task_leaks:
         return "with a leak"
+    if entry.agent_key.mode == "live":
+        return "played live"
     if entry.agent_key.assisted and not options.assisted:
         return "assisted (see --assisted)"
     if options.successes and not entry.result.success:

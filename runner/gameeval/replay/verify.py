@@ -7,6 +7,7 @@ from gameeval._util.images import changed_area, open_png
 from gameeval._util.json_diff import first_difference
 from gameeval.browser.chromium import Chromium
 from gameeval.browser.fonts import font_changes, fonts_hash, installed_fonts
+from gameeval.engine.live import as_played
 from gameeval.engine.plan import EpisodePlan
 from gameeval.engine.rollout import Rollout, in_turn, recorded_turns
 from gameeval.engine.seeds import SEED_FORMAT, episode_seeds
@@ -64,6 +65,7 @@ async def replay_episode(
     recorded, rollout, result = stored.trace(), Rollout(), stored.result
     if recorded.header is None or recorded.result is None:
         raise InputError(f"The trace in {stored.folder} is damaged: its start or its end is missing.")
+    game = as_played(game, result.mode)
     plan = EpisodePlan(
         game,
         game.task(result.task),

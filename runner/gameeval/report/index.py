@@ -13,6 +13,7 @@ from gameeval.store.records import RunManifest, TaskVetting
 from gameeval_projections.models import Json
 
 _HASH_DIGITS = 12
+_CLOCKS = {"paused": "paused while the agent thinks", "real-time": "real time", "live": "live"}
 
 
 def index(
@@ -41,7 +42,7 @@ def _episodes(entries: Sequence[Entry], summary: Summary) -> list[dict[str, Json
 
     `level` is a serial number that episodes on the same seeds share, and tells nothing of the seeds.
     """
-    standings = {(row.agent, row.assisted, row.mode): place for place, row in enumerate(summary.standings)}
+    standings = {row.agent_key: place for place, row in enumerate(summary.standings)}
     labels = game_labels(entries)
     levels: dict[tuple[TaskKey, str], int] = {}
 
@@ -77,7 +78,7 @@ def _facts(manifest: RunManifest, public: bool) -> list[tuple[str, str]]:
     twins = [_twins(task, public) for task in manifest.vettings if _is_worth_listing(task)]
     return [
         ("Started", f"{manifest.created:%Y-%m-%d %H:%M %Z}"),
-        ("Game clock", "paused while the agent thinks" if manifest.mode == "paused" else "real time"),
+        ("Game clock", _CLOCKS[manifest.mode]),
         ("Browser", manifest.browser or "not recorded"),
         ("Fonts", _fonts(manifest)),
         ("Versions", ", ".join(f"{name} {version}" for name, version in manifest.versions.items())),

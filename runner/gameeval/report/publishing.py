@@ -15,7 +15,7 @@ _SHORTEST_MASKED_SEED = 4
 _RESULT_FIELDS = [
     "game", "task", "episode", "status", "success", "progress", "score", "steps", "ticks", "boundary",
     "checks", "invalid_actions", "mode", "usage", "reach", "repeated_level", "hides_nothing", "cause",
-    "unrepeatable",
+    "unrepeatable", "separation", "training",
 ]  # fmt: skip
 
 

@@ -38,6 +38,7 @@ def entries_of(*runs: RunFolder) -> list[Entry]:
                     max_steps=batch.max_steps,
                     world=stored.record.world if stored else _planned_world(manifest, batch, number),
                     mode=manifest.mode,
+                    training=manifest.training,
                     assisted=batch.assisted,
                     task_leaks=(batch.game, batch.task) in leaking,
                     baseline=roles.get(batch.agent),

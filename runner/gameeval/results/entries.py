@@ -14,10 +14,12 @@ class AgentKey(NamedTuple):
     agent: str
     assisted: bool
     mode: Mode
+    training: bool = False
 
     @property
     def label(self) -> str:
-        tags = ["assisted"] * self.assisted + ["real-time"] * (self.mode == "real-time")
+        tags = ["assisted"] * self.assisted + [self.mode] * (self.mode != "paused")
+        tags += ["training"] * self.training
         return f"{self.agent} [{', '.join(tags)}]" if tags else self.agent
 
 
@@ -47,6 +49,7 @@ class Entry:
     # Equal exactly where two episodes had the same seeds, and empty if that is unknown. It is never exported.
     world: str = ""
     mode: Mode = "paused"
+    training: bool = False
     # The game declares an assist or the agent reads state. A graver verdict would hide that.
     assisted: bool = False
     # The task was found to leak before any agent played it, which stops a run.
@@ -58,8 +61,9 @@ class Entry:
     @property
     def agent_key(self) -> AgentKey:
         if self.result is None:
-            return AgentKey(self.agent, self.assisted, self.mode)
-        return AgentKey(self.agent, self.assisted or self.result.boundary == "assisted", self.result.mode)
+            return AgentKey(self.agent, self.assisted, self.mode, self.training)
+        assisted = self.assisted or self.result.boundary == "assisted"
+        return AgentKey(self.agent, assisted, self.result.mode, self.training)
 
     @property
     def task_key(self) -> TaskKey:

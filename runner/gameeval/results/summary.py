@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from gameeval._util.grouping import grouped
 from gameeval._util.text import count, first_few
@@ -14,7 +14,7 @@ from gameeval.results.pairs import PairedComparison, compare_all
 from gameeval.results.scales import Scales
 from gameeval_projections.errors import Cause
 from gameeval_projections.models import Record
-from gameeval_projections.trace import Mode
+from gameeval_projections.trace import Mode, Separation
 
 RESULTS_FORMAT = 1
 WarningKind: TypeAlias = Literal["leak", "inconclusive", "env_error", "agent_error", "unrepeatable"]
@@ -49,7 +49,7 @@ class GameMetrics(Metrics):
 
 
 class Standing(Metrics):
-    """One row of the leaderboard. `label` is the agent's name, marked if it is assisted or real-time."""
+    """One row of the leaderboard. `label` is the agent's name, marked with how it played."""
 
     label: str
     agent: str
@@ -57,6 +57,13 @@ class Standing(Metrics):
     mode: Mode
     baseline: str | None
     games: list[GameMetrics]
+    training: bool = False
+    # The least that any of its episodes had. None if one did not record it, or none was played.
+    separation: Separation | None = None
+
+    @property
+    def agent_key(self) -> AgentKey:
+        return AgentKey(self.agent, self.assisted, self.mode, self.training)
 
 
 class SummaryWarning(Record):
@@ -84,8 +91,8 @@ class Summary(Record):
 def summarize(entries: Sequence[Entry]) -> Summary:
     """The summary of these episodes.
 
-    Vision-only rows come first, paused before real-time, and each kind is ordered by the share of its
-    planned episodes that it won.
+    Vision-only rows come first, paused before real-time and live, and training last. Each kind is ordered by
+    the share of its planned episodes that it won.
     """
     scales, labels = Scales(entries), game_labels(entries)
     groups = grouped(entries, lambda entry: entry.agent_key)
@@ -147,15 +154,21 @@ def _standing(
         label=agent_key.label,
         baseline=entries[0].baseline,
         games=games,
+        separation=_least_separation(entries),
     )
 
 
-def _rank(row: Standing) -> tuple[bool, str, float, float, float, str]:
+def _least_separation(entries: Sequence[Entry]) -> Separation | None:
+    found = {entry.result.separation for entry in entries if entry.result}
+    return None if None in found else min(found, key=get_args(Separation).index, default=None)
+
+
+def _rank(row: Standing) -> tuple[bool, bool, int, float, float, float, str]:
     """A row's place. An unscored episode counts as lost with no progress, and loses a tie."""
     progress = row.progress.value * row.scored / row.planned if row.progress else 0
     # Rounded, so that an error in the last digit cannot break a tie.
     merits = -row.success_range.low, -round(progress, 9), row.unscored / row.planned
-    return row.assisted, row.mode, *merits, row.agent
+    return row.training, row.assisted, get_args(Mode).index(row.mode), *merits, row.agent
 
 
 def _warnings(rows: Sequence[Standing], entries: Sequence[Entry]) -> Iterator[SummaryWarning]:

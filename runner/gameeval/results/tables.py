@@ -23,7 +23,7 @@ from gameeval.results.formats import (
 )
 from gameeval.results.metrics import Metrics
 from gameeval.results.pairs import PairedComparison
-from gameeval.results.summary import Summary
+from gameeval.results.summary import Standing, Summary
 from gameeval.results.threshold import decide
 from gameeval_projections.audit.verdict import Verdict
 
@@ -87,7 +87,10 @@ def to_markdown(summary: Summary, min_success: float | None = None) -> str:
 
 def leaderboard(summary: Summary) -> Table:
     rows = [([row.label], row) for row in summary.standings]
-    return _table("Leaderboard", ["agent"], _result_columns(summary.standings), rows)
+    columns: _Columns[Standing] = {**_result_columns(summary.standings)}
+    if any(row.separation for row in summary.standings):
+        columns["separation"] = lambda row: row.separation or ABSENT
+    return _table("Leaderboard", ["agent"], columns, rows)
 
 
 def usage(summary: Summary) -> Table:

@@ -89,6 +89,7 @@ async def run_async(
         max_steps=options.get("max_steps"),
         real_time=options.get("real_time", False),
         settings=options.get("settings"),
+        out=options.get("out"),
     )
     runner = Runner(
         plan,

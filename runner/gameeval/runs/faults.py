@@ -1,5 +1,8 @@
 """Which episodes are played again. An agent's fault never is, and nor is a game's."""
 
+from pathlib import Path
+
+from gameeval.engine.plan import EpisodePlan
 from gameeval.runs.jobs import MAX_ATTEMPTS, EpisodeJob
 from gameeval.runs.outcome import unplayed
 from gameeval.runs.plan import RunInputs
@@ -30,8 +33,12 @@ async def record_lost_episode(job: EpisodeJob, inputs: RunInputs, error: str, lo
         blame = {"status": "agent_error", "error": f"The agent's process died in each of {losses} tries."}
     else:
         blame = {"cause": "browser"}
-    result = result.model_copy(update=blame)
-    async with EpisodeWriter(job.draft) as writer:
-        writer.add(job.plan(inputs).header)
-        writer.add(result)
-    return writer.summary(batch.agent)
+    return await write_stepless(job.draft, batch.agent, job.plan(inputs), result.model_copy(update=blame))
+
+
+async def write_stepless(draft: Path, agent: str, plan: EpisodePlan, result: EpisodeResult) -> EpisodeRecord:
+    """Write a trace that has only its header and this result."""
+    async with EpisodeWriter(draft) as writer:
+        writer.add(plan.header)
+        writer.add(result.model_copy(update={"separation": plan.separation, "training": plan.training}))
+    return writer.summary(agent)

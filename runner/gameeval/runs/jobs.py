@@ -114,6 +114,7 @@ class EpisodeJob(Job[tuple[EpisodeRecord, dict[str, str]]]):
     draft: Path
     # The US dollars that are left under the run's cap.
     allowance: float | None = None
+    is_watched: bool = False
 
     def plan(self, inputs: RunInputs) -> EpisodePlan:
         game, spec = inputs.games[self.batch.game], inputs.agents[self.batch.agent].spec
@@ -127,12 +128,13 @@ class EpisodeJob(Job[tuple[EpisodeRecord, dict[str, str]]]):
             reads_state=spec.reads_state,
             screenshots=self.screenshots or spec.needs_screenshots,
             vetting=self.vetting,
+            separation=spec.separation,
         )
 
     async def do(self, context: WorkerContext) -> tuple[EpisodeRecord, dict[str, str]]:
         agent = context.agent(self.batch.agent, self.batch.game)
         plan, browser = self.plan(context.inputs), await context.chromium.version()
-        async with EpisodeWriter(self.draft) as writer:
+        async with EpisodeWriter(self.draft, self.is_watched) as writer:
             twins = EpisodeTwins(context.chromium, plan)
             await play_episode(context.chromium, plan, agent, [writer], twins, self.allowance)
         return writer.summary(self.batch.agent, browser), context.files(plan.game.name)

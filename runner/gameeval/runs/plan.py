@@ -13,7 +13,8 @@ from gameeval.agents.settings import AgentSettings
 from gameeval.runs.run_agent import RunAgent
 from gameeval.runs.suite import Suite, SuiteGame, bundled_suites, find_suite
 from gameeval.store.records import AgentRecord, Batch
-from gameeval_games.catalogue import Game, list_games, load_game
+from gameeval_games.catalogue import Game, load_game
+from gameeval_games.catalogue import list_games as list_games
 from gameeval_games.files import beside, validate
 from gameeval_projections.errors import InputError
 from gameeval_projections.trace import Mode
@@ -38,6 +39,7 @@ class RunPlan:
     batches: list[Batch]
     seed: str | None
     mode: Mode
+    training: bool = False
 
     @property
     def tasks(self) -> list[tuple[str, str]]:
@@ -64,10 +66,12 @@ def plan_run(
     real_time: bool = False,
     settings: AgentSettings | None = None,
     needs_keys: bool = True,
+    out: str | os.PathLike[str] | None = None,
 ) -> RunPlan:
     """Plan a run. Raises `InputError` for all that can be known to be wrong before a browser starts.
 
-    Without `needs_keys`, as for a dry run, a model's missing key is only a warning.
+    Without `needs_keys`, as for a dry run, a model's missing key is only a warning. `out` is the run
+    folder, which a sandbox hides.
     """
     check_count("episodes", episodes)
     check_count("max_steps", max_steps)
@@ -79,7 +83,12 @@ def plan_run(
         entries = [(suite.games[0], _lone_game(target))]
     games = _by_name(game for _, game in entries)
     chosen = _run_agents(agents, suite, file, settings or AgentSettings())
-    run_agents = {name: agent.checked(games.values(), needs_keys) for name, agent in chosen.items()}
+    # A run with no folder of its own gets one in runs/.
+    secret = [Path(out).expanduser() if out else Path("runs"), *filter(None, [file])]
+    run_agents = {
+        name: agent.confined(games.values(), secret).checked(games.values(), needs_keys)
+        for name, agent in chosen.items()
+    }
     batches = [
         Batch(
             agent=agent,
@@ -165,6 +174,8 @@ def _run_agents(
             if entry.parser:
                 script, function = split_function(entry.parser)
                 own["parser"] = f"{beside(file.absolute(), script)}:{function}"
+            if entry.sandbox_paths:
+                own["sandbox_paths"] = [str(beside(file.absolute(), path)) for path in entry.sandbox_paths]
             settings = validate(AgentSettings, own | flags.model_dump(exclude_unset=True), file)
             name, spec = given, parse_agent(entry.agent).from_suite(file.absolute())
         else:

@@ -61,6 +61,15 @@ class ProgressDisplay:
         if result.error:
             self.warn(f"{_label(episode)}: {result.error}")
 
+    def served(self, episode: EpisodeRecord, done: int, planned: int | None) -> None:
+        """Tell of an episode that a remote player has finished."""
+        result, place = episode.result, done if planned is None else f"{done}/{planned}"
+        self._say(f"[{place}] {_label(episode)}: {result.status} in {result.steps} steps, {result.boundary}")
+        for line in filter(None, [result.error, *result.reasons[:3]]):
+            self._say(f"  {line}")
+        if done == planned:
+            self._say("Every episode has been played. Ctrl-C stops the server.")
+
     def warn(self, text: str) -> None:
         self._say(f"warning: {text}")
 

@@ -94,6 +94,8 @@ def _change(manifest: RunManifest, plan: RunPlan, extend: bool) -> str | None:
         return "its episodes' seeds were derived by another release"
     if manifest.mode != plan.mode:
         return f"its mode is {manifest.mode}"
+    if manifest.training != plan.training:
+        return f"it was made {'with' if manifest.training else 'without'} `gameeval serve --train`"
     if not extend and (change := _size_change(manifest, plan)):
         return f"{change}. {_EXTEND}"
     for game in manifest.games:

@@ -9,6 +9,7 @@ from gameeval._util.hashing import hash_files
 from gameeval.agents.kinds import AgentSpec
 from gameeval.agents.loading import imported_neighbours, split_function
 from gameeval.agents.player import AgentDescription, MissingKey
+from gameeval.agents.sandbox.spec import sandboxed
 from gameeval.agents.settings import AgentSettings
 from gameeval.store.records import AgentRecord
 from gameeval_games.catalogue import Game
@@ -31,6 +32,13 @@ class RunAgent:
     def agent(self) -> str:
         """The agent as `--agent` takes it."""
         return self.spec.text
+
+    def confined(self, games: Collection[Game], secret: Collection[Path]) -> Self:
+        """The agent in a sandbox that hides the games and these paths, if its settings ask for one."""
+        if not self.settings.sandbox:
+            return self
+        spec, warnings = sandboxed(self.spec, self.settings, games, secret)
+        return replace(self, spec=spec, description=AgentDescription(warnings=warnings))
 
     def checked(self, games: Collection[Game], needs_keys: bool) -> Self:
         """The agent with its description, once it has loaded for every game. Raises `InputError`."""

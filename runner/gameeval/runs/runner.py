@@ -5,13 +5,14 @@ import itertools
 import os
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gameeval._util.concurrency import for_each
 from gameeval.browser.fonts import font_changes
 from gameeval.engine.seeds import episode_seeds, new_run_seed
 from gameeval.results.exports import EXPORTS, export_files
+from gameeval.runs.board import Board
 from gameeval.runs.cost_cap import check_cost_cap, cost_of_episodes
 from gameeval.runs.faults import is_worth_retrying, record_lost_episode
 from gameeval.runs.jobs import MAX_ATTEMPTS, AuditJob, EpisodeJob
@@ -32,6 +33,7 @@ from gameeval.store.folder import (
     is_run_folder,
 )
 from gameeval.store.records import Batch, EpisodeRecord, RunManifest, TaskVetting
+from gameeval.store.revisions import with_files
 from gameeval_projections.errors import AccountError, GameevalError, InputError
 
 
@@ -49,9 +51,13 @@ class Runner:
     extend: bool = False
     # In US dollars, for the folder's whole life.
     cost_cap: float | None = None
+    # Where episodes are shown as they are played.
+    board: Board | None = None
 
     def __post_init__(self) -> None:
         check_cost_cap(self.cost_cap, self.plan)
+        if self.worker_config.ray and any(it.spec.is_sandboxed for it in self.plan.inputs.agents.values()):
+            raise InputError("--sandbox is made for this machine's folders, and cannot be used with --ray.")
         if self.extend and not (self.out and is_run_folder(Path(self.out).expanduser())):
             raise InputError(NOTHING_TO_EXTEND)
         # Why the run stopped early, if an account or the cap stopped it.
@@ -139,6 +145,9 @@ class Runner:
     async def _work(self) -> None:
         count = sum(1 for _ in self._missing())
         self.progress.begin(self._path, len(self._episodes) + count, len(self._episodes))
+        if board := self.board:
+            board.title, board.mode = self.plan.name, self.plan.mode
+            board.planned, board.stored = len(self._episodes) + count, len(self._episodes)
         for warning in self.plan.warnings:
             self.progress.warn(warning)
         if not count:
@@ -207,7 +216,7 @@ class Runner:
                 batch, number, seeds, vetting, self.plan.mode, self.screenshots, draft, self._allowance
             )
             try:
-                record, files = await self._pool.do(job, alone=is_last and losses > 0)
+                record, files = await self._do_episode(job, alone=is_last and losses > 0)
                 self._note_cost(record)
                 self._note_files(batch.game, files)
             except WorkerLost as error:
@@ -229,9 +238,19 @@ class Runner:
             await storing
             self._episodes[stored.key] = stored
         self.progress.finished(record)
+        if self.board:
+            self.board.stored += 1
         # At the cap, the other episodes under way are not cancelled: they have been paid for.
         if record.result.cause == "account" and not self._is_spent:
             raise AccountError(f"{batch.agent} cannot go on. {record.result.error}")
+
+    async def _do_episode(self, job: EpisodeJob, alone: bool) -> tuple[EpisodeRecord, dict[str, str]]:
+        if self.board is None:
+            return await self._pool.do(job, alone=alone)
+        with self.board.following(job.batch, job.episode, job.draft) as watched:
+            record, files = await self._pool.do(replace(job, is_watched=True), alone=alone)
+            watched.add(record.result)
+        return record, files
 
     @property
     def _allowance(self) -> float | None:
@@ -250,11 +269,5 @@ class Runner:
             self._update(spent=self.manifest.spent + cost)
 
     def _note_files(self, name: str, files: dict[str, str]) -> None:
-        game = self.manifest.game(name)
-        assert game
-        if changed := [path for path, digest in files.items() if game.files.get(path, digest) != digest]:
-            fault = f"The file {changed[0]} of {name} changed during the run"
-            raise InputError(f"{fault}. Put it back to resume.")
-        if files.keys() - game.files.keys():
-            game = game.model_copy(update={"files": dict(sorted((game.files | files).items()))})
-            self._update(games=[game if other.name == name else other for other in self.manifest.games])
+        if manifest := with_files(self.manifest, name, files):
+            self._save(manifest)

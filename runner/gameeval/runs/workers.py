@@ -45,12 +45,12 @@ class WorkerConfig:
         if (self.workers == 1 and is_safe) or not is_portable or sys.platform == "win32":
             pool = Pool(partial(ThisProcess, inputs), [workers])
         else:
-            pool = Pool(partial(ChildProcess, inputs), _shares(workers, self.processes or _cores()))
+            pool = Pool(partial(ChildProcess, inputs), _shares(workers, self.processes or count_cores()))
         async with pool:
             yield pool
 
 
-def _cores() -> int:
+def count_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

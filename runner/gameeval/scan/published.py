@@ -26,6 +26,7 @@ from gameeval_projections.errors import EnvError, GameError
 _TICK_MS = 1000 / TICKS_PER_SECOND
 _REQUEST_SECONDS = 3
 _PICTURES = 2
+_MOST_RETAKES = 3
 
 
 class PublishedDriver:
@@ -53,6 +54,8 @@ class PublishedDriver:
         self._loading: set[Request] = set()
         self._late: set[Request] = set()
         self._idle = asyncio.Event()
+        # Counts the starts and the ends of requests.
+        self._traffic = 0
 
     async def _start(self) -> None:
         if self._server:
@@ -147,11 +150,8 @@ class PublishedDriver:
             if request.resource_type in ("script", "document"):
                 self._state.add_gap(f"{request.url[:200]} was still loading.")
         is_drawn = self._is_stopped or all(await self.inspector.call_in_each_frame("pose"))
-        snapshot = await self.inspector.snapshot(with_tree=self._pictures < _PICTURES)
         # Later screens are seldom the same, and a picture costs as much as all the rest.
-        if is_drawn and self._pictures < _PICTURES:
-            picture = await self.inspector.connection.send("Page.captureScreenshot", optimizeForSpeed=True)
-            snapshot.screen = hash(picture["data"])
+        snapshot = await self._at_one_moment(with_picture=is_drawn and self._pictures < _PICTURES)
         self._pictures += 1
         if self._setup and self._setup.game.manifest.secrets:
             try:
@@ -159,6 +159,23 @@ class PublishedDriver:
             except ScriptError as error:
                 self._state.oracle_fault = str(error)
         return snapshot
+
+    async def _at_one_moment(self, with_picture: bool) -> Snapshot:
+        """The page's values and its picture. A real server may answer between the two, and change both."""
+        for _ in range(_MOST_RETAKES):
+            traffic = self._traffic
+            before = await self._picture() if with_picture and not self._server else None
+            snapshot = await self.inspector.snapshot(with_tree=self._pictures < _PICTURES)
+            after = await self._picture() if with_picture else None
+            snapshot.screen = after if self._server or after == before else None
+            if self._server or traffic == self._traffic:
+                break
+            await self._until_idle()
+        return snapshot
+
+    async def _picture(self) -> int:
+        picture = await self.inspector.connection.send("Page.captureScreenshot", optimizeForSpeed=True)
+        return hash(picture["data"])
 
     async def close(self) -> None:
         if hasattr(self, "_context"):
@@ -190,8 +207,10 @@ class PublishedDriver:
     def _asked(self, request: Request) -> None:
         if request.resource_type not in ("media", "eventsource", "websocket", "ping"):
             self._loading.add(request)
+            self._traffic += 1
 
     def _ended(self, request: Request) -> None:
+        self._traffic += 1
         self._loading.discard(request)
         self._late.discard(request)
         if not self._loading:

@@ -24,9 +24,9 @@ from gameeval.store.revisions import world_of
 from gameeval_games.catalogue import Game, load_game
 from gameeval_games.manifest import Task
 from gameeval_projections.audit.findings import Vetting
-from gameeval_projections.errors import GameError, InputError
+from gameeval_projections.errors import EnvError, GameError, InputError
 from gameeval_projections.messages import AgentStep
-from gameeval_projections.trace import EpisodeResult, Recorder, Seeds
+from gameeval_projections.trace import EpisodeResult, Recorder, Seeds, Separation
 
 _ABANDONED = "The episode was left unfinished."
 
@@ -48,6 +48,7 @@ class SessionCore:
         real_time: bool = False,
         out: str | os.PathLike[str] | None = None,
         audit: bool = True,
+        separation: Separation = "in-process",
     ) -> None:
         check_count("max_steps", max_steps, 1)
         self.game = load_game(game)
@@ -59,7 +60,9 @@ class SessionCore:
         self.next_episode = 0
         self.chromium = Chromium()
         self._max_steps, self._real_time, self._audit = max_steps, real_time, audit
-        self._vetting: Vetting | None = None
+        self._separation = separation
+        # The audit of the task's policy, which sessions of one task may share.
+        self.vetting: Vetting | None = None
         self._clear()
 
     def without_episode(self) -> "SessionCore":
@@ -71,7 +74,7 @@ class SessionCore:
     def change_task(self, game: Game, task: Task, max_steps: int) -> None:
         """Play another task from the next `begin` on."""
         if (game.name, task.id) != (self.game.name, self.task.id):
-            self._vetting = None
+            self.vetting = None
         self.game, self.task, self._max_steps = game, task, max_steps
 
     def _clear(self) -> None:
@@ -95,6 +98,11 @@ class SessionCore:
     def is_playing(self) -> bool:
         return self._episode is not None and self._episode.result is None
 
+    @property
+    def has_failed(self) -> bool:
+        """Whether the game or the browser has failed, before the episode or during it."""
+        return not self.is_playing and (self.result is None or self.result.status == "env_error")
+
     async def turn(self, work: Callable[[], Awaitable[Result]]) -> Result:
         """Do `work` as one turn. Turns never overlap, and a caller that gives up waiting stops none.
 
@@ -112,6 +120,11 @@ class SessionCore:
 
         return await asyncio.shield(take())
 
+    async def audit(self) -> None:
+        """Audit the task's policy, if that is wanted and has not been done."""
+        if self._audit and self.vetting is None:
+            self.vetting = await audit_policy(self.chromium, self.game, self.task)
+
     async def begin(self, seed: str | int | None = None, number: int | None = None) -> AgentStep:
         check_count("episode", number, 0)
         await self.end()
@@ -119,8 +132,7 @@ class SessionCore:
             self.seed, self.next_episode = seed, 0
         number = self.next_episode if number is None else number
         self._episode, self._computer, self.next_episode = None, None, number + 1
-        if self._audit and self._vetting is None:
-            self._vetting = await audit_policy(self.chromium, self.game, self.task)
+        await self.audit()
         seeds = episode_seeds(self.seed, self.game.name, self.task.id, number)
         plan = EpisodePlan(
             self.game,
@@ -129,9 +141,10 @@ class SessionCore:
             episode=number,
             max_steps=self._max_steps,
             mode="real-time" if self._real_time else "paused",
-            vetting=self._vetting,
+            vetting=self.vetting,
             repeated_level=await self._has_played(seeds),
             run_seed=str(self.seed),
+            separation=self._separation,
         )
         recorders: list[Recorder] = [self.model_log]
         if self.recording:
@@ -175,6 +188,11 @@ class SessionCore:
             self.model_log.late = []
             if self.recording and self.result:
                 await asyncio.to_thread(self.recording.amend, late, self.result)
+
+    async def abort(self, error: EnvError) -> None:
+        """End the episode with no score, because a service of the caller's has failed."""
+        if self._episode:
+            await self._episode.finish("env_error", error)
 
     async def end(self) -> None:
         """End the episode. One that is left counts as truncated, so that nobody gains by leaving it."""

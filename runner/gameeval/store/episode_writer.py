@@ -17,6 +17,7 @@ from gameeval_projections.errors import EnvError
 from gameeval_projections.trace import EpisodeHeader, EpisodeResult, StreamRecord, TraceRecord
 
 _FLUSH_SECONDS = 1.0
+_WATCHED_FLUSH_SECONDS = 0.1
 
 
 class EpisodeWriter:
@@ -25,8 +26,9 @@ class EpisodeWriter:
     Leaving its block writes the rest, or raises `EnvError`. `summary` then gives its episode.json.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, is_watched: bool = False) -> None:
         self._folder = folder
+        self._flush_seconds = _WATCHED_FLUSH_SECONDS if is_watched else _FLUSH_SECONDS
         self._lines: dict[str, list[str]] = {HOST_FILE: [], AGENT_FILE: []}
         self._frames: dict[str, bytes] = {}
         self._known_frames: set[str] = set()
@@ -45,6 +47,8 @@ class EpisodeWriter:
             await self._writing
 
     def add(self, record: TraceRecord) -> None:
+        if self._closing.is_set():
+            return
         file = AGENT_FILE if isinstance(record, StreamRecord) else HOST_FILE
         self._lines[file].append(record.model_dump_json())
         if isinstance(record, EpisodeHeader):
@@ -71,8 +75,10 @@ class EpisodeWriter:
         begun = last = False
         while not last:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._closing.wait(), _FLUSH_SECONDS)
+                await asyncio.wait_for(self._closing.wait(), self._flush_seconds)
             last = self._closing.is_set()
+            if begun and not (self._frames or any(self._lines.values())):
+                continue
             frames, self._frames = self._frames, {}
             batch, self._lines = self._lines, {name: [] for name in self._lines}
             await asyncio.to_thread(self._write_frames, frames)

@@ -93,6 +93,8 @@ class RunManifest(Record):
     vettings: list[TaskVetting] = []
     # US dollars, with those of episodes that were played again.
     spent: float = 0
+    # Whether `gameeval serve --train` made it.
+    training: bool = False
 
     @property
     def planned(self) -> int:

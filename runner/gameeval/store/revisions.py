@@ -4,8 +4,9 @@ from urllib.parse import urlsplit
 
 from gameeval._util.hashing import hash_file, hash_files, hash_json
 from gameeval.browser.serve.folder import Folder
-from gameeval.store.records import GameRecord
+from gameeval.store.records import GameRecord, RunManifest
 from gameeval_games.catalogue import Game
+from gameeval_projections.errors import InputError
 from gameeval_projections.models import Settings
 from gameeval_projections.trace import Seeds
 
@@ -29,6 +30,22 @@ def describe_game(game: Game) -> GameRecord:
         policy_hash=_hash_settings(game.policy),
         files=hash_files(game.root, filter(None, pages)),
     )
+
+
+def with_files(manifest: RunManifest, name: str, files: dict[str, str]) -> RunManifest | None:
+    """The manifest with these hashes of a game's files, or None if it has them all.
+
+    Raises `InputError` if it has another hash for one.
+    """
+    game = manifest.game(name)
+    assert game
+    if changed := [path for path, digest in files.items() if game.files.get(path, digest) != digest]:
+        raise InputError(f"The file {changed[0]} of {name} changed during the run. Put it back to resume.")
+    if not files.keys() - game.files.keys():
+        return None
+    game = game.model_copy(update={"files": dict(sorted((game.files | files).items()))})
+    games = [game if other.name == name else other for other in manifest.games]
+    return manifest.model_copy(update={"games": games})
 
 
 def game_change(recorded: GameRecord, game: Game) -> str | None:

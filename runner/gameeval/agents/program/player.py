@@ -20,8 +20,12 @@ _SUPERVISOR = [sys.executable, "-I", "-S", str(Path(__file__).with_name("supervi
 
 
 class ProgramPlayer(Player):
-    def __init__(self, arguments: list[str], timeout: float) -> None:
-        self._arguments, self._timeout = arguments, timeout
+    """A program's player. With no `environment`, the program gets this process's."""
+
+    def __init__(
+        self, arguments: list[str], timeout: float, environment: dict[str, str] | None = None
+    ) -> None:
+        self._arguments, self._timeout, self._environment = arguments, timeout, environment
         self._output = ProgramOutput()
         self._process: asyncio.SubprocessTransport | None = None
         self._lifeline: int | None = None
@@ -37,6 +41,7 @@ class ProgramPlayer(Player):
                 *self._arguments,
                 pass_fds=[supervisors_end],
                 start_new_session=True,
+                env=self._environment,
             )
         except OSError as error:
             raise EnvError(f"The agent could not be started: {error}.") from None
@@ -57,10 +62,12 @@ class ProgramPlayer(Player):
             raise too_slow(self._timeout, "A program must flush each line that it writes.") from None
         if line is None:
             await self._wait_for_exit()
-            code = self._process.get_returncode()
-            how = "closed its output" if code is None else f"exited with code {code}"
-            raise AgentError(f"The agent {how} without answering.{self._output.stderr_ending}")
+            raise self._exit_error(self._process.get_returncode())
         return line
+
+    def _exit_error(self, code: int | None) -> AgentError | EnvError:
+        how = "closed its output" if code is None else f"exited with code {code}"
+        return AgentError(f"The agent {how} without answering.{self._output.stderr_ending}")
 
     async def end(self, last: AgentStep, end: AgentEnd) -> None:
         if last is not self._last_sent:

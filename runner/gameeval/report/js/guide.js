@@ -1,5 +1,5 @@
 import { el } from "./dom.js";
-import { VERDICTS, verdictBadge } from "./labels.js";
+import { SEPARATIONS, VERDICTS, verdictBadge } from "./labels.js";
 
 const METHODS = {
   Scored: "Won, lost, out of budget, or ended by the agent's own error, which counts as a loss.",
@@ -17,7 +17,7 @@ const METHODS = {
 export function guide() {
   const entry = (term, text) => [el("dt", null, term), el("dd", null, text)];
   const verdicts = Object.entries(VERDICTS).map(([verdict, text]) => entry(verdictBadge(verdict), text));
-  const methods = Object.entries(METHODS).map(([term, text]) => entry(term, text));
+  const methods = Object.entries({ ...METHODS, ...SEPARATIONS }).map(([term, text]) => entry(term, text));
   const terms = el("div.card.run", null, el("dl", null, verdicts.reverse(), methods));
   return el("details.guide", null, el("summary", null, "What the verdicts and figures mean"), terms);
 }

@@ -14,6 +14,13 @@ export const REACHES = {
   model: "all that the model was sent",
 };
 
+export const SEPARATIONS = {
+  "in-process": "It ran in gameeval's own process, where it could have read the hidden state.",
+  "same-user": "It ran as a program of the same user, who can read the run folder and the game's files.",
+  sandbox: "It ran in a sandbox, with no sight of the run folder, the game's files or other processes.",
+  remote: "It played through a network service, which sends only what the gate makes.",
+};
+
 export const STATUSES = {
   success: "won",
   failure: "lost",
@@ -58,7 +65,7 @@ export function assignColours(standings) {
   }
 }
 
-/** The one way to name an agent, so that an assisted or real-time result is marked wherever it appears. */
+/** The one way to name an agent, so that how it played is marked wherever it appears. */
 export function agentLabel(row) {
   return el(
     "span.agent",
@@ -66,5 +73,7 @@ export function agentLabel(row) {
     el("span.agent-name", { title: row.agent }, row.agent),
     row.assisted && el("span.tag", { "data-tag": "assisted", title: VERDICTS.assisted }, "assisted"),
     row.mode === "real-time" && el("span.tag", { title: "The game ran on while it thought." }, "real-time"),
+    row.mode === "live" && el("span.tag", { title: "It saw every frame, and had no step budget." }, "live"),
+    row.training && el("span.tag", { title: "It was dealt as many levels as it asked for." }, "training"),
   );
 }

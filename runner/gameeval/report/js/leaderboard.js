@@ -1,6 +1,6 @@
 import { cell, el, headRow, section } from "./dom.js";
 import { count, percent, spending } from "./format.js";
-import { agentLabel, verdictBadges } from "./labels.js";
+import { agentLabel, SEPARATIONS, verdictBadges } from "./labels.js";
 import { figure, METRICS, meter, openRange, rangeNote } from "./meter.js";
 
 export function leaderboard({ standings }, showEpisodes) {
@@ -9,6 +9,8 @@ export function leaderboard({ standings }, showEpisodes) {
   );
   const titles = metrics.map((name) => METRICS[name].title);
   const headings = ["Agent", "Success", ...titles, "Planned", "Scored", "Errored", "Boundary"];
+  const isSeparated = standings.some((row) => row.separation);
+  if (isSeparated) headings.push("Separation");
   const bodies = [...new Set(standings.map(divisionOf))].map((division) =>
     el(
       "tbody",
@@ -16,7 +18,7 @@ export function leaderboard({ standings }, showEpisodes) {
       el("tr.division", null, el("th", { colspan: headings.length, scope: "rowgroup" }, division)),
       standings
         .filter((row) => divisionOf(row) === division)
-        .map((row) => standing(row, metrics, showEpisodes)),
+        .map((row) => standing(row, metrics, isSeparated, showEpisodes)),
     ),
   );
   const hint = "With 95% intervals. The normalised score is 0 for the random agent and 1 for the solver.";
@@ -30,10 +32,11 @@ export function leaderboard({ standings }, showEpisodes) {
 
 function divisionOf(row) {
   const division = row.assisted ? "Assisted: given more than the screen" : "Vision only";
-  return row.mode === "real-time" ? `${division}, in real time` : division;
+  const clock = { "real-time": "in real time", live: "live" }[row.mode];
+  return [division, clock, row.training && "in training"].filter(Boolean).join(", ");
 }
 
-function standing(row, metrics, showEpisodes) {
+function standing(row, metrics, isSeparated, showEpisodes) {
   const facts = [
     count(row.games.length, "game"),
     row.unplayed && `${row.unplayed} not played`,
@@ -55,5 +58,7 @@ function standing(row, metrics, showEpisodes) {
     cell("Scored", String(row.scored)),
     cell("Errored", el(row.errored ? "b.warned" : "span", null, String(row.errored))),
     cell("Boundary", el("div.badges", null, verdictBadges(row))),
+    isSeparated &&
+      cell("Separation", el("span.status", { title: SEPARATIONS[row.separation] }, row.separation ?? "–")),
   );
 }

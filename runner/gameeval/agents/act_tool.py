@@ -1,17 +1,19 @@
-"""The tool `act`: its schema, and the action that its arguments stand for."""
+"""The one tool `act` of MCP and Inspect: its schema, and the action that its arguments stand for."""
 
 import re
 import string
 from collections.abc import Sequence
 from typing import Any
 
-from mcp import types
-
 from gameeval._util.grouping import grouped
+from gameeval.agents.refusal_reasons import refusal_reason
 from gameeval.agents.tool_schema import ActionTool, action_tools, describe_actions
+from gameeval.engine.answers import as_given
+from gameeval.engine.view import AgentView
 from gameeval_projections.actions import ACTION_MODELS
 from gameeval_projections.keys import find_key
 from gameeval_projections.messages import AgentStart
+from gameeval_projections.models import Json
 
 _FIELDS = {
     kind: {spelling for name, field in model.model_fields.items() for spelling in (name, field.alias)}
@@ -24,7 +26,7 @@ _DESCRIPTION = "Play one action, and get the next screenshot. A field that its t
 _SEVERAL_TASKS = "Each episode takes only the actions, controls and keys that its opening message lists."
 
 
-def act_tool(starts: Sequence[AgentStart]) -> types.Tool:
+def act_tool(starts: Sequence[AgentStart]) -> ActionTool:
     """One tool for the tasks with these opening messages. Many clients list the tools only once."""
     start = _covering(starts)
     actions = action_tools(start)
@@ -32,7 +34,21 @@ def act_tool(starts: Sequence[AgentStart]) -> types.Tool:
         for action in actions:
             action.schema["properties"]["ticks"]["default"] = "the opening message's stepTicks"
     lines = [_DESCRIPTION, describe_actions(actions), *([_SEVERAL_TASKS] if len(starts) > 1 else [])]
-    return types.Tool(name="act", description="\n".join(lines), input_schema=_flat_schema(actions, start))
+    return ActionTool("act", "\n".join(lines), _flat_schema(actions, start))
+
+
+async def play_call(view: AgentView, source: str, arguments: dict[str, Any]) -> dict[str, Json]:
+    """Play a call of `act`, and give what the caller must know beside the gate's message.
+
+    A call that is not played as it was given is recorded under the label `source`.
+    """
+    action, ignored = read_action(arguments)
+    if action.keys() != arguments.keys():
+        view.receive(source, as_given(arguments))
+    step = await view.step(action)
+    if step.receipt and not step.receipt.accepted:
+        return {"refused": refusal_reason(action, step.errors[0], view.start)}
+    return {"ignored": ignored} if ignored else {}
 
 
 def read_action(arguments: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:

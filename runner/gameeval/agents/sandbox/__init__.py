@@ -1,0 +1,1 @@
+"""Agents that run in bubblewrap, out of sight of the run folder, the games and other processes."""

@@ -1,0 +1,1 @@
+"""Thin adapters to other tools, each of which is an extra."""
