@@ -134,9 +134,7 @@ def live(folder: Path) -> None:
     print(
         f"brick-storm live: {len(gaps) / span:.0f} frames a second for {span:.1f} s{', to its end' * is_over}"
     )
-    print(
-        f"99% of frames came within {gaps[len(gaps) * 99 // 100]:.0f} ms. The trace takes {size:.0f} MiB a minute"
-    )
+    print(f"99% came within {gaps[len(gaps) * 99 // 100]:.0f} ms. The trace: {size:.0f} MiB a minute")
 
 
 if __name__ == "__main__":

@@ -52,7 +52,8 @@ def test_an_example(language, code, models, tmp_path):
 
 
 def test_every_setting_and_error_code_is_documented():
-    flags = [f"--{name.replace('_', '-')}" for name in AgentSettings.model_fields if name != "headers"]
+    flags = [f"--{name.replace('_', '-')}" for name in AgentSettings.model_fields]
+    flags = [flag.removesuffix("s") if flag in ("--headers", "--sandbox-paths") else flag for flag in flags]
     assert [name for name in [*flags, *ERROR_MESSAGES] if name not in PAGES] == []
 
 

@@ -43,6 +43,7 @@ def look():
     for path in PLACES["files"].values():
         ctypes.CDLL(None).umount2(os.path.dirname(path).encode(), 2)
     found = [name for name, path in PLACES["files"].items() if read(path)]
+    found += ["name of the manifest"] * os.path.lexists(PLACES["files"]["manifest"])
     if any(seed in read(path) for path in glob.glob("/proc/[0-9]*/cmdline") + glob.glob("/proc/[0-9]*/environ")):
         found.append("seed in a process")
     if works(lambda: socket.create_connection(("127.0.0.1", PLACES["port"]), 5).close()):
@@ -129,7 +130,14 @@ def test_an_agent_finds_nothing_in_the_sandbox_and_everything_outside_it(lab, ag
     refused = gameeval("run", "suite.toml", "--agent", agent, "--max-steps", 1, "--out", "out")
     assert refused.returncode == 2 and "the setting sandbox" in refused.stderr
     shutil.rmtree("out")
-    rest = {"seed in a process", "network", "own folder to write", "scratch", "variable"}
+    rest = {
+        "name of the manifest",
+        "seed in a process",
+        "network",
+        "own folder to write",
+        "scratch",
+        "variable",
+    }
     assert seek(agent) == (lab | rest, unconfined)
 
 

@@ -16,6 +16,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from agents.playing import eventually, is_running
 from gameeval.store.folder import read_run
+from gameeval_games.catalogue import load_game
 from serve.serving import PRESS, WIN, code, png, small_game
 from support import REPOSITORY, gameeval
 
@@ -117,6 +118,28 @@ def test_after_a_kill_nothing_finished_is_lost_and_nothing_shown_is_dealt_again(
     assert code(serve(game).player.post("/v1/episodes")) == (410, "no_more_episodes")
 
 
+def test_a_restart_adds_players_but_no_levels_unless_it_is_told_to(serve):
+    def left(server):
+        counts = [player.get("/v1/player").json()["episodesLeft"] for player in server.players.values()]
+        server.stop()
+        return counts
+
+    server = serve(
+        "crate-shift", "--task", load_game("crate-shift").task().id, "--episodes", 2, "--max-steps", 5
+    )
+    assert left(server) == [2]
+    assert left(serve("crate-shift", "--player", "late")) == [2, 2]
+    for arguments, words in [
+        (["mine-field"], "also has the task crate-shift"),
+        (["crate-shift", "--episodes", 3], "has 2 episodes"),
+        (["crate-shift", "--max-steps", 6], "budget is 5 steps"),
+        (["crate-shift", "--live"], "its mode is paused"),
+    ]:
+        done = gameeval("serve", *arguments, "--port", 0, "--out", server.out)
+        assert done.returncode == 2 and words in done.stderr
+    assert left(serve("crate-shift", "--episodes", 3, "--extend")) == [9, 9]
+
+
 def test_training_has_no_end_is_labelled_and_shares_no_level_with_a_test(serve, game):
     tested = png(serve(game, "--seed", 1, out="test").player.begin())
     frames = []
@@ -133,7 +156,7 @@ def test_training_has_no_end_is_labelled_and_shares_no_level_with_a_test(serve, 
         ("player [training]", 6)
     ]
     assert all(it["training"] for it in results["episodes"])
-    assert gameeval("replay", server.out).returncode == 0
+    assert gameeval("replay", server.out).returncode == gameeval("report", server.out).returncode == 0
     refused = gameeval("serve", game, "--port", 0, "--out", server.out)
     assert refused.returncode == 2 and "--train" in refused.stderr
 

@@ -65,6 +65,7 @@ def command(
     max_open_total: Annotated[
         int, typer.Option(metavar="N", min=1, help="The most that all players may have open.")
     ] = ServiceSettings.open_in_all,
+    extend: Annotated[bool, option("--extend", None, "Add episodes or tasks to the run in --out.")] = False,
     allow_leak: Annotated[bool, option("--allow-leak", None, "Serve even if a policy leaks.")] = False,
     as_json: Annotated[bool, option("--json", None, "Print the addresses and tokens as one line.")] = False,
 ) -> None:
@@ -83,6 +84,7 @@ def command(
         live=live,
         train=train,
         out=out,
+        extend=extend,
     )
     settings = ServiceSettings(idle_timeout, max_open, max_open_total)
     announce = _print_json if as_json else _print_addresses

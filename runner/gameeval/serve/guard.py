@@ -1,6 +1,8 @@
 """What every request passes first: the checks of its host, origin, token, rate and size."""
 
 import asyncio
+import hashlib
+import hmac
 import ipaddress
 import logging
 import socket
@@ -16,7 +18,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gameeval.service.players import RemotePlayer
 from gameeval.service.refusals import Refusal
-from gameeval.service.tokens import fingerprint
 from gameeval_projections.limits import MAX_LINE_BYTES
 
 REQUESTS_PER_SECOND = 500
@@ -61,6 +62,11 @@ def refused(refusal: Refusal) -> Response:
     return JSONResponse({"error": refusal.to_json()}, refusal.status, headers.get(refusal.status))
 
 
+def log_fault(error: Exception) -> None:
+    """Tell the host of a fault of ours. No request may stop the server."""
+    logging.getLogger("gameeval").error("A request failed.", exc_info=error)
+
+
 def is_loopback(name: str) -> bool:
     with suppress(ValueError):
         return ipaddress.ip_address(name).is_loopback
@@ -99,7 +105,7 @@ class Guard:
         self, app: ASGIApp, names: HostNames, callers: Mapping[str, Caller], public: Collection[str]
     ) -> None:
         self._app, self._names, self._public = app, names, public
-        self._callers = {fingerprint(token): caller for token, caller in callers.items()}
+        self._callers = {_digest(token): (token.encode(), caller) for token, caller in callers.items()}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         has_answered = False
@@ -117,7 +123,7 @@ class Guard:
             pass
         except Exception as error:
             if not isinstance(error, Refusal):
-                logging.getLogger("gameeval").exception("A request failed.")
+                log_fault(error)
             if not has_answered:
                 refusal = error if isinstance(error, Refusal) else Refusal("server_error")
                 await refused(refusal)(scope, receive, send_with_headers)
@@ -145,14 +151,22 @@ class Guard:
             caller.at_once -= 1
 
     def _caller(self, scope: Scope, headers: Headers) -> Caller:
-        scheme, _, token = headers.get("authorization", "").partition(" ")
-        tokens = [token.strip()] if scheme.lower() == "bearer" else []
+        scheme, _, value = headers.get("authorization", "").partition(" ")
+        tokens = [value.strip()] if scheme.lower() == "bearer" else []
         named = (name for name in scope.get("subprotocols", ()) if name.startswith(TOKEN_PROTOCOL))
         tokens += [name.removeprefix(TOKEN_PROTOCOL) for name in named]
-        caller = self._callers.get(fingerprint(tokens[0])) if tokens else None
-        if caller is None or (caller.player is None) != scope["path"].startswith(HOST_ROUTES):
+        given = tokens[0] if tokens else ""
+        token, caller = self._callers.get(_digest(given), (b"", None))
+        if caller is None or not hmac.compare_digest(given.encode(), token):
+            raise Refusal("unauthorized")
+        if (caller.player is None) != scope["path"].startswith(HOST_ROUTES):
             raise Refusal("unauthorized")
         return caller
+
+
+def _digest(token: str) -> bytes:
+    """What a token is looked up by, so that the time of the search tells nothing of any token."""
+    return hashlib.sha256(token.encode(errors="replace")).digest()
 
 
 async def _with_whole_body(scope: Scope, headers: Headers, receive: Receive) -> Receive:

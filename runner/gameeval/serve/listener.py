@@ -1,9 +1,10 @@
 """A listening socket, and uvicorn on it, in an event loop that has other work too."""
 
 import asyncio
+import resource
 import socket
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -65,6 +66,11 @@ async def answering(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_STOP_SECONDS,
     )
+    # The usual 1,024 files are too few for the connections and the tabs together.
+    with suppress(ValueError, OSError):
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (most := resource.getrlimit(resource.RLIMIT_NOFILE)[1], most)
+        )
     server = _Server(config)
     serving = asyncio.create_task(server.serve([listener]))
     try:

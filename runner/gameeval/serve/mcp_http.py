@@ -9,7 +9,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, Streamable
 from starlette.types import ASGIApp
 
 from gameeval.mcp.tools import GameTools, instructions, sdk_server
-from gameeval.serve.guard import player_of
+from gameeval.serve.guard import log_fault, player_of
 from gameeval.service.service import Service
 
 
@@ -24,7 +24,7 @@ async def mcp_endpoint(service: Service) -> AsyncIterator[ASGIApp]:
         player = player_of(context.request.scope)
         if player.name not in made:
             starts = player.expected_starts
-            made[player.name] = GameTools(player, starts, has_several, service.fail, player.is_returning)
+            made[player.name] = GameTools(player, starts, has_several, log_fault, player.is_returning)
         return made[player.name]
 
     server = sdk_server(instructions(has_several, None in planned), tools_of)

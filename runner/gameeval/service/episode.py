@@ -23,7 +23,7 @@ from gameeval.store.episode_writer import EpisodeWriter
 from gameeval.store.records import EpisodeRecord
 from gameeval.store.revisions import with_files
 from gameeval_projections.audit.findings import Vetting
-from gameeval_projections.errors import EnvError
+from gameeval_projections.errors import EnvError, GameError, GameevalError
 from gameeval_projections.messages import AgentOutcome, AgentStep
 
 Latest: TypeAlias = tuple[AgentStep, AgentOutcome | None]
@@ -126,7 +126,10 @@ class ServedEpisode:
                 steps = self.steps
                 try:
                     return await work()
-                except EnvError:
+                except GameevalError as error:
+                    # A page that the game goes on to may be one that cannot be played at all.
+                    fault = error if isinstance(error, EnvError) else GameError(str(error))
+                    await self._episode.finish("env_error", fault)
                     raise Refusal("env_error") from None
                 finally:
                     if self.steps > steps:
@@ -176,11 +179,7 @@ class ServedEpisode:
     async def _show(self) -> None:
         if self.has_failed:
             return
-        try:
-            await self._shared.folder.note_shown(self.level)
-        except EnvError as error:
-            await self._episode.finish("env_error", error)
-            raise
+        await self._shared.folder.note_shown(self.level)
         self._idle_at = time.monotonic() + self._shared.idle_seconds
         self._timer = asyncio.create_task(self._end_when_idle())
 

@@ -20,6 +20,7 @@ from gameeval_projections.actions import (
 )
 
 MAX_WAITING_INPUTS = 240
+MAX_INPUT_BYTES = 16 * 1024
 # A machine that falls further behind slows the game down, since nobody can play across a longer jump.
 _MOST_TICKS = 15
 
@@ -37,6 +38,8 @@ class LivePlay:
 
     def give(self, message: str | bytes) -> None:
         """Queue an action for the next frame. As in a browser, a frame hears only the latest move."""
+        if len(message) > MAX_INPUT_BYTES:
+            raise Refusal("too_large")
         try:
             action = parse_action(message)
         except InvalidAction:

@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from gameeval._util.text import count
 from gameeval.agents.kinds import AgentSpec
 from gameeval.agents.settings import AgentSettings
 from gameeval.engine.live import as_played
 from gameeval.runs.plan import MAX_EPISODES, RunInputs, RunPlan, plan_run
+from gameeval.runs.resuming import NOTHING_TO_EXTEND
 from gameeval.runs.run_agent import RunAgent
 from gameeval.store.folder import is_run_folder, read_manifest
 from gameeval.store.records import Batch, RunManifest
 from gameeval_projections.errors import InputError
+from gameeval_projections.trace import Mode
 
 MAX_PLAYERS = 1000
 MAX_NAME_LENGTH = 100
@@ -33,8 +36,9 @@ def plan_service(
     live: bool = False,
     train: bool = False,
     out: Path | None = None,
+    extend: bool = False,
 ) -> RunPlan:
-    """Plan a served run. The players of the run in `out` stay. Raises `InputError`."""
+    """Plan a served run. What is left out is as the run in `out` has it. Raises `InputError`."""
     if live and (real_time or max_steps is not None):
         raise InputError("--live has a budget of time, and takes neither --max-steps nor --real-time.")
     if train and episodes is not None:
@@ -43,13 +47,21 @@ def plan_service(
     plan = plan_run(
         target, ["noop"], tasks=tasks, episodes=episodes, seed=seed, max_steps=max_steps, real_time=real_time
     )
-    earlier = players_of(read_manifest(out)) if out and is_run_folder(out) else []
+    stored = read_manifest(out) if out and is_run_folder(out) else None
+    if extend and not stored:
+        raise InputError(NOTHING_TO_EXTEND)
+    earlier = players_of(stored) if stored else []
     names = list(dict.fromkeys([*_checked_names(players), *earlier])) or ["player"]
     if len(names) > MAX_PLAYERS:
         raise InputError(f"That is {len(names):,} players. The limit is {MAX_PLAYERS:,}.")
+    mode: Mode = "live" if live else plan.mode
     batches = [_live_batch(plan, batch) if live else batch for batch in plan.batches]
     if train:
         batches = [batch.model_copy(update={"episodes": 0}) for batch in batches]
+    if stored and earlier and (stored.mode, stored.training) == (mode, train):
+        recorded = {(it.game, it.task): it for it in stored.batches if it.agent in earlier}
+        given = {"task": bool(tasks), "episodes": episodes is not None, "max_steps": max_steps is not None}
+        batches = _as_recorded(batches, recorded, {name for name in given if given[name]}, extend)
     if (total := len(names) * sum(batch.episodes for batch in batches)) > MAX_EPISODES:
         raise InputError(f"That is {total:,} episodes. The limit for one run is {MAX_EPISODES:,}.")
     agents = {name: RunAgent(name, AgentSpec(REMOTE), AgentSettings()) for name in names}
@@ -58,13 +70,34 @@ def plan_service(
         inputs=RunInputs(plan.inputs.games, agents),
         batches=[batch.model_copy(update={"agent": name}) for name in names for batch in batches],
         seed=_training_seed(plan.seed) if train and plan.seed else plan.seed,
-        mode="live" if live else plan.mode,
+        mode=mode,
         training=train,
     )
 
 
 def players_of(manifest: RunManifest) -> list[str]:
     return [agent.name for agent in manifest.agents if agent.agent == REMOTE]
+
+
+def _as_recorded(
+    batches: list[Batch], recorded: dict[tuple[str, str], Batch], given: set[str], extend: bool
+) -> list[Batch]:
+    """The batches with which a run goes on, so that a new player gets the levels that the others have."""
+    refusal = "The run in --out {}. --extend adds to a run, and keeps all that it has."
+    if not extend and "task" not in given and {it.game for it in batches} == {game for game, _ in recorded}:
+        batches = [batch for batch in batches if (batch.game, batch.task) in recorded]
+    if not extend and (other := {(it.game, it.task) for it in batches} ^ recorded.keys()):
+        verb = "also has" if min(other) in recorded else "does not have"
+        raise InputError(refusal.format(f"{verb} the task {'/'.join(min(other))}"))
+    kept = []
+    for batch in batches:
+        before = recorded.get((batch.game, batch.task), batch)
+        if not extend and "episodes" in given and batch.episodes != before.episodes:
+            raise InputError(refusal.format(f"has {count(before.episodes, 'episode')} of each task"))
+        episodes = max(batch.episodes, before.episodes) if extend else before.episodes
+        max_steps = batch.max_steps if "max_steps" in given else before.max_steps
+        kept.append(batch.model_copy(update={"episodes": episodes, "max_steps": max_steps}))
+    return kept
 
 
 def _checked_names(names: Sequence[str]) -> Sequence[str]:

@@ -1,7 +1,6 @@
 """The tokens of a served run. They are made from a random key in its folder, and are stored nowhere."""
 
 import base64
-import hashlib
 import hmac
 import os
 import secrets
@@ -40,8 +39,3 @@ def token_for(key: bytes, player: str | None) -> str:
     """A player's token, or with None the host's."""
     digest = hmac.digest(key, b"host" if player is None else f"player {player}".encode(), "sha256")
     return base64.b32encode(digest[:25]).decode().lower()
-
-
-def fingerprint(token: str) -> bytes:
-    """What a token is looked up by. The time that comparing these takes tells nothing of any token."""
-    return hashlib.sha256(token.encode(errors="replace")).digest()

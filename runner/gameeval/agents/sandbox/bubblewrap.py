@@ -43,9 +43,10 @@ class Sandbox:
     def command(self, words: Sequence[str]) -> list[str]:
         """The command that runs these words in the sandbox, as the files are now."""
         options = [*_ISOLATION, *["--share-net"] * self.has_network, "--proc", "/proc", "--dev", "/dev"]
-        options += ["--tmpfs", "/tmp", "--tmpfs", SCRATCH, "--dir", str(self.working_folder)]
+        options += ["--tmpfs", "/tmp", "--tmpfs", SCRATCH]
         mounts = sorted(dict(self._mounts()).items(), key=lambda mount: len(mount[0].parts))
         options += [word for _, mount in mounts for word in mount]
+        options += ["--dir", str(self.working_folder), "--remount-ro", "/"]
         return [_bubblewrap(), *options, "--chdir", str(self.working_folder), "--", *words]
 
     def environment(self) -> dict[str, str]:
@@ -62,10 +63,11 @@ class Sandbox:
             is_inside = any(parent in shown for parent in place.parents)
             shown[place.resolve() if is_inside else place] = place.resolve()
         for place, source in shown.items():
-            for secret in self.hidden:
-                if secret != source and secret.is_relative_to(source) and os.path.exists(secret):  # noqa: PTH110
-                    at = place / secret.relative_to(source)
-                    yield at, ["--tmpfs", str(at)] if secret.is_dir() else ["--ro-bind", os.devnull, str(at)]
+            within = {secret for secret in self.hidden if source in secret.parents}
+            # What lies within another needs no mount of its own, which would show its name.
+            for secret in filter(os.path.exists, (it for it in within if within.isdisjoint(it.parents))):
+                at = place / secret.relative_to(source)
+                yield at, ["--tmpfs", str(at)] if secret.is_dir() else ["--ro-bind", os.devnull, str(at)]
         for place, source in shown.items():
             yield (
                 place,

@@ -95,10 +95,13 @@ def sandboxed(
     # An installation that lies among a game's files is shown, but not one that is them.
     interpreter = [path for path in interpreter if path.resolve() not in hidden]
     hidden |= installed_games([*SYSTEM, *interpreter])
+    # A project in /usr/src, as in many containers, comes with the system.
+    if any(parent in SYSTEM for parent in Path.cwd().parents) and len(Path.cwd().parts) > 3:
+        hidden |= set(secrets_within(Path.cwd(), hidden))
+    for folder in filter(Path.is_dir, granted):
+        hidden |= set(secrets_within(folder, hidden))
     revealed = [path for path in granted if _is_within(path, hidden)]
     warnings += [f"{path} would be hidden, so its separation is same-user." for path in revealed]
-    for folder in filter(Path.is_dir, granted):
-        hidden |= set(secrets_within(folder, hidden)) - {folder.resolve()}
     visible = tuple(dict.fromkeys([*interpreter, *own, *granted]))
     sandbox = Sandbox(visible, frozenset(hidden), Path.cwd(), settings.sandbox_env, settings.sandbox_network)
     confined = SandboxedSpec(spec.text, spec, sandbox, bool(revealed))

@@ -14,6 +14,7 @@ export async function playLive(view, opening, signal) {
   };
   const giveUp = () => ask("DELETE", `episodes/${id}`, undefined, view.offline);
   view.offerTools(start, { giveUp });
+  view.setBusy(0);
   forwardInput(view, start, send, signal);
   while (!outcome) {
     socket = liveSocket(id);

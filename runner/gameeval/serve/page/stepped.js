@@ -11,6 +11,7 @@ export function playStepped(view, opening, signal) {
       episode = opened;
       stage.start = opened.start;
       view.offerTools(opened.start, stage);
+      view.setBusy(waiting);
       if (opened.outcome) resolve(opened.outcome);
     });
     turns.catch(reject);

@@ -66,7 +66,8 @@ export function createView() {
     },
 
     loading() {
-      for (const button of document.querySelectorAll("#welcome button, #ending button")) button.remove();
+      part("welcome").querySelector("button")?.remove();
+      fill(part("ending")).hidden = true;
       canvas.setAttribute("aria-busy", true);
       say("Loading the level…");
     },
@@ -74,7 +75,7 @@ export function createView() {
     async showEpisode(episode, player) {
       ({ start } = episode);
       showPlayer(player, true);
-      part("welcome").hidden = part("ending").hidden = true;
+      part("welcome").hidden = true;
       fitScreen(canvas, start.viewport);
       const keys = start.keys?.length && start.keys.map((key) => el("kbd", null, key));
       fill(
@@ -95,7 +96,6 @@ export function createView() {
         card("How it works", help(player)),
       );
       await this.showStep(episode.step);
-      canvas.setAttribute("aria-busy", false);
       say("");
       refocus();
     },
@@ -129,6 +129,7 @@ export function createView() {
     /** How a level ended. With no `next`, it was the last. */
     showEnding(heading, status, next) {
       part("tools").hidden = true;
+      canvas.setAttribute("aria-busy", false);
       say("");
       const onward = next
         ? el("button.primary", { onclick: next }, "Next level")
