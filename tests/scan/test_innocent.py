@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from gameeval.scan.inspector import Inspector
 from support import NODE_MODULES
 
 pytestmark = pytest.mark.slow
@@ -113,3 +114,20 @@ def test_a_game_that_is_packaged_like_a_library_is_not_excused(scan, site):
     source += "document.getElementById('go').onclick = () => { Game.deep.er.still.score = 7 }"
     report = scan(site("<button id=go>Go</button><script src=game.min.js></script>", {"game.min.js": source}))
     assert [it.path for it in report.errors] == ["window.Game.deep.er.still.score"]
+
+
+def test_a_server_that_answers_between_the_reading_and_the_picture_makes_no_secret(scan, serve, monkeypatch):
+    html = """<div id=out></div><script>
+    if (Math.random() < 0.5) out.innerHTML = "<p>Loading the level</p>";
+    document.body.onclick = async () => { out.innerHTML = await (await fetch("/ready")).text(); };
+    </script>"""
+    server, read = serve(lambda path: "Ready" if path == "/ready" else html), Inspector.snapshot
+
+    async def read_and_let_it_answer(self, **options):
+        snapshot = await read(self, **options)
+        await self.connection.send("Runtime.evaluate", expression="document.body.onclick()", awaitPromise=True)
+        return snapshot
+
+    monkeypatch.setattr(Inspector, "snapshot", read_and_let_it_answer)
+    report = scan(server.url, send_input=False)
+    assert (report.verdict, report.findings) == ("clean", [])

@@ -169,8 +169,9 @@ def test_an_answer_that_is_lost_plays_no_action_twice(page, serve, game):
     assert [it["keys"] for it in actions(server.episodes()[0])] == [["a"], ["w"]]
 
 
-def test_a_scan_of_the_page_finds_nothing(serve):
-    server = serve("code-breaker", "--episodes", 5)
+@pytest.mark.parametrize("arguments", [["code-breaker"], ["brick-storm", "--task", "drizzle", "--live"]])
+def test_a_scan_of_the_page_finds_nothing(serve, arguments):
+    server = serve(*arguments)
     done = gameeval("scan", server.page, "--strict", "--json")
     assert (done.returncode, json.loads(done.stdout)["findings"]) == (0, []), done.stdout
 

@@ -111,7 +111,7 @@ export function createView() {
       const figure = isLive ? Math.ceil(left / 60) : left;
       budget.figure.textContent = figure;
       budget.unit.textContent = `${isLive ? "second" : "step"}${figure === 1 ? "" : "s"} left`;
-      Object.assign(budget.bar, { max: start.maxSteps, value: left });
+      Object.assign(budget.bar, { max: start.maxSteps / (isLive ? 60 : 1), value: figure });
       told.textContent = released(step);
       toldCard.hidden = !told.textContent;
       if (receipt?.accepted === false)
