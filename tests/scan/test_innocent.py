@@ -125,7 +125,9 @@ def test_a_server_that_answers_between_the_reading_and_the_picture_makes_no_secr
 
     async def read_and_let_it_answer(self, **options):
         snapshot = await read(self, **options)
-        await self.connection.send("Runtime.evaluate", expression="document.body.onclick()", awaitPromise=True)
+        await self.connection.send(
+            "Runtime.evaluate", expression="document.body.onclick()", awaitPromise=True
+        )
         return snapshot
 
     monkeypatch.setattr(Inspector, "snapshot", read_and_let_it_answer)

@@ -33,7 +33,9 @@ def test_each_player_gets_the_levels_of_a_run_once(serve, game, tmp_path):
         last = player.act(episodes[0], WIN)
         assert last["outcome"] == {"terminated": True, "truncated": False, "reward": 1}
         assert code(player.submit(episodes[0], PRESS)) == (409, "episode_over")
-        assert player.get(f"/v1/episodes/{episodes[0]['id']}").json() == episodes[0] | last
+        assert player.get(f"/v1/episodes/{episodes[0]['id']}").json() == last
+        assert player.get(f"/v1/episodes/{episodes[0]['id']}/start").json() == episodes[0]["start"]
+        assert player.get(f"/v1/episodes/{episodes[1]['id']}").json() == episodes[1]
         assert player.delete(f"/v1/episodes/{episodes[1]['id']}").json()["outcome"]["truncated"]
         assert "zebra" not in json.dumps([episodes, last])
         seen[name] = list(map(png, episodes))

@@ -27,7 +27,7 @@ class StepAnswer(Record):
 
 
 class EpisodeAnswer(StepAnswer):
-    """An episode: its id, its opening message and its latest step."""
+    """A new episode: its id, its opening message and its first step."""
 
     id: str
     start: AgentStart
@@ -38,6 +38,7 @@ def player_routes() -> list[BaseRoute]:
         Route("/v1/player", _describe_player),
         Route("/v1/episodes", _begin, methods=["POST"]),
         Route("/v1/episodes/{id}", _look_or_give_up, methods=["GET", "DELETE"]),
+        Route("/v1/episodes/{id}/start", _read_start),
         Route("/v1/episodes/{id}/actions", _act, methods=["POST"]),
         WebSocketRoute("/v1/episodes/{id}/live", _play_live),
     ]
@@ -57,7 +58,13 @@ async def _look_or_give_up(request: Request) -> Response:
     episode = _episode(request)
     if request.method == "DELETE":
         await episode.end(_GAVE_UP)
-    return await _describe(episode)
+    step, outcome = await episode.look()
+    return _json(StepAnswer(step=step, outcome=outcome)) if step.receipt else await _describe(episode)
+
+
+async def _read_start(request: Request) -> Response:
+    await (episode := _episode(request)).look()
+    return _json(episode.view.start)
 
 
 async def _act(request: Request) -> Response:

@@ -11,6 +11,7 @@ from gameeval.serve.api import MAX_KEY_LENGTH, EpisodeAnswer, StepAnswer
 from gameeval.service.players import PlayerSummary
 from gameeval.service.refusals import REFUSALS
 from gameeval_projections.actions import Action
+from gameeval_projections.messages import AgentStart
 
 _ANYWHERE = ["unauthorized", "forbidden_origin", "forbidden_host", "too_large", "too_many_requests"]
 _ID = {"name": "id", "in": "path", "required": True, "schema": {"type": "string"}}
@@ -40,12 +41,13 @@ def openapi_document() -> dict[str, Any]:
         "step": StepAnswer,
         "episode": EpisodeAnswer,
         "player": PlayerSummary,
+        "start": AgentStart,
     }
     schemas, shared = TypeAdapter.json_schemas(
         [(name, "validation", TypeAdapter(model)) for name, model in models.items()],
         ref_template="#/components/schemas/{model}",
     )
-    action, step, episode, player = (schemas[name, "validation"] for name in models)
+    action, step, episode, player, start = (schemas[name, "validation"] for name in models)
     of_episode = ["unknown_episode", "env_error"]
     begin = _operation(
         "beginEpisode",
@@ -61,8 +63,10 @@ def openapi_document() -> dict[str, Any]:
         [*of_episode, "bad_request", "episode_over", "already_played", "live_only", "key_reused"],
         [_ID, _KEY],
     )
-    look = _operation("getEpisode", "Get the latest step again, at no cost.", episode, of_episode, [_ID])
-    give_up = _operation("giveUp", "End the episode as truncated.", episode, of_episode, [_ID])
+    latest = {"anyOf": [step, episode]}
+    opening = _operation("getStart", "Get the opening message again.", start, of_episode, [_ID])
+    look = _operation("getEpisode", "Get the latest answer again, at no cost.", latest, of_episode, [_ID])
+    give_up = _operation("giveUp", "End the episode as truncated.", latest, of_episode, [_ID])
     describe = _operation("getPlayer", "Get your open episodes, and how many are left.", player, [], [])
     return {
         "openapi": "3.1.0",
@@ -76,6 +80,7 @@ def openapi_document() -> dict[str, Any]:
             "/v1/player": {"get": describe},
             "/v1/episodes": {"post": begin},
             "/v1/episodes/{id}": {"get": look, "delete": give_up},
+            "/v1/episodes/{id}/start": {"get": opening},
             "/v1/episodes/{id}/actions": {"post": act | {"requestBody": {"required": True} | _body(action)}},
         },
         "components": {

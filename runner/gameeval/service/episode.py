@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import logging
 import secrets
 import time
 from collections.abc import Awaitable, Callable
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from gameeval._util.concurrency import Result
+from gameeval._util.terminal import plain
 from gameeval.audit.episode_twins import EpisodeTwins
 from gameeval.engine.episode import Episode
 from gameeval.engine.plan import EpisodePlan
@@ -106,6 +108,7 @@ class ServedEpisode:
                 await self._episode.open()
         except EnvError as error:
             if error.cause not in ("game", "deadline"):
+                logging.getLogger("gameeval").warning("warning: An episode could not begin. %s", plain(error))
                 await self._held.aclose()
                 writing.discard(self._draft)
                 return False

@@ -16,9 +16,13 @@ export async function main() {
   const hasMore = ({ episodesLeft, open }) => episodesLeft !== 0 || open.length > 0;
   let player = null;
 
+  async function reopen(id) {
+    return { id, start: await call("GET", `episodes/${id}/start`), ...(await call("GET", `episodes/${id}`)) };
+  }
+
   async function open() {
     const [unfinished] = (await call("GET", "player")).open;
-    const episode = await (unfinished ? call("GET", `episodes/${unfinished}`) : call("POST", "episodes"));
+    const episode = await (unfinished ? reopen(unfinished) : call("POST", "episodes"));
     player = await call("GET", "player");
     await view.showEpisode(episode, player);
     return episode;
