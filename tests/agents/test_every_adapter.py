@@ -90,10 +90,12 @@ def test_all_adapters_agree_and_none_passes_on_what_is_hidden(host, models, shar
         assert trace.steps == reference.steps, name
         assert notes(trace, "gate") == notes(reference, "gate"), name
         apart = {"usage", "boundary", "checks", "reasons", "check_results", "own_twins", "reach"}
+        apart.add("separation")
         assert trace.result.model_dump(exclude=apart) == reference.result.model_dump(exclude=apart), name
         assert examine(trace, None) == [], name
         assert not [hint for hint in hints if hint in repr(heard)], name
         early = repr(heard[: len(unseen) - 1]).replace("observed_effect=None", "")
         assert "observedEffect" not in early, name
         assert "observed_effect" not in early, name
+    assert [plays[name][0].result.separation for name in ("gym", "mcp")] == ["in-process", "same-user"]
     assert plays["gym"][0].result.boundary == plays["mcp"][0].result.boundary == "clean"

@@ -13,6 +13,7 @@ import pytest
 
 import gameeval as library
 from agents.playing import HIT, eventually, is_running, scripted, write_board
+from gameeval.agents.sandbox import hidden
 from gameeval.store.folder import read_run
 from gameeval_games.catalogue import load_game
 from support import REPOSITORY, gameeval
@@ -225,6 +226,13 @@ def test_what_cannot_be_sandboxed_is_refused_before_any_episode(board, tmp_path)
         done = gameeval("run", board, "--agent", "cmd:cat", "--out", "out", *flags, cwd=tmp_path)
         assert done.returncode == 2 and words in done.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_a_folder_that_is_too_large_to_search_is_refused(board, tmp_path, monkeypatch):
+    monkeypatch.setattr(hidden, "MAX_FOLDERS", 2)
+    (tmp_path / "a" / "b").mkdir(parents=True)
+    with pytest.raises(library.InputError, match="too many to search"):
+        run_class(board, tmp_path, "")
 
 
 def test_without_a_bubblewrap_that_works_the_run_is_refused(board, tmp_path):

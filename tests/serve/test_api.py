@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import httpx2
 import jsonschema
@@ -15,6 +16,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from agents.playing import eventually, is_running
+from gameeval.browser.launch.discovery import find_browser
 from gameeval.store.folder import read_run
 from gameeval_games.catalogue import load_game
 from serve.serving import PRESS, WIN, code, png, small_game
@@ -79,6 +81,7 @@ def test_a_repeated_request_plays_nothing_twice(serve, game):
         assert len({it.text for it in pool.map(lambda _: player.submit(episode, PRESS, "1"), range(6))}) == 1
     assert player.get("/v1/player").json()["episodesLeft"] == 2
     assert code(player.submit(episode, WIN, "1")) == (422, "key_reused")
+    assert code(player.submit(episode, WIN, "k" * 256)) == (400, "bad_request")
     player.act(episode, PRESS, "2")
     assert code(player.submit(episode, PRESS, "1")) == (409, "already_played")
     assert player.act(episode, WIN, "3") == player.act(episode, WIN, "3")
@@ -177,14 +180,24 @@ def test_a_game_that_fails_is_not_quoted_and_play_goes_on(serve, game):
     assert [it.result.status for it in server.episodes()] == ["env_error", "success"]
 
 
-def test_a_browser_that_dies_ends_only_the_episodes_that_were_open(serve, game):
+def test_a_browser_that_dies_costs_only_the_episodes_that_were_open(serve, game, tmp_path, monkeypatch):
+    browser, broken = tmp_path / "chromium-headless-shell", tmp_path / "broken"
+    browser.write_text(f'#!/bin/sh\ntest ! -e {broken} && exec {find_browser()} "$@"\n')
+    browser.chmod(0o755)
+    monkeypatch.setenv("GAMEEVAL_BROWSER", str(browser))
     server = serve(game, "--episodes", 2)
     episode = server.player.begin()
+    broken.touch()
     for child in psutil.Process(server.process.pid).children(recursive=True):
-        if "--remote-debugging-pipe" in child.cmdline() and "--type" not in " ".join(child.cmdline()):
-            child.kill()
+        with suppress(psutil.NoSuchProcess):
+            if "--remote-debugging-pipe" in child.cmdline() and "--type" not in " ".join(child.cmdline()):
+                child.kill()
     assert code(server.player.submit(episode, WIN)) == (502, "env_error")
+    assert code(server.player.post("/v1/episodes")) == (503, "unavailable")
+    assert "could not begin" in server.log
+    broken.unlink()
     assert server.player.act(server.player.begin(), WIN)["outcome"]["reward"] == 1
+    assert [it.result.status for it in server.episodes()] == ["env_error", "success"]
 
 
 def test_a_game_that_is_changed_meanwhile_stops_the_server(serve, game):
@@ -227,6 +240,8 @@ def test_a_port_or_a_folder_that_is_taken_is_refused(serve, game, tmp_path):
     assert "Another gameeval is using" in gameeval("serve", game, "--port", 0, "--out", server.out).stderr
     server.stop()
     assert "another seed" in gameeval("serve", game, "--port", 0, "--seed", 2, "--out", server.out).stderr
+    (server.out / ".gameeval-key").write_bytes(b"")
+    assert "is damaged" in gameeval("serve", game, "--port", 0, "--out", server.out).stderr
     gameeval("run", game, "--agent", "noop", "--out", tmp_path / "ran")
     assert "not made by" in gameeval("serve", game, "--port", 0, "--out", tmp_path / "ran").stderr
     assert [it.name for it in read_run(tmp_path / "ran").manifest.agents] == ["noop"]

@@ -1,5 +1,6 @@
 """Who may ask what, and the limits."""
 
+import asyncio
 import http.client
 import json
 import stat
@@ -11,8 +12,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from gameeval.serve import guard
-from gameeval.serve.guard import Caller, HostNames
-from gameeval.service.refusals import Refusal
+from gameeval.serve.guard import Caller, Guard, HostNames
+from gameeval.service.refusals import RequestRefused
 from serve.serving import PRESS, WIN, Player, Server, code, small_game
 from support import gameeval
 
@@ -66,6 +67,8 @@ def test_a_player_reaches_only_its_own_episodes_and_the_host_plays_none(server):
     path = f"/v1/episodes/{episode['id']}"
     for answer in bo.get(path), bo.submit(episode, WIN), bo.delete(path):
         assert code(answer) == (404, "unknown_episode")
+    for player, status in (bo, 404), (ann, 409):
+        assert socket_status(server, f"{path}/live", subprotocols=[f"bearer.{player.token}"]) == status
     assert code(ann.get("/v1/watch")) == code(ann.get("/v1/watch/0/frame")) == (401, "unauthorized")
     assert code(host.post("/v1/episodes")) == code(host.get(path)) == (401, "unauthorized")
     assert "zebra" not in host.get("/v1/watch").raise_for_status().text
@@ -165,8 +168,26 @@ def test_the_rate_is_limited(monkeypatch):
     for now in 0, 1000:  # noqa: B007
         for _ in range(guard.REQUESTS_PER_SECOND):
             caller.count_request()
-        with pytest.raises(Refusal, match="too_many_requests"):
+        with pytest.raises(RequestRefused, match="too_many_requests"):
             caller.count_request()
+
+
+def test_a_slow_body_and_a_fault_of_ours_get_fixed_answers(host, monkeypatch):
+    async def failing(scope, receive, send):
+        raise KeyError("the answer is zebra")
+
+    async def never():
+        await asyncio.Event().wait()
+        yield b""
+
+    async def post(content):
+        transport = httpx2.ASGITransport(Guard(failing, HostNames("127.0.0.1"), {"t": Caller(None)}, []))
+        async with httpx2.AsyncClient(transport=transport, headers={"Authorization": "Bearer t"}) as client:
+            return await client.post("http://localhost/v1/watch", content=content)
+
+    assert host.run(post(b"")).json() == {"error": {"code": "server_error", "message": "The server failed."}}
+    monkeypatch.setattr(guard, "BODY_SECONDS", 0)
+    assert code(host.run(post(never()))) == (408, "too_slow")
 
 
 def test_no_token_is_in_a_log_or_in_any_file_and_no_seed_in_an_answer(serve, game, server):

@@ -64,6 +64,9 @@ def test_live_input_cannot_stop_the_clock_or_set_it(serve, game):
             while True:
                 socket.recv()
     with socket_of(server, path) as socket:
+        socket.send(json.dumps({"type": "control", "name": "a" * 20_000}))
+        assert json.loads(list(socket)[-1])["error"]["code"] == "too_large"
+    with socket_of(server, path) as socket:
         while json.loads(socket.recv())["step"]["observation"]["tick"] < MAX_WAITING_INPUTS * 1.5:
             pass
         for action in [{"type": "control", "name": "none"}] * 10 + [{"type": "wait", "ticks": 3600}, WIN]:

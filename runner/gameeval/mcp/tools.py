@@ -12,7 +12,7 @@ from gameeval._util.concurrency import Result
 from gameeval.agents.act_tool import act_tool, play_call
 from gameeval.agents.tool_schema import as_text, without_screenshot
 from gameeval.engine.view import AgentView
-from gameeval.service.refusals import Refusal
+from gameeval.service.refusals import RequestRefused
 from gameeval_projections.messages import AgentStart
 from gameeval_projections.models import Json
 
@@ -73,12 +73,12 @@ class GameTools:
         async with self._lock:
             try:
                 return await self._answer(tool, arguments)
-            except Refusal as error:
+            except RequestRefused as error:
                 refusal = error
             except Exception as error:
                 # The SDK would send the client the text of whatever we raised.
                 self._on_fault(error)
-                refusal = Refusal("env_error")
+                refusal = RequestRefused("env_error")
             errors = {"errors": [refusal.to_json()]}
             if self._episode and self._episode.is_playing:
                 errors = self._episode.view.send("mcp.result", errors)
@@ -86,9 +86,9 @@ class GameTools:
 
     async def _answer(self, tool: str, arguments: dict[str, Any]) -> types.CallToolResult:
         if tool not in [listed.name for listed in self.tools]:
-            raise Refusal("unknown_tool")
+            raise RequestRefused("unknown_tool")
         if tool == "act" and self._must_look and not self._episode:
-            raise Refusal("no_episode")
+            raise RequestRefused("no_episode")
         is_new = tool == "next_episode" or not self._episode
         episode = await self._begin() if is_new else self._episode
         assert episode
@@ -96,9 +96,9 @@ class GameTools:
 
     async def _begin(self) -> HeldEpisode:
         if self._episode and self._episode.is_playing:
-            raise Refusal("episode_not_over")
+            raise RequestRefused("episode_not_over")
         if self._source.left == 0:
-            raise Refusal("no_more_episodes")
+            raise RequestRefused("no_more_episodes")
         self._episode = await self._source.next_episode()
         return self._episode
 
@@ -106,7 +106,7 @@ class GameTools:
         self, episode: HeldEpisode, arguments: dict[str, Any] | None, is_new: bool
     ) -> types.CallToolResult:
         if episode.has_failed:
-            raise Refusal("env_error")
+            raise RequestRefused("env_error")
         view = episode.view
         if is_new:
             tools = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in self.tools]
@@ -114,7 +114,7 @@ class GameTools:
         if arguments is None:
             return self._report(view, with_start=True)
         if not episode.is_playing:
-            raise Refusal("episode_over")
+            raise RequestRefused("episode_over")
         return self._report(view, with_start=is_new, **await play_call(view, "mcp.call", arguments))
 
     def _report(self, view: AgentView, with_start: bool, **remarks: Json) -> types.CallToolResult:

@@ -11,7 +11,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from gameeval.serve.guard import player_of
 from gameeval.service.episode import ServedEpisode
 from gameeval.service.live import LivePlay
-from gameeval.service.refusals import Refusal
+from gameeval.service.refusals import RequestRefused
 from gameeval_projections.messages import AgentOutcome, AgentStart, AgentStep
 from gameeval_projections.models import Record
 
@@ -50,7 +50,7 @@ async def _describe_player(request: Request) -> Response:
 
 async def _begin(request: Request) -> Response:
     if (await request.body()).strip() not in (b"", b"{}", b"null"):
-        raise Refusal("no_choice_of_level")
+        raise RequestRefused("no_choice_of_level")
     return await _describe(await player_of(request.scope).next_episode(_key(request)))
 
 
@@ -70,7 +70,7 @@ async def _read_start(request: Request) -> Response:
 async def _act(request: Request) -> Response:
     episode = _episode(request)
     if player_of(request.scope).mode == "live":
-        raise Refusal("live_only")
+        raise RequestRefused("live_only")
     step, outcome = await episode.step(await request.body(), _key(request))
     return _json(StepAnswer(step=step, outcome=outcome))
 
@@ -90,14 +90,14 @@ def _episode(connection: HTTPConnection) -> ServedEpisode:
 
 def _key(request: Request) -> str | None:
     if len(key := request.headers.get("idempotency-key", "")) > MAX_KEY_LENGTH:
-        raise Refusal("bad_request")
+        raise RequestRefused("bad_request")
     return key or None
 
 
 async def _play_live(socket: WebSocket) -> None:
     player, episode = player_of(socket.scope), _episode(socket)
     if player.mode != "live":
-        raise Refusal("not_live")
+        raise RequestRefused("not_live")
     await socket.accept("gameeval" if "gameeval" in socket.scope["subprotocols"] else None)
     live = player.live(episode)
     with live.connected():
@@ -112,7 +112,7 @@ async def _play_live(socket: WebSocket) -> None:
     with suppress(WebSocketDisconnect, RuntimeError):
         try:
             first.result()
-        except Refusal as refusal:
+        except RequestRefused as refusal:
             await socket.send_json({"error": refusal.to_json()})
         await socket.close()
 

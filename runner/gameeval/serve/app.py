@@ -19,7 +19,7 @@ from gameeval.serve.listener import address_of, answering, bind
 from gameeval.serve.openapi import openapi_document
 from gameeval.serve.openenv import play_openenv
 from gameeval.serve.pages import board_routes, page_routes
-from gameeval.service.refusals import Refusal
+from gameeval.service.refusals import RequestRefused
 from gameeval.service.service import Service
 from gameeval.service.tokens import new_key, token_for
 
@@ -79,7 +79,7 @@ def _guarded(
 
 async def _mcp_route(service: Service, stack: AsyncExitStack) -> Route:
     async def refuse(_: Request) -> Response:
-        raise Refusal("live_only" if is_live else "no_mcp")
+        raise RequestRefused("live_only" if is_live else "no_mcp")
 
     if not (is_live := service.folder.manifest.mode == "live"):
         try:
@@ -100,10 +100,10 @@ async def _openapi(_: Request) -> Response:
 
 
 async def _not_found(scope: Scope, receive: Receive, send: Send) -> None:
-    raise Refusal("not_found")
+    raise RequestRefused("not_found")
 
 
 async def _wrong_method(_: Request, error: Exception) -> Response:
-    response = refused(Refusal("method_not_allowed"))
+    response = refused(RequestRefused("method_not_allowed"))
     response.headers.update(getattr(error, "headers", None) or {})
     return response

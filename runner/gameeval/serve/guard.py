@@ -17,7 +17,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gameeval.service.players import RemotePlayer
-from gameeval.service.refusals import Refusal
+from gameeval.service.refusals import RequestRefused
 from gameeval_projections.limits import MAX_LINE_BYTES
 
 REQUESTS_PER_SECOND = 500
@@ -42,12 +42,12 @@ class Caller:
         self._allowance, self._counted_at = float(REQUESTS_PER_SECOND), time.monotonic()
 
     def count_request(self) -> None:
-        """Count a request or a socket's message. Raises `Refusal` if it is over the rate."""
+        """Count a request or a socket's message. Raises `RequestRefused` if it is over the rate."""
         now = time.monotonic()
         earned = (now - self._counted_at) * REQUESTS_PER_SECOND
         self._allowance, self._counted_at = min(self._allowance + earned, REQUESTS_PER_SECOND), now
         if self._allowance < 1:
-            raise Refusal("too_many_requests")
+            raise RequestRefused("too_many_requests")
         self._allowance -= 1
 
 
@@ -57,7 +57,7 @@ def player_of(scope: Scope) -> RemotePlayer:
     return player
 
 
-def refused(refusal: Refusal) -> Response:
+def refused(refusal: RequestRefused) -> Response:
     headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "5"}}
     return JSONResponse({"error": refusal.to_json()}, refusal.status, headers.get(refusal.status))
 
@@ -122,26 +122,26 @@ class Guard:
         except ClientDisconnect:
             pass
         except Exception as error:
-            if not isinstance(error, Refusal):
+            if not isinstance(error, RequestRefused):
                 log_fault(error)
             if not has_answered:
-                refusal = error if isinstance(error, Refusal) else Refusal("server_error")
+                refusal = error if isinstance(error, RequestRefused) else RequestRefused("server_error")
                 await refused(refusal)(scope, receive, send_with_headers)
 
     async def _pass(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         if not self._names.allows(host):
-            raise Refusal("forbidden_host")
+            raise RequestRefused("forbidden_host")
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
-            raise Refusal("forbidden_origin")
+            raise RequestRefused("forbidden_origin")
         if scope["type"] == "http" and scope["path"] in self._public:
             await self._app(scope, receive, send)
             return
         scope["caller"] = caller = self._caller(scope, headers)
         caller.count_request()
         if caller.at_once >= REQUESTS_AT_ONCE:
-            raise Refusal("too_many_requests")
+            raise RequestRefused("too_many_requests")
         caller.at_once += 1
         try:
             if scope["type"] == "http":
@@ -158,9 +158,9 @@ class Guard:
         given = tokens[0] if tokens else ""
         token, caller = self._callers.get(_digest(given), (b"", None))
         if caller is None or not hmac.compare_digest(given.encode(), token):
-            raise Refusal("unauthorized")
+            raise RequestRefused("unauthorized")
         if (caller.player is None) != scope["path"].startswith(HOST_ROUTES):
-            raise Refusal("unauthorized")
+            raise RequestRefused("unauthorized")
         return caller
 
 
@@ -172,16 +172,16 @@ def _digest(token: str) -> bytes:
 async def _with_whole_body(scope: Scope, headers: Headers, receive: Receive) -> Receive:
     """Read a request's body within the limits, and give a `receive` that has it again."""
     if int(headers.get("content-length", 0)) > MAX_LINE_BYTES:
-        raise Refusal("too_large")
+        raise RequestRefused("too_large")
     body = bytearray()
     try:
         async with asyncio.timeout(BODY_SECONDS):
             async for chunk in Request(scope, receive).stream():
                 body += chunk
                 if len(body) > MAX_LINE_BYTES:
-                    raise Refusal("too_large")
+                    raise RequestRefused("too_large")
     except TimeoutError:
-        raise Refusal("too_slow") from None
+        raise RequestRefused("too_slow") from None
     unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
 
     async def receive_again() -> Message:

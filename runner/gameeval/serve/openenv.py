@@ -8,7 +8,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from gameeval.serve.guard import player_of
 from gameeval.service.episode import ServedEpisode
 from gameeval.service.players import RemotePlayer
-from gameeval.service.refusals import Refusal
+from gameeval.service.refusals import RequestRefused
 from gameeval_projections.messages import AgentOutcome, AgentStep
 from gameeval_projections.models import Json
 
@@ -17,7 +17,7 @@ _LEFT = "The episode was left unfinished."
 
 async def play_openenv(socket: WebSocket) -> None:
     if (player := player_of(socket.scope)).mode == "live":
-        raise Refusal("live_only")
+        raise RequestRefused("live_only")
     await socket.accept()
     connection = _Connection(player)
     try:
@@ -26,7 +26,7 @@ async def play_openenv(socket: WebSocket) -> None:
                 try:
                     socket.scope["caller"].count_request()
                     answer = await connection.answer(received.get("text") or received.get("bytes") or "")
-                except Refusal as refusal:
+                except RequestRefused as refusal:
                     answer = {"type": "error", "data": refusal.to_json()}
                 if answer is None:
                     await connection.leave()
@@ -47,30 +47,30 @@ class _Connection:
         try:
             message = json.loads(text)
         except (ValueError, RecursionError):
-            raise Refusal("bad_request") from None
+            raise RequestRefused("bad_request") from None
         episode = self._episode
         match message:
             case {"type": "reset"}:
                 options = message.get("data") or {}
                 if not isinstance(options, dict) or any(value is not None for value in options.values()):
-                    raise Refusal("no_choice_of_level")
+                    raise RequestRefused("no_choice_of_level")
                 await self.leave()
                 self._episode = episode = await self._player.next_episode()
                 return _observation(episode, *await episode.look(), is_first=True)
             case {"type": "step", "data": action}:
                 if episode is None:
-                    raise Refusal("no_episode")
+                    raise RequestRefused("no_episode")
                 return _observation(episode, *await episode.step(_without_empty_metadata(action)))
             case {"type": "state"}:
                 state = {"episode_id": episode and episode.id, "step_count": episode.steps if episode else 0}
                 return {"type": "state", "data": state}
             case {"type": "close"}:
                 return None
-        raise Refusal("bad_request")
+        raise RequestRefused("bad_request")
 
     async def leave(self) -> None:
         if self._episode:
-            with suppress(Refusal):
+            with suppress(RequestRefused):
                 await self._episode.end(_LEFT)
 
 

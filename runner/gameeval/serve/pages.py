@@ -12,7 +12,7 @@ from gameeval import report
 from gameeval.browser.bundle import bundle
 from gameeval.runs.board import Board
 from gameeval.serve.guard import HOST_ROUTES
-from gameeval.service.refusals import Refusal
+from gameeval.service.refusals import RequestRefused
 
 _SOURCES = Path(__file__).with_name("page")
 # Playwright's wait_for_function needs unsafe-eval. No script of ours evaluates anything.
@@ -39,7 +39,7 @@ def board_routes(board: Board) -> list[Route]:
         for watched in board.episodes:
             if str(watched.serial) == request.path_params["id"] and watched.png:
                 return Response(watched.png, media_type="image/png")
-        raise Refusal("not_found")
+        raise RequestRefused("not_found")
 
     return [Route(HOST_ROUTES, describe), Route(f"{HOST_ROUTES}/{{id}}/frame", frame)]
 

@@ -19,7 +19,7 @@ from gameeval.engine.view import AgentView
 from gameeval.runs.board import Board
 from gameeval.runs.jobs import WorkerContext
 from gameeval.service.folder import Level, ServedFolder
-from gameeval.service.refusals import Refusal
+from gameeval.service.refusals import RequestRefused
 from gameeval.store import writing
 from gameeval.store.episode_writer import EpisodeWriter
 from gameeval.store.records import EpisodeRecord
@@ -133,7 +133,7 @@ class ServedEpisode:
                     # A page that the game goes on to may be one that cannot be played at all.
                     fault = error if isinstance(error, EnvError) else GameError(str(error))
                     await self._episode.finish("env_error", fault)
-                    raise Refusal("env_error") from None
+                    raise RequestRefused("env_error") from None
                 finally:
                     if self.steps > steps:
                         self._idle_at = time.monotonic() + self._shared.idle_seconds
@@ -147,7 +147,7 @@ class ServedEpisode:
 
         async def look() -> Latest:
             if self.has_failed:
-                raise Refusal("env_error")
+                raise RequestRefused("env_error")
             return self.view.latest, self.view.outcome
 
         return await self.turn(look)
@@ -158,13 +158,13 @@ class ServedEpisode:
         async def play() -> Latest:
             digest = hashlib.sha256(repr(answer).encode(errors="replace")).digest() if key else b""
             if self.has_failed:
-                raise Refusal("env_error")
+                raise RequestRefused("env_error")
             if key in self._played:
                 if self._played[key] != (digest, self.steps):
-                    raise Refusal("already_played" if self._played[key][0] == digest else "key_reused")
+                    raise RequestRefused("already_played" if self._played[key][0] == digest else "key_reused")
                 return self.view.latest, self.view.outcome
             if not self.is_playing:
-                raise Refusal("episode_over")
+                raise RequestRefused("episode_over")
             if key:
                 self._played[key] = digest, self.steps + 1
             return await self.view.step(answer), self.view.outcome
@@ -212,5 +212,5 @@ class ServedEpisode:
         except Exception as error:
             self._is_lost = True
             shared.on_fault(error)
-            raise Refusal("env_error") from None
+            raise RequestRefused("env_error") from None
         shared.on_stored(self, record)

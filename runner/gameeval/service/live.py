@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from gameeval.service.episode import Latest, ServedEpisode
-from gameeval.service.refusals import Refusal
+from gameeval.service.refusals import RequestRefused
 from gameeval_projections.actions import (
     TICKS_PER_SECOND,
     InvalidAction,
@@ -39,15 +39,15 @@ class LivePlay:
     def give(self, message: str | bytes) -> None:
         """Queue an action for the next frame. As in a browser, a frame hears only the latest move."""
         if len(message) > MAX_INPUT_BYTES:
-            raise Refusal("too_large")
+            raise RequestRefused("too_large")
         try:
             action = parse_action(message)
         except InvalidAction:
-            raise Refusal("bad_request") from None
+            raise RequestRefused("bad_request") from None
         if action.type == "move" and self._inputs and self._inputs[-1].get("type") == "move":
             self._inputs.pop()
         if len(self._inputs) >= MAX_WAITING_INPUTS:
-            raise Refusal("too_many_requests")
+            raise RequestRefused("too_many_requests")
         self._inputs.append(action.model_dump(mode="json", exclude_none=True))
 
     @contextmanager
@@ -69,7 +69,7 @@ class LivePlay:
     async def _run(self) -> None:
         clock, may_take_input = time.monotonic(), True
         try:
-            with suppress(Refusal):
+            with suppress(RequestRefused):
                 while self._episode.is_playing:
                     self._announce()
                     await asyncio.sleep(clock + 1 / TICKS_PER_SECOND - time.monotonic())

@@ -9,7 +9,7 @@ from gameeval.agents.tool_schema import expected_start
 from gameeval.service.episode import EpisodeResources, ServedEpisode
 from gameeval.service.folder import Level
 from gameeval.service.live import LivePlay
-from gameeval.service.refusals import Refusal
+from gameeval.service.refusals import RequestRefused
 from gameeval_projections.messages import AgentStart
 from gameeval_projections.models import Record
 from gameeval_projections.trace import Mode
@@ -78,7 +78,7 @@ class RemotePlayer:
     def episode(self, episode_id: str) -> ServedEpisode:
         if episode := self._open.get(episode_id) or self._ended.get(episode_id):
             return episode
-        raise Refusal("unknown_episode")
+        raise RequestRefused("unknown_episode")
 
     def live(self, episode: ServedEpisode) -> LivePlay:
         """An episode's clock, which starts when it is first asked for."""
@@ -91,11 +91,11 @@ class RemotePlayer:
         if key and key in self._dealt:
             return await asyncio.shield(self._dealt[key])
         if self.left == 0:
-            raise Refusal("no_more_episodes")
+            raise RequestRefused("no_more_episodes")
         if len(self._open) + len(self._opening) >= self._limits.each:
-            raise Refusal("too_many_episodes")
+            raise RequestRefused("too_many_episodes")
         if self._is_closing or self._limits.open >= self._limits.in_all:
-            raise Refusal("unavailable")
+            raise RequestRefused("unavailable")
         level = self._returned.popleft() if self._returned else next(self._levels)
         self._count_dealt(1)
         opening = asyncio.create_task(self._deal(level, key))
@@ -126,10 +126,10 @@ class RemotePlayer:
             if not await episode.open():
                 self._returned.append(level)
                 self._count_dealt(-1)
-                raise Refusal("unavailable")
+                raise RequestRefused("unavailable")
         except Exception as error:
             self._dealt.pop(key or "", None)
-            if not isinstance(error, Refusal):
+            if not isinstance(error, RequestRefused):
                 self._shared.on_fault(error)
             raise
         if episode.is_playing:

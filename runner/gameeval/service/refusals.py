@@ -39,7 +39,7 @@ REFUSALS = {
 }
 
 
-class Refusal(Exception):
+class RequestRefused(Exception):
     """A request that is turned down. `code` is a key of `REFUSALS`."""
 
     def __init__(self, code: str) -> None:
