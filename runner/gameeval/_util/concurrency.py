@@ -34,6 +34,11 @@ async def for_each(items: Iterator[Item], work: Callable[[Item], Awaitable[None]
         raise errors.exceptions[0] from None
 
 
+async def uncancelled(future: Future[Result]) -> Result:
+    """The result of work on another thread, which goes on if its caller is cancelled."""
+    return await asyncio.shield(asyncio.wrap_future(future))
+
+
 class _LastingExecutor(ThreadPoolExecutor):
     """A thread pool that works during exit handlers, where a session still has a trace to write."""
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from gameeval._util.images import Size, open_png
 from gameeval.agents.scaling import map_points
 from gameeval.agents.tool_schema import expected_start
+from gameeval.engine.reward import step_reward
 from gameeval.gym.actions import Actions, Choice
 from gameeval.gym.info import Info, batchable, step_info
 from gameeval.session.background import BackgroundSession
@@ -68,7 +69,6 @@ class GameEnv(gymnasium.Env[Pixels, Any]):
         self._background = BackgroundSession(core)
         self._size = width, height = core.game.manifest.viewport if size is None else _checked(size)
         self._actions = Actions(actions, expected_start(core.game, core.task), self._size)
-        self._is_dense = any(rule.channel == "reward" for rule in core.game.policy.release)
         self._needs_reset = True
         self.action_space = self._actions.space
         self.observation_space = gymnasium.spaces.Box(0, 255, (height, width, 3), np.uint8)
@@ -142,9 +142,8 @@ class GameEnv(gymnasium.Env[Pixels, Any]):
         if not view.outcome:
             await core.step(map_points(answer, self._size, view.start.viewport))
         step, outcome = view.latest, view.outcome
-        reward = step.reward if self._is_dense else outcome and outcome.reward
         message = {
-            "reward": float(reward or 0),
+            "reward": step_reward(core.game.policy, step, outcome),
             "terminated": bool(outcome and outcome.terminated),
             "truncated": bool(outcome and outcome.truncated),
             "info": step_info(step) | ({"is_success": outcome.reward > 0} if outcome else {}),

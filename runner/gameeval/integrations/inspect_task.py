@@ -25,7 +25,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolCall, ToolInfo, ToolParams
 from inspect_ai.util import LimitExceededError
 
-from gameeval._util.concurrency import Result
+from gameeval._util.concurrency import Result, uncancelled
 from gameeval._util.errors import check_count
 from gameeval._util.text import storable
 from gameeval.agents.act_tool import act_tool, play_call
@@ -130,7 +130,7 @@ def _play_episode(levels: _Levels, frames: int) -> Solver:
         session = await asyncio.to_thread(levels.session, place, str(state.model))
 
         async def turn(work: Callable[[SessionCore], Awaitable[Result]]) -> Result:
-            return await asyncio.shield(asyncio.wrap_future(session.submit(work)))
+            return await uncancelled(session.submit(work))
 
         try:
             await turn(lambda core: levels.begin(core, place, number))

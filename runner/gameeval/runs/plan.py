@@ -101,8 +101,7 @@ def plan_run(
         for agent in run_agents
         for entry, game, task in _chosen_tasks(entries, tasks)
     ]
-    if (total := sum(batch.episodes for batch in batches)) > MAX_EPISODES:
-        raise InputError(f"That is {total:,} episodes. The limit for one run is {MAX_EPISODES:,}.")
+    check_run_size(batches)
     return RunPlan(
         name=suite.name or (file.stem if file else entries[0][1].name),
         inputs=RunInputs(games, run_agents),
@@ -110,6 +109,12 @@ def plan_run(
         seed=_checked_seed(suite.seed if seed is None else seed),
         mode="real-time" if real_time or suite.real_time else "paused",
     )
+
+
+def check_run_size(batches: Iterable[Batch]) -> None:
+    """Raise `InputError` if these hold more episodes than one run may."""
+    if (total := sum(batch.episodes for batch in batches)) > MAX_EPISODES:
+        raise InputError(f"That is {total:,} episodes. The limit for one run is {MAX_EPISODES:,}.")
 
 
 def _checked_seed(seed: str | int | None) -> str | None:

@@ -4,14 +4,16 @@ import mmap
 from dataclasses import replace
 from pathlib import Path
 
+from gameeval.browser.fonts import Fonts, font_changes
 from gameeval.engine.seeds import SEED_FORMAT
 from gameeval.runs.faults import is_final
-from gameeval.runs.plan import MAX_EPISODES, RunPlan
+from gameeval.runs.plan import RunPlan, check_run_size
 from gameeval.runs.run_agent import flat_settings
 from gameeval.store.folder import StoredEpisode, episode_folders, read_episode
-from gameeval.store.records import AgentRecord, RunManifest
+from gameeval.store.records import AgentRecord, RunManifest, TaskVetting
 from gameeval.store.revisions import describe_game, game_change
 from gameeval.store.traces import AGENT_FILE, HOST_FILE
+from gameeval_projections.audit.findings import Vetting
 from gameeval_projections.errors import InputError
 from gameeval_projections.trace import EpisodeResult
 
@@ -44,8 +46,7 @@ def extended(stored: RunManifest, plan: RunPlan) -> RunManifest:
     for batch in plan.batches:
         if batch.key not in batches or batch.episodes > batches[batch.key].episodes:
             batches[batch.key] = batch
-    if (total := sum(batch.episodes for batch in batches.values())) > MAX_EPISODES:
-        raise InputError(f"That is {total:,} episodes. The limit for one run is {MAX_EPISODES:,}.")
+    check_run_size(batches.values())
     games = [describe_game(game) for name, game in plan.inputs.games.items() if not stored.game(name)]
     agents = {agent.name: agent for agent in stored.agents}
     for agent in plan.describe_agents():
@@ -57,6 +58,31 @@ def extended(stored: RunManifest, plan: RunPlan) -> RunManifest:
         "batches": list(batches.values()),
     }
     return stored.model_copy(update=update)
+
+
+def on_machine(stored: RunManifest, browser: str | None, fonts: Fonts) -> tuple[RunManifest, list[str]]:
+    """The run with this browser and these fonts if it has none yet, and a warning for each that differs."""
+    warnings = []
+    if stored.browser not in (None, browser):
+        warnings.append(f"The run began on Chromium {stored.browser} and goes on with {browser}.")
+    if stored.fonts is not None and (changes := font_changes(stored.fonts, fonts)):
+        warnings.append(f"The run goes on with other fonts ({changes}).")
+    first = {"browser": stored.browser or browser, "fonts": fonts if stored.fonts is None else stored.fonts}
+    return stored.model_copy(update=first), [f"{warning} Pixels may differ." for warning in warnings]
+
+
+def unaudited(stored: RunManifest, plan: RunPlan) -> list[tuple[str, str]]:
+    """The plan's tasks that have no verdict. An inconclusive one may have been the browser's fault."""
+    audited = {(it.game, it.task) for it in stored.vettings if it.vetting.verdict != "inconclusive"}
+    return [task for task in plan.tasks if task not in audited]
+
+
+def with_vetting(stored: RunManifest, game: str, task: str, vetting: Vetting) -> RunManifest:
+    """The run with this verdict on a task. Verdicts are in the order of the batches."""
+    known = {(it.game, it.task): it for it in stored.vettings}
+    known[game, task] = TaskVetting(game=game, task=task, vetting=vetting)
+    tasks = dict.fromkeys((batch.game, batch.task) for batch in stored.batches)
+    return stored.model_copy(update={"vettings": [known[task] for task in tasks if task in known]})
 
 
 def kept_episodes(path: Path) -> list[StoredEpisode]:

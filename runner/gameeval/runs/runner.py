@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gameeval._util.concurrency import for_each
-from gameeval.browser.fonts import font_changes
 from gameeval.engine.seeds import episode_seeds, new_run_seed
 from gameeval.results.exports import EXPORTS, export_files
 from gameeval.runs.board import Board
@@ -20,7 +19,15 @@ from gameeval.runs.outcome import RunOutcome
 from gameeval.runs.plan import RunPlan
 from gameeval.runs.pool import WorkerLost
 from gameeval.runs.progress import ProgressDisplay
-from gameeval.runs.resuming import NOTHING_TO_EXTEND, continued, extended, kept_episodes
+from gameeval.runs.resuming import (
+    NOTHING_TO_EXTEND,
+    continued,
+    extended,
+    kept_episodes,
+    on_machine,
+    unaudited,
+    with_vetting,
+)
 from gameeval.runs.seed_guard import search_for_seed, seed_withheld
 from gameeval.runs.workers import WorkerConfig
 from gameeval.store import writing
@@ -32,7 +39,7 @@ from gameeval.store.folder import (
     in_order,
     is_run_folder,
 )
-from gameeval.store.records import Batch, EpisodeRecord, RunManifest, TaskVetting
+from gameeval.store.records import Batch, EpisodeRecord, RunManifest
 from gameeval.store.revisions import with_files
 from gameeval_projections.errors import AccountError, GameevalError, InputError
 
@@ -154,9 +161,9 @@ class Runner:
             return
         async with self.worker_config.pool(self.plan.inputs, count) as self._pool:
             await self._pool.ready()
-            self._note_browser()
-            self._note_fonts()
-            await for_each(self._audit_jobs(), self._audit, self._pool.size)
+            self._note_machine()
+            audits = (AuditJob(game, task) for game, task in unaudited(self.manifest, self.plan))
+            await for_each(audits, self._audit, self._pool.size)
             self._stopped_by_leak = bool(self.manifest.leaks) and not self.allow_leak
             if not self._stopped_by_leak:
                 self.progress.playing()
@@ -169,26 +176,12 @@ class Runner:
             spent = f"The run has cost ${self.manifest.spent:.4g}"
             self.stopped = f"{spent}, and its cap is ${self.cost_cap:g}. Raise --run-cost-cap to go on."
 
-    def _note_browser(self) -> None:
-        if self.manifest.browser is None:
-            self._update(browser=self._pool.browser)
-        elif self.manifest.browser != self._pool.browser:
-            self.progress.warn(
-                f"The run began on Chromium {self.manifest.browser} and goes on with {self._pool.browser}. "
-                "Pixels may differ."
-            )
-
-    def _note_fonts(self) -> None:
-        if self.manifest.fonts is None:
-            self._update(fonts=self._pool.fonts)
-        elif changes := font_changes(self.manifest.fonts, self._pool.fonts):
-            self.progress.warn(f"The run goes on with other fonts ({changes}). Pixels may differ.")
-
-    def _audit_jobs(self) -> Iterator[AuditJob]:
-        for game, task in self.plan.tasks:
-            # An inconclusive one may have been the browser's fault.
-            if (vetting := self.manifest.vetting(game, task)) is None or vetting.verdict == "inconclusive":
-                yield AuditJob(game, task)
+    def _note_machine(self) -> None:
+        manifest, warnings = on_machine(self.manifest, self._pool.browser, self._pool.fonts)
+        if manifest != self.manifest:
+            self._save(manifest)
+        for warning in warnings:
+            self.progress.warn(warning)
 
     async def _audit(self, job: AuditJob) -> None:
         for attempt in itertools.count(1):
@@ -200,10 +193,7 @@ class Runner:
                 if attempt == MAX_ATTEMPTS:
                     raise
         self._note_files(job.game, files)
-        known = {(task.game, task.task): task for task in self.manifest.vettings}
-        known[job.game, job.task] = TaskVetting(game=job.game, task=job.task, vetting=vetting)
-        tasks = dict.fromkeys((batch.game, batch.task) for batch in self.manifest.batches)
-        self._update(vettings=[known[task] for task in tasks if task in known])
+        self._save(with_vetting(self.manifest, job.game, job.task, vetting))
 
     async def _play(self, missing: tuple[Batch, int]) -> None:
         batch, number = missing

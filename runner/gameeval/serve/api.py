@@ -51,7 +51,8 @@ async def _describe_player(request: Request) -> Response:
 async def _begin(request: Request) -> Response:
     if (await request.body()).strip() not in (b"", b"{}", b"null"):
         raise RequestRefused("no_choice_of_level")
-    return await _describe(await player_of(request.scope).next_episode(_key(request)))
+    episode = await player_of(request.scope).next_episode(_key(request))
+    return _describe(episode, *await episode.look())
 
 
 async def _look_or_give_up(request: Request) -> Response:
@@ -59,7 +60,9 @@ async def _look_or_give_up(request: Request) -> Response:
     if request.method == "DELETE":
         await episode.end(_GAVE_UP)
     step, outcome = await episode.look()
-    return _json(StepAnswer(step=step, outcome=outcome)) if step.receipt else await _describe(episode)
+    return (
+        _json(StepAnswer(step=step, outcome=outcome)) if step.receipt else _describe(episode, step, outcome)
+    )
 
 
 async def _read_start(request: Request) -> Response:
@@ -75,8 +78,7 @@ async def _act(request: Request) -> Response:
     return _json(StepAnswer(step=step, outcome=outcome))
 
 
-async def _describe(episode: ServedEpisode) -> Response:
-    step, outcome = await episode.look()
+def _describe(episode: ServedEpisode, step: AgentStep, outcome: AgentOutcome | None) -> Response:
     return _json(EpisodeAnswer(id=episode.id, start=episode.view.start, step=step, outcome=outcome))
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from gameeval.engine.reward import step_reward
 from gameeval.serve.guard import player_of
 from gameeval.service.episode import ServedEpisode
 from gameeval.service.players import RemotePlayer
@@ -86,6 +87,6 @@ def _observation(
 ) -> Json:
     observation: dict[str, Json] = {"start": episode.view.start.model_dump(mode="json")} if is_first else {}
     observation |= {"step": step.model_dump(mode="json"), "outcome": outcome and outcome.model_dump()}
-    reward = step.reward if episode.has_dense_reward else outcome and outcome.reward
-    data = {"observation": observation, "reward": float(reward or 0), "done": outcome is not None}
+    reward = step_reward(episode.policy, step, outcome)
+    data = {"observation": observation, "reward": reward, "done": outcome is not None}
     return {"type": "observation", "data": data}

@@ -27,6 +27,7 @@ from gameeval.store.revisions import with_files
 from gameeval_projections.audit.findings import Vetting
 from gameeval_projections.errors import EnvError, GameError, GameevalError
 from gameeval_projections.messages import AgentOutcome, AgentStep
+from gameeval_projections.policy import Policy
 
 Latest: TypeAlias = tuple[AgentStep, AgentOutcome | None]
 
@@ -82,8 +83,8 @@ class ServedEpisode:
         return self._episode.steps
 
     @property
-    def has_dense_reward(self) -> bool:
-        return any(rule.channel == "reward" for rule in self._plan.game.policy.release)
+    def policy(self) -> Policy:
+        return self._plan.game.policy
 
     @property
     def is_playing(self) -> bool:

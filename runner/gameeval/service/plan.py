@@ -10,7 +10,7 @@ from gameeval._util.text import count
 from gameeval.agents.kinds import AgentSpec
 from gameeval.agents.settings import AgentSettings
 from gameeval.engine.live import as_played
-from gameeval.runs.plan import MAX_EPISODES, RunInputs, RunPlan, plan_run
+from gameeval.runs.plan import RunInputs, RunPlan, check_run_size, plan_run
 from gameeval.runs.resuming import NOTHING_TO_EXTEND
 from gameeval.runs.run_agent import RunAgent
 from gameeval.store.folder import is_run_folder, read_manifest
@@ -62,13 +62,13 @@ def plan_service(
         recorded = {(it.game, it.task): it for it in stored.batches if it.agent in earlier}
         given = {"task": bool(tasks), "episodes": episodes is not None, "max_steps": max_steps is not None}
         batches = _as_recorded(batches, recorded, {name for name in given if given[name]}, extend)
-    if (total := len(names) * sum(batch.episodes for batch in batches)) > MAX_EPISODES:
-        raise InputError(f"That is {total:,} episodes. The limit for one run is {MAX_EPISODES:,}.")
+    batches = [batch.model_copy(update={"agent": name}) for name in names for batch in batches]
+    check_run_size(batches)
     agents = {name: RunAgent(name, AgentSpec(REMOTE), AgentSettings()) for name in names}
     return replace(
         plan,
         inputs=RunInputs(plan.inputs.games, agents),
-        batches=[batch.model_copy(update={"agent": name}) for name in names for batch in batches],
+        batches=batches,
         seed=_training_seed(plan.seed) if train and plan.seed else plan.seed,
         mode=mode,
         training=train,

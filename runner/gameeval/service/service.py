@@ -12,6 +12,7 @@ from gameeval.runs.board import Board
 from gameeval.runs.jobs import AuditJob, WorkerContext
 from gameeval.runs.plan import RunInputs, RunPlan
 from gameeval.runs.progress import ProgressDisplay
+from gameeval.runs.resuming import on_machine, unaudited, with_vetting
 from gameeval.runs.workers import count_cores
 from gameeval.service.episode import EpisodeResources, ServedEpisode
 from gameeval.service.folder import ServedFolder, served_folder
@@ -67,21 +68,15 @@ class Service:
     async def audit(self) -> None:
         """Start the browser, and audit each task that has no verdict yet."""
         folder, version = self.folder, await self._worker.chromium.version()
-        if folder.manifest.browser not in (None, version):
-            self._progress.warn(f"The run began on Chromium {folder.manifest.browser}. Pixels may differ.")
-        fonts = installed_fonts() if folder.manifest.fonts is None else folder.manifest.fonts
-        folder.save(
-            folder.manifest.model_copy(update={"browser": folder.manifest.browser or version, "fonts": fonts})
-        )
-        for game, task in folder.plan.tasks:
-            if (vetting := folder.manifest.vetting(game, task)) and vetting.verdict != "inconclusive":
-                continue
+        manifest, warnings = on_machine(folder.manifest, version, installed_fonts())
+        folder.save(manifest)
+        for warning in warnings:
+            self._progress.warn(warning)
+        for game, task in unaudited(manifest, folder.plan):
             with self._progress.auditing(game, task):
                 vetting, files = await AuditJob(game, task).do(self._worker)
             manifest = with_files(folder.manifest, game, files) or folder.manifest
-            others = [it for it in manifest.vettings if (it.game, it.task) != (game, task)]
-            vettings = [*others, TaskVetting(game=game, task=task, vetting=vetting)]
-            folder.save(manifest.model_copy(update={"vettings": vettings}))
+            folder.save(with_vetting(manifest, game, task, vetting))
 
     async def end_episodes(self) -> None:
         """Deal no more, and store what is open as truncated."""

@@ -1,11 +1,9 @@
 """Playing step by step, from a loop of your own."""
 
-import asyncio
 import os
-from concurrent.futures import Future
 from typing import Any, Self
 
-from gameeval._util.concurrency import Result
+from gameeval._util.concurrency import uncancelled
 from gameeval.session.background import BackgroundSession
 from gameeval.session.core import SessionCore
 from gameeval_projections.messages import AgentStart, AgentStep
@@ -165,19 +163,19 @@ class AsyncSession(_SessionBase):
 
     async def reset(self, *, seed: str | int | None = None, episode: int | None = None) -> AgentStep:
         """Begin an episode, and return its first step. `seed` and `episode` are as in `Session.reset`."""
-        return await _uncancelled(self._background.submit(lambda core: core.begin(seed, episode)))
+        return await uncancelled(self._background.submit(lambda core: core.begin(seed, episode)))
 
     async def step(self, action: object) -> AgentStep:
         """Play one `action`, and return the next step, as `Session.step` does."""
-        return await _uncancelled(self._background.submit(lambda core: core.step(action)))
+        return await uncancelled(self._background.submit(lambda core: core.step(action)))
 
     async def computer_use(self, call: object) -> dict[str, Any]:
         """Play a computer tool's `call`, and return what to send back, as `Session.computer_use` does."""
-        return await _uncancelled(self._background.submit(lambda core: core.use_computer(call)))
+        return await uncancelled(self._background.submit(lambda core: core.use_computer(call)))
 
     async def sent(self, body: object) -> None:
         """Record and audit a `body` that your own loop sends to its model, as `Session.sent` does."""
-        await _uncancelled(self._background.submit(lambda core: core.note_sent(body)))
+        await uncancelled(self._background.submit(lambda core: core.note_sent(body)))
 
     async def received(
         self,
@@ -188,14 +186,10 @@ class AsyncSession(_SessionBase):
         cost: float | None = None,
     ) -> None:
         """Record a `reply` with its `input_tokens`, `output_tokens` and `cost`, as in `Session.received`."""
-        await _uncancelled(
+        await uncancelled(
             self._background.submit(lambda core: core.note_received(reply, input_tokens, output_tokens, cost))
         )
 
     async def close(self) -> None:
         """End an unfinished episode as `truncated`. The last session to close stops the browser."""
-        await _uncancelled(self._background.close())
-
-
-async def _uncancelled(future: Future[Result]) -> Result:
-    return await asyncio.shield(asyncio.wrap_future(future))
+        await uncancelled(self._background.close())

@@ -14,9 +14,9 @@ import gameeval_projections
 _MOST_LINKS = 40
 
 
-def program_files(word: str, path: str | None = None, depth: int = 0) -> Iterator[Path]:
+def program_files(word: str, depth: int = 0) -> Iterator[Path]:
     """The installation of the program that a word names, and of the interpreter on its #! line."""
-    if depth > 4 or not (found := shutil.which(word, path=path)):
+    if depth > 4 or not (found := shutil.which(word)):
         return
     file = Path(found).absolute()
     for _ in range(_MOST_LINKS):
@@ -27,7 +27,7 @@ def program_files(word: str, path: str | None = None, depth: int = 0) -> Iterato
     with suppress(OSError), file.open("rb") as opened:
         if (line := opened.readline(256)).startswith(b"#!"):
             for name in os.fsdecode(line[2:]).split()[:3]:
-                yield from program_files(name, path, depth + 1)
+                yield from program_files(name, depth + 1)
 
 
 def python_files() -> list[Path]:
