@@ -1,5 +1,6 @@
-"""Plays solver, random and noop on every bundled task, and prints the table of docs/baselines.md."""
+"""Plays the baselines on the bundled tasks, and prints the table of docs/baselines.md."""
 
+import argparse
 import asyncio
 import statistics
 import sys
@@ -16,7 +17,7 @@ from gameeval_projections.limits import MAX_ACTION_TICKS
 
 EPISODES = 20
 RUN_SEED = "baselines"
-AGENTS = ["solver", "random", "noop"]
+AGENTS = ["solver", "fair", "random", "noop"]
 
 
 def in_long_waits(plan: EpisodePlan) -> EpisodePlan:
@@ -40,15 +41,29 @@ async def cell(chromium: Chromium, game: Game, task: Task, agent: str) -> str:
     return f"{wins} | {round(statistics.mean(result.score for result in results), 1):g}"
 
 
-async def main() -> None:
-    print("| Game | Task | " + " | ".join(f"{agent} wins | score" for agent in AGENTS) + " |")
-    print("|---|---|" + "--:|" * 2 * len(AGENTS))
+async def row(chromium: Chromium, game: Game, task: Task, agents: list[str]) -> str:
+    # A fair player that is the solver would only repeat the solver's episodes.
+    players = ["solver" if it == "fair" and not game.policy.secrets else it for it in agents]
+    distinct = list(dict.fromkeys(players))
+    cells = await asyncio.gather(*(cell(chromium, game, task, agent) for agent in distinct))
+    name = f"{task.id} (luck)" if task.depends_on_luck else task.id
+    return f"| {game.name} | {name} | {' | '.join(cells[distinct.index(it)] for it in players)} |"
+
+
+async def main(targets: list[str], agents: list[str]) -> None:
+    print("| Game | Task | " + " | ".join(f"{agent} wins | score" for agent in agents) + " |")
+    print("|---|---|" + "--:|" * 2 * len(agents))
     async with Chromium() as chromium:
-        for game in map(load_game, sys.argv[1:] or list_games()):
-            for task in game.tasks:
-                cells = await asyncio.gather(*(cell(chromium, game, task, agent) for agent in AGENTS))
-                print(f"| {game.name} | {task.id} | {' | '.join(cells)} |", flush=True)
+        for target in targets:
+            name, _, task_id = target.partition("/")
+            game = load_game(name)
+            for task in [game.task(task_id)] if task_id else game.tasks:
+                print(await row(chromium, game, task, agents), flush=True)
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("targets", nargs="*", metavar="GAME[/TASK]", default=list_games())
+    parser.add_argument("--agent", action="append", choices=AGENTS, help="only this one; may be repeated")
+    arguments = parser.parse_args()
+    asyncio.run(main(arguments.targets, arguments.agent or AGENTS))

@@ -1,14 +1,16 @@
-"""Finding games: the bundled ones by name, and any other by the path of its manifest."""
+"""Finding games: the bundled ones and those of packs by name, and any other by the path of its manifest."""
 
 import difflib
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from gameeval_games import miniwob
 from gameeval_games.files import beside, check_format, read_toml, validate
 from gameeval_games.manifest import MANIFEST_FORMAT, Manifest, Task
+from gameeval_games.packs import Pack, find_pack, manifests_in, pack_names
 from gameeval_projections.actions import ACTION_TYPES, ActionSpace
 from gameeval_projections.errors import InputError
 from gameeval_projections.policy import Policy
@@ -23,15 +25,20 @@ class Game:
 
     manifest: Manifest
     path: Path
+    pack: str | None = None
 
     @property
     def name(self) -> str:
         return self.manifest.name
 
     @property
+    def is_bundled(self) -> bool:
+        return self.path == bundled_manifests().get(self.name)
+
+    @property
     def reference(self) -> str:
         """What `load_game` takes to give this game again, in any folder."""
-        has_name = self.path == _MINIWOB or self.path == _bundled_manifests().get(self.name)
+        has_name = self.pack or self.path == _MINIWOB or self.is_bundled
         return self.name if has_name else str(self.path)
 
     @property
@@ -59,6 +66,10 @@ class Game:
     def solver_path(self) -> Path:
         return self.path.with_name("solver.py")
 
+    @property
+    def fair_path(self) -> Path:
+        return self.path.with_name("fair.py")
+
     def action_space(self, task: Task, size: tuple[int, int] | None = None) -> ActionSpace:
         """The actions that an agent may take in a task. `size` is the screenshot's, if it is cropped."""
         return ActionSpace(
@@ -79,8 +90,8 @@ class Game:
         raise InputError(f"{self.name} has no task {task_id!r}. It has: {known}.")
 
 
-def _bundled_manifests() -> dict[str, Path]:
-    return {path.parent.name.replace("_", "-"): path for path in sorted(_BUNDLED.glob("*/game.toml"))}
+def bundled_manifests() -> dict[str, Path]:
+    return manifests_in(_BUNDLED)
 
 
 def list_games() -> list[str]:
@@ -93,21 +104,67 @@ def list_games() -> list[str]:
         >>> "fog-maze" in gameeval.list_games()
         True
     """
-    return list(_bundled_manifests())
+    return list(bundled_manifests())
 
 
 def load_game(game: str | os.PathLike[str] | Game) -> Game:
-    """A bundled game by name, or a game by the path of its manifest or of the folder that holds game.toml."""
+    """A game by its name, or by the path of its manifest or of the folder that holds game.toml."""
     if isinstance(game, Game):
         return game
     if isinstance(game, str) and miniwob.is_named(game) and not _has_manifest(game):
         return Game(validate(Manifest, miniwob.manifest_data(game), game), _MINIWOB)
+    if isinstance(game, str) and (pack := named_pack(game)):
+        return _pack_game(pack, game.partition("/")[2])
     path = _locate(game).absolute()
-    data = read_toml(path)
-    check_format(data, MANIFEST_FORMAT, path)
-    loaded = Game(validate(Manifest, data, path), path)
-    _check_files(loaded)
-    return loaded
+    return _with_files(Game(_manifest(read_toml(path), path), path))
+
+
+def named_pack(text: str) -> Pack | None:
+    """The pack that PACK or PACK/GAME names, unless that is a bundled game or a path to a manifest."""
+    is_taken = text in bundled_manifests() or miniwob.is_named(text) or _has_manifest(text)
+    return None if is_taken else find_pack(text.partition("/")[0])
+
+
+def pack_manifests(name: str) -> list[Manifest]:
+    """The manifests of a pack's games. Nothing is fetched."""
+    if name == miniwob.NAME:
+        return [_manifest(miniwob.manifest_data(name), name)]
+    if not (pack := find_pack(name)):
+        known = ", ".join([*pack_names(), miniwob.NAME])
+        raise InputError(f"There is no pack named {name!r}. The packs are: {known}.")
+    return [_manifest(pack.manifest_data(game), pack.path(game)) for game in pack.game_names()]
+
+
+def _pack_game(pack: Pack, name: str) -> Game:
+    if name not in (names := pack.game_names()):
+        close = difflib.get_close_matches(name.lower(), names, 1)
+        advice = (
+            f"Did you mean {pack.name}/{close[0]}?" if close else f"`gameeval list {pack.name}` shows them."
+        )
+        fault = f"has no game {name!r}" if name else "is a pack, so name one of its games"
+        raise InputError(f"{pack.name} {fault}. {advice}")
+    path = pack.path(name)
+    return _with_files(Game(_manifest(pack.manifest_data(name), path), path, pack.name), pack.root(name))
+
+
+def _manifest(data: dict[str, Any], origin: object) -> Manifest:
+    check_format(data, MANIFEST_FORMAT, origin)
+    return validate(Manifest, data, origin)
+
+
+def _with_files(game: Game, root: Path | None = None) -> Game:
+    """The game with its source fetched, if it names one, and its files checked."""
+    if source := game.manifest.source:
+        from gameeval_games.npm import fetch
+
+        package = fetch(source).resolve()
+        root = (package / game.manifest.root.replace("\\", "/")).resolve()
+        if not root.is_relative_to(package):
+            raise InputError(f"{game.path}: root must be a folder inside the package {source.npm}.")
+    if root:
+        game = replace(game, manifest=game.manifest.model_copy(update={"root": str(root)}))
+    _check_files(game)
+    return game
 
 
 def _has_manifest(path: str) -> bool:
@@ -115,7 +172,7 @@ def _has_manifest(path: str) -> bool:
 
 
 def _locate(game: str | os.PathLike[str]) -> Path:
-    bundled = _bundled_manifests()
+    bundled = bundled_manifests()
     if isinstance(game, str) and game in bundled:
         return bundled[game]
     path = Path(game).expanduser()

@@ -1,4 +1,4 @@
-"""The baselines: doing nothing, playing at random, and a game's own solver."""
+"""The baselines: doing nothing, playing at random, and a game's own solver or fair player."""
 
 import random
 import string
@@ -60,16 +60,17 @@ class RandomPlayer(Player):
 
 
 class SolverPlayer(Player):
-    """A game's own solver, which shows that a task can be won through real input. It reads the state."""
+    """A game's own solver or fair player, which chooses real input from the state that the host gives it."""
 
-    def __init__(self, solver: Callable[[str], Any], context: AgentContext) -> None:
-        self._make, self._context = solver, context
+    def __init__(self, role: str, solver: Callable[[str], Any], context: AgentContext) -> None:
+        self._role, self._make, self._context = role, solver, context
         self._solver: Any = None
 
     async def act(self, step: AgentStep) -> object:
         assert self._context.read_state
+        state = await self._context.read_state()
         try:
             self._solver = self._solver or self._make(self._context.task)
-            return self._solver.act(self._context.read_state())
+            return self._solver.act(state)
         except Exception as error:
-            raise AgentError(f"The solver raised {error!r}.") from error
+            raise AgentError(f"The {self._role} raised {error!r}.") from error

@@ -109,10 +109,30 @@ class SolverSpec(AgentSpec):
     def factory(self, game: Game, settings: AgentSettings) -> PlayerFactory:
         if not (path := game.solver_path).is_file():
             raise InputError(f"{game.name} has no solver. It would be the class Solver in {path}.")
-        return partial(SolverPlayer, load_class(path, "Solver"))
+        return partial(SolverPlayer, "solver", load_class(path, "Solver"))
 
     def file_hashes(self, games: Collection[Game]) -> dict[str, str]:
         return {f"{game.name}/solver.py": hash_file(game.solver_path) for game in games}
+
+
+class FairSpec(SolverSpec):
+    """A game's fair player, which gets no unrevealed secret. Where there are none, the solver serves."""
+
+    usage = "fair"
+
+    def factory(self, game: Game, settings: AgentSettings) -> PlayerFactory:
+        if (path := game.fair_path).is_file():
+            return partial(SolverPlayer, "fair player", load_class(path, "FairPlayer"))
+        if game.policy.secrets or not game.solver_path.is_file():
+            raise InputError(f"{game.name} has no fair player. It would be the class FairPlayer in {path}.")
+        return super().factory(game, settings)
+
+    def load(self, game: Game, settings: AgentSettings) -> LoadedAgent:
+        return super().load(game, settings)._replace(is_fair=True)
+
+    def file_hashes(self, games: Collection[Game]) -> dict[str, str]:
+        own = {f"{game.name}/fair.py": hash_file(game.fair_path) for game in games}
+        return super().file_hashes(games) | own
 
 
 @dataclass(frozen=True)
@@ -244,7 +264,15 @@ class ModelSpec(AgentSpec):
 
 
 # The first that takes a text has it, so a kind with a prefix comes before the file's.
-KINDS: list[type[AgentSpec]] = [RandomSpec, NoopSpec, SolverSpec, ProgramSpec, ModelSpec, PythonFileSpec]
+KINDS: list[type[AgentSpec]] = [
+    RandomSpec,
+    NoopSpec,
+    SolverSpec,
+    FairSpec,
+    ProgramSpec,
+    ModelSpec,
+    PythonFileSpec,
+]
 USAGE = f"{', '.join(kind.usage for kind in KINDS[:-1])} or {KINDS[-1].usage}"
 BASELINES = [kind.usage for kind in KINDS if kind.is_baseline]
 

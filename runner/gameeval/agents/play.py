@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 
 from gameeval.agents.player import AgentContext, LoadedAgent
+from gameeval.agents.state import state_reader
 from gameeval.browser.chromium import Chromium
 from gameeval.engine.episode import Episode, OwnTwins
 from gameeval.engine.plan import EpisodePlan
@@ -28,7 +29,7 @@ async def play_episode(
     """
     episode = Episode(chromium, replace(plan, reads_state=agent.reads_state), recorders, twins)
     rng_seed = hashlib.sha256(plan.seeds.model_dump_json().encode()).hexdigest()
-    read_state = (lambda: episode.state) if agent.reads_state else None
+    read_state = state_reader(episode, agent)
     player = agent.make(AgentContext(episode.view, plan.task.id, rng_seed, read_state, allowance))
     episode.usage = lambda: player.usage
     # A player that has failed, or never started, is not told of the end.

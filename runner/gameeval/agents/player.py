@@ -1,6 +1,6 @@
 """What the episode loop asks of any agent."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -20,7 +20,7 @@ class AgentContext:
     # Seeds the built-in random agent. The world's seeds cannot be found from it.
     rng_seed: str
     # Only for a player whose results say that it read the state.
-    read_state: Callable[[], Json] | None = None
+    read_state: Callable[[], Awaitable[Json]] | None = None
     # The US dollars that are left under the run's cap.
     allowance: float | None = None
 
@@ -54,6 +54,8 @@ class LoadedAgent(NamedTuple):
 
     make: PlayerFactory
     reads_state: bool
+    # Whether the host takes the unrevealed secrets out of that state.
+    is_fair: bool = False
 
 
 @dataclass(frozen=True)

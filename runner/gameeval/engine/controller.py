@@ -101,10 +101,14 @@ class Controller:
             raise GameError(f"crop is {self._task.crop!r}, but no such element is on the screen.")
         self._watching = True
 
+    async def read_json(self, key: str, source: str) -> Json:
+        """The value of the JavaScript that the manifest has under `key`."""
+        return json.loads(await self.world.call("readJson", key, source))
+
     async def goal(self) -> str:
         if not self._task.goal_from:
             return self._task.goal
-        text = json.loads(await self.world.call("readJson", "goal_from", self._task.goal_from))
+        text = await self.read_json("goal_from", self._task.goal_from)
         if not isinstance(text, str):
             raise OracleError(f"goal_from gave {text!r:.60}, which is not text.")
         return text

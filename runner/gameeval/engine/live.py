@@ -1,5 +1,7 @@
 """The rules of live mode, in which each frame is a step and input is held from one to the next."""
 
+from dataclasses import replace
+
 from gameeval_games.catalogue import Game
 from gameeval_games.manifest import Task
 from gameeval_projections.actions import ACTION_TYPES, TICKS_PER_SECOND, ActionType, PointerAction
@@ -15,7 +17,7 @@ def as_played(game: Game, mode: Mode) -> Game:
         return game
     tasks = [_live_task(game, task) for task in game.tasks]
     manifest = game.manifest.model_copy(update={"tasks": tasks, "release": []})
-    return Game(manifest, game.path)
+    return replace(game, manifest=manifest)
 
 
 def _live_task(game: Game, task: Task) -> Task:

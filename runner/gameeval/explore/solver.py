@@ -2,6 +2,7 @@
 
 from gameeval.agents.kinds import find_agent
 from gameeval.agents.player import AgentContext, Player
+from gameeval.agents.state import state_reader
 from gameeval.engine.episode import Episode
 from gameeval.engine.rollout import Turn
 from gameeval_games.catalogue import Game
@@ -16,12 +17,12 @@ class SolverChooser:
 
     def __init__(self, game: Game) -> None:
         self.fault: str | None = None
-        self._make = find_agent("solver", game).make
+        self._agent = find_agent("solver", game)
         self._player: Player | None = None
 
     async def __call__(self, episode: Episode) -> Turn | None:
-        context = AgentContext(episode.view, episode.plan.task.id, "", lambda: episode.state)
-        self._player = self._player or self._make(context)
+        context = AgentContext(episode.view, episode.plan.task.id, "", state_reader(episode, self._agent))
+        self._player = self._player or self._agent.make(context)
         try:
             return Turn(await self._player.act(episode.view.latest))
         except AgentError as error:

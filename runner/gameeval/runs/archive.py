@@ -101,7 +101,8 @@ def _under(top: Path, path: Path) -> Path:
 
 
 def _rooted(game: Game, root: Path, path: Path) -> Game:
-    return Game(game.manifest.model_copy(update={"root": str(root)}), path.parent.resolve() / path.name)
+    manifest = game.manifest.model_copy(update={"root": str(root)})
+    return replace(game, manifest=manifest, path=path.parent.resolve() / path.name)
 
 
 def _moved_game(game: Game, top: Path) -> Game:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import gameeval_games
 from gameeval_games.catalogue import Game
+from gameeval_games.npm import cache_folder
 from gameeval_projections.errors import InputError
 
 MAX_FOLDERS = 100_000
@@ -17,10 +18,11 @@ _SYSTEM_SECRETS = ["shadow", "shadow-", "gshadow", "gshadow-", "ssh", "ssl/priva
 
 
 def known_secrets(games: Iterable[Game], others: Iterable[Path]) -> set[Path]:
-    """The files of these games and of the bundled ones, with the other paths, and the system's passwords."""
+    """The files of these games and of the bundled and fetched ones, the other paths, and passwords."""
     paths = [Path(gameeval_games.__file__).parent, *others, *(Path("/etc", it) for it in _SYSTEM_SECRETS)]
+    paths.append(cache_folder())
     for game in games:
-        paths += [game.root, game.path, game.solver_path, game.solver_path.with_name("__pycache__")]
+        paths += [game.root, game.path, game.solver_path, game.fair_path, game.path.with_name("__pycache__")]
     return {path.resolve() for path in paths}
 
 
