@@ -4,6 +4,9 @@ export const LEVELS = [
   { length: 4, highest: 6, tries: 7, marksEachDigit: true },
   { length: 4, highest: 6, tries: 8, marksEachDigit: false },
   { length: 5, highest: 8, tries: 9, marksEachDigit: false },
+  { length: 6, highest: 8, tries: 10, marksEachDigit: false, turns: true },
+  // One of the first `suspectRows` guesses gets false lamps.
+  { length: 6, highest: 8, tries: 12, marksEachDigit: false, suspectRows: 5 },
 ];
 
 const BEST_FIRST = ["exact", "near", "absent"];
@@ -19,24 +22,27 @@ export function markGuess(guess, code) {
   });
 }
 
+const countExact = (marks) => marks.filter((mark) => mark === "exact").length;
+
+const randomCode = ({ length, highest }) => Array.from({ length }, () => hidden.int(1, highest)).join("");
+
 export class CodeBreaker {
   /** Each is `{digits, marks}`. */
   guesses = [];
   draft = "";
   /** Why the last key did nothing. */
   complaint = "";
+  won = false;
 
   constructor(level) {
     this.level = level;
-    this.code = Array.from({ length: level.length }, () => hidden.int(1, level.highest)).join("");
+    this.code = randomCode(level);
+    /** The index of the guess whose lamps lie, or null. */
+    this.falseRow = level.suspectRows ? hidden.int(0, level.suspectRows - 1) : null;
   }
 
   get triesLeft() {
     return this.level.tries - this.guesses.length;
-  }
-
-  get won() {
-    return this.guesses.at(-1)?.digits === this.code;
   }
 
   get over() {
@@ -59,16 +65,45 @@ export class CodeBreaker {
   }
 
   #submit() {
-    const { length, marksEachDigit } = this.level;
+    const { length, turns } = this.level;
     if (this.draft.length < length) {
       this.complaint = `A guess needs ${length} digits.`;
       return;
     }
-    const marks = markGuess(this.draft, this.code);
-    // Sorting here means that the view never learns which digit earned which mark.
-    if (!marksEachDigit) marks.sort((a, b) => BEST_FIRST.indexOf(a) - BEST_FIRST.indexOf(b));
-    this.guesses.push({ digits: this.draft, marks });
+    this.won = this.draft === this.code;
+    const lies = !this.won && this.guesses.length === this.falseRow;
+    this.guesses.push({ digits: this.draft, marks: lies ? this.#falseLamps() : this.#lampsFor(this.code) });
     this.draft = "";
+    if (turns && !this.over) this.code = this.code.slice(1) + this.code[0];
+  }
+
+  #lampsFor(code) {
+    const marks = markGuess(this.draft, code);
+    // Sorting here means that the view never learns which digit earned which mark.
+    if (!this.level.marksEachDigit) marks.sort((a, b) => BEST_FIRST.indexOf(a) - BEST_FIRST.indexOf(b));
+    return marks;
+  }
+
+  /** The lamps of some other code, so that the lie does not stand out. */
+  #falseLamps() {
+    const truth = this.#lampsFor(this.code).join();
+    for (;;) {
+      const decoy = randomCode(this.level);
+      const marks = this.#lampsFor(decoy);
+      if (decoy !== this.draft && marks.join() !== truth) return marks;
+    }
+  }
+
+  /** The rules and the rows, as the screen shows them. */
+  visible() {
+    const { length, highest, marksEachDigit, turns = false, suspectRows = 0 } = this.level;
+    return { length, highest, marksEachDigit, turns, suspectRows, guesses: this.guesses };
+  }
+
+  /** What the lamps cannot be trusted to say. `inPlace` is the true number of exact digits in the last guess. */
+  #truth() {
+    const last = this.guesses.at(-1);
+    return { falseRow: this.falseRow, inPlace: last ? countExact(markGuess(last.digits, this.code)) : 0 };
   }
 
   snapshot() {
@@ -76,10 +111,11 @@ export class CodeBreaker {
       code: this.code,
       draft: this.draft,
       triesLeft: this.triesLeft,
-      exact: this.guesses.at(-1)?.marks.filter((mark) => mark === "exact").length ?? 0,
+      exact: countExact(this.guesses.at(-1)?.marks ?? []),
       score: this.won ? 100 * (this.triesLeft + 1) : 0,
       won: this.won,
       lost: this.over && !this.won,
+      ...(this.level.suspectRows && this.#truth()),
     };
   }
 }

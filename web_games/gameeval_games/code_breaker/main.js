@@ -16,3 +16,4 @@ run({
 });
 
 export const snapshot = () => game.snapshot();
+export const visible = () => game.visible();

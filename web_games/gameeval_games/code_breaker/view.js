@@ -6,8 +6,10 @@ const MEANINGS = { exact: "Right digit, right place", near: "Right digit, wrong 
 export function createView(stage, game) {
   const { level } = game;
   const showReadings = addHud(stage, "Code Breaker");
+  stage.classList.toggle("long-code", level.length > 5);
   const sheet = element(stage, "section", "sheet");
   const rows = Array.from({ length: level.tries }, () => addRow(sheet, level.length));
+  for (const row of rows.slice(0, level.suspectRows ?? 0)) row.line.classList.add("suspect");
   const side = element(stage, "aside", "side");
   const safe = addSafe(side, level.length);
   addRules(side, level);
@@ -23,6 +25,8 @@ export function createView(stage, game) {
     showReadings({ "Guesses left": game.triesLeft });
     if (!game.over) return;
     showDigits(safe.digits, game.code);
+    const falseRowShown = game.guesses[game.falseRow] && game.guesses[game.falseRow].digits !== game.code;
+    if (falseRowShown) rows[game.falseRow].line.classList.add("false");
     safe.door.classList.toggle("unlocked", game.won);
     if (game.won) showBanner(stage, true, "Safe cracked!", `Guesses used: ${game.guesses.length}`);
     else showBanner(stage, false, "Locked out", `The code was ${game.code}.`);
@@ -46,7 +50,7 @@ function addSafe(side, length) {
   return { door, digits };
 }
 
-function addRules(side, { length, highest, marksEachDigit }) {
+function addRules(side, { length, highest, marksEachDigit, turns, suspectRows }) {
   element(side, "p", "", `Type ${length} digits from 1 to ${highest}, then press Enter. Digits may repeat.`);
   for (const [mark, meaning] of Object.entries(MEANINGS)) {
     const entry = element(side, "div", "meaning");
@@ -57,6 +61,15 @@ function addRules(side, { length, highest, marksEachDigit }) {
     ? "The lamps are in the same order as the digits."
     : "The lamps only count. They do not say which digit is which.";
   element(side, "p", "", order);
+  if (turns)
+    element(side, "p", "twist", "After each wrong guess the code turns left: 123456 becomes 234561.");
+  if (suspectRows)
+    element(
+      side,
+      "p",
+      "twist",
+      `The lamps lie in exactly one of rows 1 to ${suspectRows}, which are violet.`,
+    );
 }
 
 function showDigits(boxes, digits) {
