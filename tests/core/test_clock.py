@@ -150,3 +150,32 @@ def test_ready_waits_for_a_slow_worker(host, tmp_path):
     html = "<script>var state; new Worker('w.js').onmessage = (event) => { state = event.data }</script>"
     files = {"w.js": "setTimeout(() => postMessage('late'), 2000)"}
     assert host.state_after(write_game(tmp_path, html, top='ready = "state"', files=files)) == "late"
+
+
+def test_an_animations_time_does_not_depend_on_when_the_timeline_was_stopped(host, tmp_path):
+    page = """<p>x</p><script>let state = [];
+    onkeydown = () => {
+      const fade = () => document.querySelector("p").animate({opacity: [0, 1]}, 1234);
+      const animations = [fade(), fade(), fade()];
+      animations[1].reverse();
+      animations[2].playbackRate = 0.7;
+      (function note() {
+        for (const it of animations) state.push([it.effect.getComputedTiming(), it.currentTime, it.overallProgress]);
+        requestAnimationFrame(note);
+      })();
+    }</script>"""
+    plan = plan_for(write_game(tmp_path, page))
+
+    async def play(rate):
+        async with Episode(host.chromium, plan) as episode:
+            # As if the page had drawn before the host stopped its timeline.
+            await episode.controller.tab.connection.send("Animation.setPlaybackRate", playbackRate=rate)
+            await episode.step(WAIT)
+            await episode.controller.tab.connection.send("Animation.setPlaybackRate", playbackRate=0)
+            for _ in range(6):
+                await episode.step(WAIT if episode.state else {"type": "key", "keys": ["a"], "ticks": 1})
+            return episode.state
+
+    stopped_at_once = host.run(play(0))
+    assert len(stopped_at_once) > 60
+    assert host.run(play(1000)) == stopped_at_once

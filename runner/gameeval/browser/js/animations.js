@@ -1,6 +1,7 @@
 // CSS animations, transitions and `animate()` on the clock. The host has stopped the document's timeline,
 // and the browser's own events would come with the frames that it draws, so they are made here.
 
+import { installAnimationTime } from "./animation-time.js";
 import { elapsed, TICK_MS } from "./clock.js";
 import { allRoots, onShadowRoot } from "./elements.js";
 import { settle } from "./loads.js";
@@ -176,6 +177,7 @@ export function installAnimations() {
   onRender(currentAnimations);
   holdEvents(globalThis, BROWSER_EVENTS);
   onShadowRoot((root) => holdEvents(root, BROWSER_EVENTS));
+  installAnimationTime();
   installPlayback();
   afterMethod(EventTarget.prototype, "addEventListener", (_, [type]) => listenedFor.add(type));
 }
