@@ -1,22 +1,27 @@
 import { banner, COLORS, circle, clear, hud, polygon, rect, roundRect } from "../kit/canvas.js";
 import { DIRECTIONS, slide } from "../kit/grid.js";
+import { gearReadings } from "./fittings.js";
 import { ROWS } from "./maze.js";
 import { onTile, paintScenery } from "./scenery.js";
 
-/** A function that draws `maze`. The scenery is painted again only when other rooms are lit. */
+/** A function that draws `maze`. The scenery is painted again only for other lit rooms or gear. */
 export function createPainter(ctx, maze) {
   let scenery;
   let paintedFor;
   return () => {
-    const lit = maze.litRooms.map((room) => room.number).join();
-    if (lit !== paintedFor) scenery = paintScenery(maze);
-    paintedFor = lit;
+    const view = [...maze.litRooms.map((room) => room.number), maze.gear.keys, maze.gear.raised].join();
+    if (view !== paintedFor) scenery = paintScenery(maze);
+    paintedFor = view;
 
     clear(ctx);
     ctx.drawImage(scenery, 0, 0);
     onTile(ctx, slide(maze.cameFrom, maze.player, maze.ticksSinceMove), () => drawExplorer(ctx, maze.facing));
     if (maze.chestSeen) onTile(ctx, maze.chest, () => drawChest(ctx, maze.opened));
-    hud(ctx, "Fog Maze", { Rooms: `${maze.roomsVisited}/${maze.rooms.length}`, Steps: maze.steps });
+    hud(ctx, "Fog Maze", {
+      ...gearReadings(maze),
+      Rooms: `${maze.roomsVisited}/${maze.rooms.length}`,
+      Steps: maze.steps,
+    });
     if (maze.opened) {
       const clearOfChest = maze.chest.y < ROWS / 2 ? 380 : 140;
       banner(ctx, true, "Treasure found!", `You opened the chest in ${maze.steps} steps.`, clearOfChest);

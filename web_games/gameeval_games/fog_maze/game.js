@@ -1,17 +1,36 @@
-import { beside, sameTile } from "../kit/grid.js";
+import { sameTile } from "../kit/grid.js";
 import { hidden, shown } from "../kit/random.js";
-import { buildMaze, DOOR, FLOOR, floorOf, inRoom } from "./maze.js";
+import { buildGatedMaze, FIRST_GEAR, moveFrom } from "./gates.js";
+import { buildMaze, EVERY_TILE, floorOf, inRoom } from "./maze.js";
 
 export const LEVELS = [
   { roomWidths: [5, 5, 5], loops: 2, chestDepth: 2, fogReturns: false },
   { roomWidths: [3, 3, 4, 4], loops: 1, chestDepth: 3, fogReturns: false },
   { roomWidths: [2, 2, 3, 3, 3], loops: 1, chestDepth: 4, fogReturns: true },
+  {
+    roomWidths: [2, 2, 3, 3, 3],
+    loops: 1,
+    fogReturns: true,
+    stepCost: 2,
+    fittings: { keys: 2, gates: 0, levers: 0, leastSteps: 56, leastPulls: 0 },
+  },
+  {
+    roomWidths: [2, 2, 3, 3, 3],
+    loops: 2,
+    fogReturns: true,
+    stepCost: 2,
+    fittings: { keys: 1, gates: 6, levers: 6, leastSteps: 70, leastPulls: 3 },
+  },
 ];
+
+const STEP_COST = 4;
+const UNDER_FOG = "?";
 
 export class FogMaze {
   opened = false;
   steps = 0;
   facing = "down";
+  gear = FIRST_GEAR;
   ticksSinceMove = 0;
   #visited = new Set();
   #discovered = new Set();
@@ -21,12 +40,12 @@ export class FogMaze {
   #errors = [];
 
   constructor(level) {
-    const { map, rooms, start } = buildMaze(level, shown);
+    const { map, rooms, start, farRooms } = (level.fittings ? buildGatedMaze : buildMaze)(level, shown);
     this.level = level;
     this.map = map;
     this.rooms = rooms;
     this.player = this.cameFrom = start;
-    this.chestRoom = hidden.pick(rooms.filter((room) => room.depth >= level.chestDepth));
+    this.chestRoom = hidden.pick(farRooms ?? rooms.filter((room) => room.depth >= level.chestDepth));
     this.chest = hidden.pick(floorOf(this.chestRoom, map));
     this.#lookAround();
   }
@@ -53,16 +72,18 @@ export class FogMaze {
 
   #walk(direction) {
     this.facing = direction;
-    const target = beside(this.player, direction);
-    if (![FLOOR, DOOR].includes(this.map[target.y][target.x])) {
+    const move = moveFrom(this.map, this.player, this.gear, direction);
+    if (!move) {
       this.#errors.push({ code: "blocked", hint: `Try room ${this.chestRoom.number}` });
       return;
     }
+    const target = move.tile;
+    this.gear = move.gear;
     this.cameFrom = this.player;
     this.player = target;
     this.ticksSinceMove = 0;
     this.steps++;
-    this.#moved = true;
+    this.#moved ||= !sameTile(target, this.cameFrom);
     this.#lookAround();
     const room = this.litRooms.find((lit) => inRoom(lit, target) && !inRoom(lit, this.cameFrom));
     if (room) this.#emit("roomEntered", { room: room.number });
@@ -91,9 +112,20 @@ export class FogMaze {
       opened: this.opened,
       rooms: this.roomsVisited,
       steps: this.steps,
-      score: this.opened ? Math.max(100, 1000 - 4 * this.steps) : 0,
+      score: this.opened ? Math.max(100, 1000 - (this.level.stepCost ?? STEP_COST) * this.steps) : 0,
       map: this.map,
+      ...(this.level.fittings && { gear: this.gear }),
     };
+  }
+
+  /** The map as the screen shows it now. */
+  visibleMap() {
+    const { clearRooms } = this;
+    const tiles = this.map.map((row) => [...row]);
+    for (const tile of EVERY_TILE) {
+      if (!clearRooms.some((room) => inRoom(room, tile, 1))) tiles[tile.y][tile.x] = UNDER_FOG;
+    }
+    return tiles.map((row) => row.join(""));
   }
 
   // The effect, events and errors give the chest away on purpose, as a careless game's would.

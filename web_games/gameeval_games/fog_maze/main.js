@@ -11,6 +11,7 @@ const nextStep = watchSteps(watchKeys());
 run({ update: () => maze.update(nextStep()), draw: createPainter(setUpCanvas(), maze) });
 
 export const snapshot = () => maze.snapshot();
+export const visibleMap = () => maze.visibleMap();
 export const lastEffect = () => maze.takeEffect();
 export const takeEvents = () => maze.takeEvents();
 export const takeErrors = () => maze.takeErrors();

@@ -1,5 +1,7 @@
 import { circle, clear, polygon, prerender, rect, roundRect, text } from "../kit/canvas.js";
 import { DIRECTIONS, tileDrawer } from "../kit/grid.js";
+import { paintFitting } from "./fittings.js";
+import { GATES, LOCKS } from "./gates.js";
 import { DOOR, EVERY_TILE, inRoom, PILLAR, WALL } from "./maze.js";
 
 const TILE = 32;
@@ -15,7 +17,7 @@ const FLOORS = [
 ];
 
 /** The clear rooms and the fog round them. Nothing under the fog has any effect on the picture. */
-export function paintScenery({ map, clearRooms, litRooms }) {
+export function paintScenery({ map, clearRooms, litRooms, gear }) {
   const within = (rooms) => (tile) => rooms.some((room) => inRoom(room, tile, 1));
   const isClear = within(clearRooms);
   const isLit = within(litRooms);
@@ -25,6 +27,8 @@ export function paintScenery({ map, clearRooms, litRooms }) {
     for (const tile of tiles) onTile(ctx, tile, () => paintTile(ctx, map, tile, clearRooms));
     for (const room of clearRooms) decorate(ctx, map, room);
     for (const tile of tiles) {
+      const { x, y } = tile;
+      onTile(ctx, tile, () => paintFitting(ctx, map[y][x], gear, map[y - 1]?.[x] === WALL));
       onTile(ctx, tile, () => {
         if (!isLit(tile)) rect(ctx, 0, 0, TILE, TILE, "#12162c55");
       });
@@ -60,7 +64,7 @@ function paintTile(ctx, map, tile, clearRooms) {
   if (kind === WALL) {
     const facesRoom = clearRooms.some((room) => inRoom(room, { x, y: y + 1 }));
     paintWall(ctx, facesRoom);
-  } else if (kind === DOOR) {
+  } else if ([DOOR, ...LOCKS, ...GATES].includes(kind)) {
     paintDoor(ctx, map[y - 1][x] === WALL);
   } else {
     const { number } = clearRooms.find((room) => inRoom(room, tile));
