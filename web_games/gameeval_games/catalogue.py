@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 from gameeval_games import miniwob
 from gameeval_games.files import beside, check_format, read_toml, validate
 from gameeval_games.manifest import MANIFEST_FORMAT, Manifest, Task
-from gameeval_games.packs import Pack, find_pack, manifests_in, pack_names
+from gameeval_games.packs import BUILT_IN, Pack, find_pack, manifests_in, pack_names
 from gameeval_projections.actions import ACTION_TYPES, ActionSpace
 from gameeval_projections.errors import InputError
 from gameeval_projections.policy import Policy
@@ -94,6 +94,11 @@ def bundled_manifests() -> dict[str, Path]:
     return manifests_in(_BUNDLED)
 
 
+def bundled_data() -> list[dict[str, Any]]:
+    """What the bundled manifests hold. The tests check them, so a listing need not."""
+    return [read_toml(path) for path in bundled_manifests().values()]
+
+
 def list_games() -> list[str]:
     """List the bundled games.
 
@@ -113,26 +118,36 @@ def load_game(game: str | os.PathLike[str] | Game) -> Game:
         return game
     if isinstance(game, str) and miniwob.is_named(game) and not _has_manifest(game):
         return Game(validate(Manifest, miniwob.manifest_data(game), game), _MINIWOB)
-    if isinstance(game, str) and (pack := named_pack(game)):
+    if isinstance(game, str) and (pack := _named_pack(game)):
         return _pack_game(pack, game.partition("/")[2])
     path = _locate(game).absolute()
     return _with_files(Game(_manifest(read_toml(path), path), path))
 
 
-def named_pack(text: str) -> Pack | None:
+def pack_games(target: str | os.PathLike[str]) -> list[str]:
+    """The names of a pack's games, or none if `target` is not the name of a pack."""
+    pack = _named_pack(target) if isinstance(target, str) and "/" not in target else None
+    return [f"{pack.name}/{game}" for game in pack.game_names()] if pack else []
+
+
+def _named_pack(text: str) -> Pack | None:
     """The pack that PACK or PACK/GAME names, unless that is a bundled game or a path to a manifest."""
     is_taken = text in bundled_manifests() or miniwob.is_named(text) or _has_manifest(text)
     return None if is_taken else find_pack(text.partition("/")[0])
 
 
-def pack_manifests(name: str) -> list[Manifest]:
-    """The manifests of a pack's games. Nothing is fetched."""
+def pack_data(name: str) -> list[dict[str, Any]]:
+    """What the manifests of a pack's games hold. Nothing is fetched."""
     if name == miniwob.NAME:
-        return [_manifest(miniwob.manifest_data(name), name)]
+        return [miniwob.manifest_data(name)]
     if not (pack := find_pack(name)):
-        known = ", ".join([*pack_names(), miniwob.NAME])
-        raise InputError(f"There is no pack named {name!r}. The packs are: {known}.")
-    return [_manifest(pack.manifest_data(game), pack.path(game)) for game in pack.game_names()]
+        advice = "It is a game." if name in bundled_manifests() else f"Packs: {', '.join(pack_names())}."
+        raise InputError(f"There is no pack named {name!r}. {advice}")
+    games = {game: pack.manifest_data(game) for game in pack.game_names()}
+    for game, data in games.items():
+        if name not in BUILT_IN:
+            _manifest(data, pack.path(game))
+    return list(games.values())
 
 
 def _pack_game(pack: Pack, name: str) -> Game:

@@ -5,6 +5,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from gameeval_games import miniwob
 from gameeval_games.files import read_toml
 from gameeval_projections.errors import InputError
 
@@ -62,7 +63,9 @@ def pack_names() -> list[str]:
     """The built-in packs, and those that other packages add. None of them is imported."""
     from importlib.metadata import entry_points
 
-    return list(dict.fromkeys([*BUILT_IN, *sorted(entry_points(group=ENTRY_POINT_GROUP).names)]))
+    return list(
+        dict.fromkeys([*BUILT_IN, miniwob.NAME, *sorted(entry_points(group=ENTRY_POINT_GROUP).names)])
+    )
 
 
 def find_pack(name: str) -> Pack | None:

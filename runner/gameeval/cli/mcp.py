@@ -18,6 +18,7 @@ from gameeval.runs.suite import find_suite
 from gameeval.session.core import SessionCore
 from gameeval.session.recording import write_exports
 from gameeval.store import writing
+from gameeval_games.catalogue import pack_games
 from gameeval_projections.errors import GameevalError
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def command(
     with needing("mcp", "gameeval mcp"):
         from gameeval.mcp.server import McpServer
 
-    is_suite = find_suite(game) is not None
+    is_suite = find_suite(game) is not None or bool(pack_games(game))
     source = context.get_parameter_source("episodes")
     plan = plan_run(
         game,

@@ -1,9 +1,9 @@
 """The names and footnotes that the table and the figures share."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from gameeval.results.metrics import Metrics
-from gameeval.results.summary import Standing
+from gameeval.results.summary import Standing, level_notes
 from gameeval_projections.audit.verdict import Verdict
 
 _LONGEST_NAME = 60
@@ -34,8 +34,8 @@ def marked_name(row: Standing) -> str:
     return f"{one_line(row.label)} {mark(row)}".rstrip()
 
 
-def boundary_notes(rows: Iterable[Standing]) -> list[str]:
-    """What each mark on these rows, or on their games, means, and which games may not repeat."""
+def boundary_notes(rows: Sequence[Standing]) -> list[str]:
+    """What each mark on these rows, or on their games, means, and what limits each game's results."""
     notes: dict[str, None] = {}
     for row in rows:
         for metrics in row, *row.games:
@@ -46,4 +46,4 @@ def boundary_notes(rows: Iterable[Standing]) -> list[str]:
         for game in row.games:
             if game.unrepeatable:
                 notes[f"Episodes of {one_line(game.label)} may not repeat."] = None
-    return list(notes)
+    return [*notes, *level_notes(rows)]

@@ -46,7 +46,7 @@ _STYLE: dict[str, Any] = {
 _UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"]
-_GREYS = {"random": "0.68", "noop": "0.82", "solver": "0.48"}
+_GREYS = {"random": "0.68", "noop": "0.82", "solver": "0.48", "fair": "0.3"}
 _HATCHES = ["", "////", "....", "xxxx", "\\\\\\\\"]
 _MARKERS = "osD^vPX<>"
 _PALE = 0.3

@@ -67,7 +67,7 @@ def to_latex(rows: Sequence[Standing]) -> str:
         r"\toprule",
         _line(["Agent", *map(escape, columns)]),
     ]
-    for division in grouped(rows, lambda row: (row.assisted, row.mode, row.training)).values():
+    for division in grouped(rows, lambda row: (row.assisted, row.mode, row.training, row.pack)).values():
         lines.append(r"\midrule")
         for row in division:
             lines += _row(marked_name(row), [cell(row) for cell in columns.values()])
@@ -96,13 +96,18 @@ def _columns(rows: Sequence[Standing]) -> dict[str, Callable[[Standing], _Cell]]
         "Success": lambda row: _estimate(row.success, percent),
         "Range": lambda row: (span(row.success_range, percent), "") if row.unscored else _ABSENT,
         "Progress": lambda row: _estimate(row.progress, percent),
-        "Norm.": lambda row: _estimate(row.normalised, lambda value: decimal(value).replace("-", "−")),
+        "Norm.": lambda row: _estimate(row.normalised, _signed),
+        "Fair norm.": lambda row: _estimate(row.normalised_fair, _signed),
         "Scored": lambda row: (f"{row.scored}/{row.planned}", ""),
         "Invalid": lambda row: _ABSENT if row.invalid_rate is None else (percent(row.invalid_rate), ""),
         "Tokens": lambda row: _ABSENT if row.mean_tokens is None else (compact(row.mean_tokens), ""),
         "Cost": lambda row: (dollars(row.mean_cost), "") if row.usage and row.scored else _ABSENT,
     }
     return {heading: cell for heading, cell in columns.items() if any(cell(row) != _ABSENT for row in rows)}
+
+
+def _signed(value: float) -> str:
+    return decimal(value).replace("-", "−")
 
 
 def _estimate(estimate: Estimate | None, form: Callable[[float], str]) -> _Cell:
@@ -136,6 +141,8 @@ def _caption(rows: Sequence[Standing]) -> str:
         )
     if any(row.normalised for row in rows):
         sentences.append("Norm.: score, where a random agent has 0 and the solver 1.")
+    if any(row.normalised_fair for row in rows):
+        sentences.append("Fair norm.: score, where a random agent has 0 and the fair player 1.")
     if any(row.usage for row in rows):
         sentences.append("Tokens and estimated cost are per scored episode.")
     return " ".join([*sentences, *boundary_notes(rows)])

@@ -5,7 +5,7 @@ gymnasium.make("gameeval.gym:gameeval/manifest-v1", game="path/to/game.toml")
 """
 
 from gameeval._util.errors import needing
-from gameeval_games.catalogue import list_games, load_game
+from gameeval_games.catalogue import bundled_data
 
 with needing("gym", "gameeval.gym"):
     import gymnasium
@@ -18,8 +18,8 @@ __all__ = ["GameEnv"]
 def _register() -> None:
     entry_point = "gameeval.gym:GameEnv"
     gymnasium.register("gameeval/manifest-v1", entry_point)
-    for name in list_games():
-        version = load_game(name).manifest.version
+    for manifest in bundled_data():
+        name, version = manifest["name"], manifest["version"]
         gymnasium.register(f"gameeval/{name}-v{version}", entry_point, kwargs={"game": name})
 
 

@@ -47,8 +47,7 @@ def _episodes(entries: Sequence[Entry], summary: Summary) -> list[dict[str, Json
     levels: dict[tuple[TaskKey, str], int] = {}
 
     def level(entry: Entry) -> int | None:
-        is_known = entry.result and entry.world
-        return levels.setdefault((entry.task_key, entry.world), len(levels)) if is_known else None
+        return levels.setdefault(entry.level, len(levels)) if entry.result and entry.level else None
 
     return [
         {
@@ -75,6 +74,7 @@ def _facts(manifest: RunManifest, public: bool) -> list[tuple[str, str]]:
         f"policy {game.policy_hash[:_HASH_DIGITS]}"
         for game in manifest.games
     ]
+    credited = [f"{game.name}: {game.credit}" for game in manifest.games if game.credit]
     twins = [_twins(task, public) for task in manifest.vettings if _is_worth_listing(task)]
     return [
         ("Started", f"{manifest.created:%Y-%m-%d %H:%M %Z}"),
@@ -83,6 +83,7 @@ def _facts(manifest: RunManifest, public: bool) -> list[tuple[str, str]]:
         ("Fonts", _fonts(manifest)),
         ("Versions", ", ".join(f"{name} {version}" for name, version in manifest.versions.items())),
         ("Games", "\n".join(games)),
+        *([("Credits", "\n".join(credited))] if credited else []),
         ("Twin worlds", "\n".join(twins) or "none played"),
     ]
 

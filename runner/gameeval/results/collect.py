@@ -10,8 +10,10 @@ from gameeval.engine.seeds import SEED_FORMAT, episode_seeds
 from gameeval.results.entries import Entry
 from gameeval.store.folder import RunFolder, StoredEpisode
 from gameeval.store.records import Batch, GameRecord, RunManifest
-from gameeval.store.revisions import world_of
+from gameeval.store.revisions import first_revision, world_of
 from gameeval_projections.errors import InputError
+
+_UNLISTED = GameRecord(name="", version=1, source="", manifest_hash="", policy_hash="")
 
 
 def entries_of(*runs: RunFolder) -> list[Entry]:
@@ -20,11 +22,11 @@ def entries_of(*runs: RunFolder) -> list[Entry]:
     revisions: dict[str, GameRecord] = {}
     for run, run_name in zip(runs, run_names(runs), strict=True):
         manifest = run.manifest
-        games = {game.name: (game.version, _revision(game, revisions)) for game in manifest.games}
+        games = {game.name: (game, _revision(first_revision(game), revisions)) for game in manifest.games}
         roles = {agent.name: agent.agent for agent in manifest.agents if agent.agent in BASELINES}
         leaking = {(task.game, task.task) for task in manifest.leaks}
         for batch, number, stored in _planned(run):
-            version, game_hash = games.get(batch.game, (1, ""))
+            game, game_hash = games.get(batch.game, (_UNLISTED, ""))
             entries.append(
                 Entry(
                     agent=batch.agent,
@@ -33,7 +35,7 @@ def entries_of(*runs: RunFolder) -> list[Entry]:
                     task=batch.task,
                     episode=number,
                     result=stored.result if stored else None,
-                    version=version,
+                    version=game.version,
                     game_hash=game_hash,
                     max_steps=batch.max_steps,
                     world=stored.record.world if stored else _planned_world(manifest, batch, number),
@@ -43,6 +45,10 @@ def entries_of(*runs: RunFolder) -> list[Entry]:
                     task_leaks=(batch.game, batch.task) in leaking,
                     baseline=roles.get(batch.agent),
                     trace_folder=stored.folder if stored else None,
+                    pack=game.pack,
+                    credit=game.credit,
+                    fixed_level=game.fixed_levels,
+                    public_solution=game.public_solutions,
                 )
             )
     apart = {name for a, b in combinations(runs, 2) for name in _kept_apart(a.manifest, b.manifest)}

@@ -9,17 +9,18 @@ from gameeval_projections.trace import EpisodeResult, Mode
 
 
 class AgentKey(NamedTuple):
-    """An agent, with how it played. Results are averaged only within one of these."""
+    """An agent, with how it played, and in which pack. Results are averaged only within one of these."""
 
     agent: str
     assisted: bool
     mode: Mode
     training: bool = False
+    pack: str | None = None
 
     @property
     def label(self) -> str:
         tags = ["assisted"] * self.assisted + [self.mode] * (self.mode != "paused")
-        tags += ["training"] * self.training
+        tags += ["training"] * self.training + ([self.pack] if self.pack else [])
         return f"{self.agent} [{', '.join(tags)}]" if tags else self.agent
 
 
@@ -57,17 +58,28 @@ class Entry:
     # Which of the built-in baselines the agent is, if any.
     baseline: str | None = None
     trace_folder: Path | None = None
+    pack: str | None = None
+    credit: str = ""
+    # Every seed deals the task the same level.
+    fixed_level: bool = False
+    public_solution: bool = False
 
     @property
     def agent_key(self) -> AgentKey:
         if self.result is None:
-            return AgentKey(self.agent, self.assisted, self.mode, self.training)
+            return AgentKey(self.agent, self.assisted, self.mode, self.training, self.pack)
         assisted = self.assisted or self.result.boundary == "assisted"
-        return AgentKey(self.agent, assisted, self.result.mode, self.training)
+        return AgentKey(self.agent, assisted, self.result.mode, self.training, self.pack)
 
     @property
     def task_key(self) -> TaskKey:
         return TaskKey(self.game, self.task, self.version, self.game_hash, self.max_steps)
+
+    @property
+    def level(self) -> tuple[TaskKey, str] | None:
+        """What is equal exactly where two episodes were dealt the same level. None if that is unknown."""
+        world = "fixed" if self.fixed_level else self.world
+        return (self.task_key, world) if world else None
 
     @property
     def boundary(self) -> Verdict | None:

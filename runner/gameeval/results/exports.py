@@ -20,7 +20,7 @@ _EPISODE_COLUMNS = [
     "score", "steps", "ticks", "invalidActions", "boundary", "checks", "reasons", "error",
     "inputTokens", "outputTokens", "cost", "reach", "repeatedLevel", "hidesNothing",
     "cause", "requests", "cachedTokens", "cacheWriteTokens", "reasoningTokens", "unrepeatable",
-    "separation", "training",
+    "separation", "training", "pack", "fixedLevel", "publicSolution",
 ]  # fmt: skip
 _COUNT_COLUMNS = ["planned", "scored", "errored", "unplayed", "wins", "agentErrors", "boundary"]
 _ESTIMATE_COLUMNS = ["success", "progress", "score", "normalised"]
@@ -28,7 +28,8 @@ _USAGE_COLUMNS = [
     "requests", "inputTokens", "cachedTokens", "cacheWriteTokens", "outputTokens", "reasoningTokens", "cost",
 ]  # fmt: skip
 _OTHER_COLUMNS = ["knownCost", "unpricedEpisodes", "meanTokens", "meanCost", "invalidRate", "unrepeatable"]
-_STANDING_COLUMNS = ["separation", "training"]
+_STANDING_COLUMNS = ["separation", "training", "pack"]
+_LEVEL_COLUMNS = ["fixedLevels", "publicSolutions"]
 # A spreadsheet may split at a semicolon or a tab, so a formula can also start after one.
 _FORMULA_START = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])""")
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -38,7 +39,8 @@ def episode_row(entry: Entry, show_state: bool = False) -> dict[str, Json]:
     agent_key = entry.agent_key
     row = {"agent": entry.agent, "assisted": agent_key.assisted, "mode": agent_key.mode}
     row |= {"game": entry.game, "version": entry.version, "task": entry.task, "episode": entry.episode}
-    row["training"] = entry.training
+    row |= {"training": entry.training, "pack": entry.pack}
+    row |= {"fixedLevel": entry.fixed_level, "publicSolution": entry.public_solution}
     left_out = {"kind"} if show_state else {"kind", "final_state"}
     return row | (entry.result.model_dump(mode="json", exclude=left_out) if entry.result else {})
 
@@ -68,7 +70,13 @@ def to_summary_csv(summary: Summary) -> str:
     headings = ["agent", "assisted", "mode", "game", "task", *_COUNT_COLUMNS]
     headings += [name + end for name in _ESTIMATE_COLUMNS for end in ("", "Low", "High")]
     headings += ["successRangeLow", "successRangeHigh", *_USAGE_COLUMNS, *_OTHER_COLUMNS]
-    headings += _STANDING_COLUMNS
+    headings += [
+        *_STANDING_COLUMNS,
+        *_LEVEL_COLUMNS,
+        "normalisedFair",
+        "normalisedFairLow",
+        "normalisedFairHigh",
+    ]
     rows = []
     for standing in summary.model_dump(mode="json")["standings"]:
         parts = [("", "", standing)]
@@ -83,6 +91,8 @@ def to_summary_csv(summary: Summary) -> str:
             row += [(metrics["usage"] or {}).get(name) for name in _USAGE_COLUMNS]
             row += [metrics[name] for name in _OTHER_COLUMNS]
             row += [standing[name] for name in _STANDING_COLUMNS]
+            row += [metrics[name] for name in _LEVEL_COLUMNS]
+            row += [(metrics["normalisedFair"] or {}).get(end) for end in ("value", "low", "high")]
             rows.append(row)
     return _csv(headings, rows)
 

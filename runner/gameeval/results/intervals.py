@@ -27,7 +27,7 @@ class Range(Record):
     high: float
 
 
-def wilson(wins: int, total: int) -> Estimate | None:
+def wilson(wins: float, total: int) -> Estimate | None:
     if not total:
         return None
     centre = (wins + _Z**2 / 2) / (total + _Z**2)

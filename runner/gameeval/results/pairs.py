@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from gameeval.results.entries import AgentKey, Entry, TaskKey
 from gameeval.results.intervals import Estimate, Range, clustered_mean, mcnemar, paired_rates
-from gameeval.results.scales import Scales
+from gameeval.results.scales import BothScales
 from gameeval_projections.audit.verdict import Verdict, worst
 from gameeval_projections.models import Record
 from gameeval_projections.trace import EpisodeResult
@@ -49,9 +49,10 @@ class PairedComparison(Record):
     unscored: int
     success_range: Range
     lead: Lead
+    normalised_fair: Estimate | None = None
 
 
-def compare_all(groups: Mapping[AgentKey, Sequence[Entry]], scales: Scales) -> list[PairedComparison]:
+def compare_all(groups: Mapping[AgentKey, Sequence[Entry]], scales: BothScales) -> list[PairedComparison]:
     """Compare every two agents that share a level: the same seeds, game revision, task and budget."""
     levels = {agent_key: _by_level(entries) for agent_key, entries in groups.items()}
     comparisons = []
@@ -66,10 +67,12 @@ def compare_all(groups: Mapping[AgentKey, Sequence[Entry]], scales: Scales) -> l
 def _by_level(entries: Sequence[Entry]) -> dict[tuple[TaskKey, str], Entry]:
     """The last try at each level, where a scored one goes before any other."""
     scored_last = sorted(entries, key=lambda entry: entry.scored is not None)
-    return {(entry.task_key, entry.world): entry for entry in scored_last if entry.world}
+    return {entry.level: entry for entry in scored_last if entry.level}
 
 
-def _compare(first: AgentKey, second: AgentKey, shared: Sequence[_Pair], scales: Scales) -> PairedComparison:
+def _compare(
+    first: AgentKey, second: AgentKey, shared: Sequence[_Pair], scales: BothScales
+) -> PairedComparison:
     results = [(a.scored, b.scored) for a, b in shared if a.scored and b.scored]
     only_first = sum(a.success and not b.success for a, b in results)
     only_second = sum(b.success and not a.success for a, b in results)
@@ -85,7 +88,8 @@ def _compare(first: AgentKey, second: AgentKey, shared: Sequence[_Pair], scales:
         p_value=mcnemar(only_first, only_second),
         progress=clustered_mean(((a.game, a.progress - b.progress) for a, b in results), (-1, 1)),
         score=clustered_mean((a.game, a.score - b.score) for a, b in results),
-        normalised=scales.difference(shared),
+        normalised=scales.solver.difference(shared),
+        normalised_fair=scales.fair.difference(shared),
         unscored=len(shared) - len(results),
         success_range=Range(low=fmean(least), high=fmean(most)),
         lead=_lead(shared),

@@ -1,13 +1,14 @@
-"""Puts every task's score on one scale, where the random agent averages 0 and the solver 1."""
+"""Puts every task's score on one scale, where the random agent averages 0 and a better baseline 1."""
 
 import math
 from collections.abc import Iterable, Sequence
 from statistics import mean
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from gameeval._util.grouping import grouped
 from gameeval.results.entries import Entry, TaskKey
 from gameeval.results.intervals import Estimate, clustered_mean, standard_error
+from gameeval.results.levels import independent
 from gameeval_projections.trace import Mode
 
 # A gap between the baselines that is mostly noise would multiply that noise into every score.
@@ -24,19 +25,20 @@ class _Scale(NamedTuple):
 
 
 class Scales:
-    """The scale of each task that has one.
+    """The scale of each task that has one, from the random agent to the baseline `top`.
 
-    `too_close` holds the tasks where both baselines played, and the solver did not clearly score more.
+    `too_close` holds the tasks where both played, and `top` did not clearly score more.
     """
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[Entry], top: str) -> None:
+        self.top = top
         self.too_close: list[TaskKey] = []
         self._scales: dict[tuple[TaskKey, Mode], _Scale] = {}
         for (task_key, mode), group in grouped(entries, _setting).items():
-            random, solver = _scores(group, "random"), _scores(group, "solver")
-            if random and solver:
-                low, high = mean(random), mean(solver)
-                errors = [standard_error(scores) if len(scores) > 1 else None for scores in (random, solver)]
+            random, better = _scores(group, "random"), _scores(group, top)
+            if random and better:
+                low, high = mean(random), mean(better)
+                errors = [standard_error(scores) if len(scores) > 1 else None for scores in (random, better)]
                 noise = math.hypot(*(error or 0 for error in errors))
                 if high - low > _LEAST_GAP_IN_ERRORS * noise and not math.isclose(low, high):
                     self._scales[task_key, mode] = _Scale(low, high - low, *errors)
@@ -46,10 +48,15 @@ class Scales:
     def covers(self, entry: Entry) -> bool:
         return entry.scored is not None and _setting(entry) in self._scales
 
-    def mean(self, entries: Iterable[Entry]) -> Estimate | None:
-        covered = filter(self.covers, entries)
-        samples = [(_setting(entry), entry.scored.score) for entry in covered if entry.scored]
-        return self._estimate([(key, score - self._scales[key].low) for key, score in samples], low_weight=1)
+    def mean(self, entries: Sequence[Entry]) -> Estimate | None:
+        scores = independent(
+            (entry, entry.scored.score) for entry in filter(self.covers, entries) if entry.scored
+        )
+        samples = [(_setting(entry), score - self._scales[_setting(entry)].low) for entry, score in scores]
+        estimate = self._estimate(samples, low_weight=1)
+        if estimate and entries[0].baseline in ("random", self.top):  # They define the scale.
+            return Estimate(value=round(estimate.value, 9) + 0.0)
+        return estimate
 
     def difference(self, pairs: Iterable[tuple[Entry, Entry]]) -> Estimate | None:
         """The mean normalised difference, over the pairs that share a mode and so a scale."""
@@ -77,6 +84,17 @@ class Scales:
                 errors.append(unknown if error is None else error * weight * share)
         values_by_game = [(task.game, value) for (task, _), values in by_scale.items() for value in values]
         return clustered_mean(values_by_game, added_error=math.hypot(*errors))
+
+
+class BothScales(NamedTuple):
+    """The scales that end at the solver, and those that end at the fair player."""
+
+    solver: Scales
+    fair: Scales
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry]) -> Self:
+        return cls(Scales(entries, "solver"), Scales(entries, "fair"))
 
 
 def _setting(entry: Entry) -> tuple[TaskKey, Mode]:

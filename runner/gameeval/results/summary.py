@@ -11,7 +11,7 @@ from gameeval.results.entries import AgentKey, Entry, TaskKey
 from gameeval.results.intervals import CONFIDENCE
 from gameeval.results.metrics import Metrics, measure
 from gameeval.results.pairs import PairedComparison, compare_all
-from gameeval.results.scales import Scales
+from gameeval.results.scales import BothScales
 from gameeval_projections.errors import Cause
 from gameeval_projections.models import Record
 from gameeval_projections.trace import Mode, Separation
@@ -46,6 +46,7 @@ class GameMetrics(Metrics):
     game: str
     version: int
     tasks: list[TaskMetrics]
+    credit: str = ""
 
 
 class Standing(Metrics):
@@ -60,10 +61,11 @@ class Standing(Metrics):
     training: bool = False
     # The least that any of its episodes had. None if one did not record it, or none was played.
     separation: Separation | None = None
+    pack: str | None = None
 
     @property
     def agent_key(self) -> AgentKey:
-        return AgentKey(self.agent, self.assisted, self.mode, self.training)
+        return AgentKey(self.agent, self.assisted, self.mode, self.training, self.pack)
 
 
 class SummaryWarning(Record):
@@ -91,10 +93,10 @@ class Summary(Record):
 def summarize(entries: Sequence[Entry]) -> Summary:
     """The summary of these episodes.
 
-    Vision-only rows come first, paused before real-time and live, and training last. Each kind is ordered by
-    the share of its planned episodes that it won.
+    Vision-only rows come first, paused before real-time and live, then training, and each pack last. Each
+    kind is ordered by the share of its planned episodes that it won.
     """
-    scales, labels = Scales(entries), game_labels(entries)
+    scales, labels = BothScales.of(entries), game_labels(entries)
     groups = grouped(entries, lambda entry: entry.agent_key)
     rows = {agent_key: _standing(agent_key, group, scales, labels) for agent_key, group in groups.items()}
     ranked = {key: groups[key] for key in sorted(rows, key=lambda key: _rank(rows[key]))}
@@ -110,6 +112,7 @@ def summarize(entries: Sequence[Entry]) -> Summary:
         warnings=list(_warnings(standings, entries)),
         notes=[
             *_unscored_notes(standings, comparisons),
+            *level_notes(standings),
             *_revision_notes(labels),
             *_coverage_notes(ranked, comparisons),
             *_scale_notes(scales, rows),
@@ -133,7 +136,7 @@ def game_labels(entries: Sequence[Entry]) -> dict[TaskKey, str]:
 
 
 def _standing(
-    agent_key: AgentKey, entries: Sequence[Entry], scales: Scales, labels: Mapping[TaskKey, str]
+    agent_key: AgentKey, entries: Sequence[Entry], scales: BothScales, labels: Mapping[TaskKey, str]
 ) -> Standing:
     games = [
         GameMetrics(
@@ -141,6 +144,7 @@ def _standing(
             label=label,
             game=of_game[0].game,
             version=of_game[0].version,
+            credit=of_game[0].credit,
             tasks=[
                 TaskMetrics(**dict(measure(of_task, scales)), task=key.task, max_steps=key.max_steps)
                 for key, of_task in grouped(of_game, lambda entry: entry.task_key).items()
@@ -163,12 +167,12 @@ def _least_separation(entries: Sequence[Entry]) -> Separation | None:
     return None if None in found else min(found, key=get_args(Separation).index, default=None)
 
 
-def _rank(row: Standing) -> tuple[bool, bool, int, float, float, float, str]:
+def _rank(row: Standing) -> tuple[str, bool, bool, int, float, float, float, str]:
     """A row's place. An unscored episode counts as lost with no progress, and loses a tie."""
     progress = row.progress.value * row.scored / row.planned if row.progress else 0
     # Rounded, so that an error in the last digit cannot break a tie.
     merits = -row.success_range.low, -round(progress, 9), row.unscored / row.planned
-    return row.training, row.assisted, get_args(Mode).index(row.mode), *merits, row.agent
+    return row.pack or "", row.training, row.assisted, get_args(Mode).index(row.mode), *merits, row.agent
 
 
 def _warnings(rows: Sequence[Standing], entries: Sequence[Entry]) -> Iterator[SummaryWarning]:
@@ -207,6 +211,15 @@ def _unscored_notes(rows: Sequence[Standing], comparisons: Sequence[PairedCompar
         )
 
 
+def level_notes(rows: Sequence[Standing]) -> Iterator[str]:
+    """What a reader must know of games whose levels are fixed, or whose solutions are public."""
+    games = [(row.pack or game.label, game) for row in rows for game in row.games]
+    if fixed := [name for name, game in games if game.fixed_levels]:
+        yield f"The levels of {first_few(fixed)} are fixed, so the repeats of a level count as one sample."
+    if public := [name for name, game in games if game.public_solutions]:
+        yield f"The solutions of {first_few(public)} are public, so an agent may have learnt them."
+
+
 def _cost_notes(rows: Sequence[Standing]) -> Iterator[str]:
     partial = [row for row in rows if row.unpriced_episodes and row.known_cost is not None]
     if partial:
@@ -235,7 +248,7 @@ def _coverage_notes(
     if uneven:
         yield "The agents were not all scored on the same tasks. Compare them by game, or in pairs."
     for who, group in groups.items():
-        levels = [(entry.task_key, entry.world) for entry in group if entry.scored and entry.world]
+        levels = [entry.level for entry in group if entry.scored and entry.level and not entry.fixed_level]
         if len(set(levels)) < len(levels):
             yield (
                 f"{who.label} played some seeds more than once. Its intervals hold for those levels alone, "
@@ -245,11 +258,17 @@ def _coverage_notes(
         yield f"Not paired, for want of shared seeds: {first_few(unpaired)}."
 
 
-def _scale_notes(scales: Scales, rows: Mapping[AgentKey, Standing]) -> Iterator[str]:
-    if scales.too_close:
-        tasks = first_few([f"{task_key.game}/{task_key.task}" for task_key in scales.too_close])
-        yield f"Not normalised, because the solver did not clearly outscore the random agent: {tasks}."
-    partial = [row for row in rows.values() if 0 < row.normalised_episodes < row.scored]
-    if partial:
-        shares = first_few([f"{row.normalised_episodes} of {row.scored} for {row.label}" for row in partial])
-        yield f"Normalised scores cover only the episodes that have both baselines: {shares}."
+def _scale_notes(scales: BothScales, rows: Mapping[AgentKey, Standing]) -> Iterator[str]:
+    kinds = [
+        (scales.solver, "solver", "", [row.normalised_episodes for row in rows.values()]),
+        (scales.fair, "fair player", " to fair", [row.normalised_fair_episodes for row in rows.values()]),
+    ]
+    for scale, top, suffix, covered in kinds:
+        if scale.too_close:
+            tasks = first_few([f"{task_key.game}/{task_key.task}" for task_key in scale.too_close])
+            cause = f"the {top} did not clearly outscore the random agent"
+            yield f"Not normalised{suffix}, because {cause}: {tasks}."
+        counts = zip(covered, rows.values(), strict=True)
+        if shares := [f"{it} of {row.scored} for {row.label}" for it, row in counts if 0 < it < row.scored]:
+            scores = f"Scores normalised{suffix}" if suffix else "Normalised scores"
+            yield f"{scores} cover only the episodes that have both baselines: {first_few(shares)}."

@@ -77,7 +77,13 @@ def to_markdown(summary: Summary, min_success: float | None = None) -> str:
     """The summary as Markdown, for a CI job's page or a pull request's comment."""
     blocks = ["## gameeval results", _totals(summary)]
     blocks.append("\n".join(f"- {_escaped(remark)}" for remark in _remarks(summary, min_success)))
-    for table in (leaderboard(summary), usage(summary), comparisons(summary), by_task(summary)):
+    for table in (
+        leaderboard(summary),
+        usage(summary),
+        comparisons(summary),
+        by_task(summary),
+        credits_table(summary),
+    ):
         if table.rows:
             rows = [table.headings, ["---"] * len(table.headings), *table.rows]
             lines = [f"| {' | '.join(map(_escaped, row))} |" for row in rows]
@@ -110,6 +116,11 @@ def by_task(summary: Summary) -> Table:
     tasks = [task for _, task in rows]
     columns = _result_columns(tasks) | _usage_columns(tasks)
     return _table("By task", ["task", "agent"], columns, sorted(rows, key=lambda row: row[0][0]))
+
+
+def credits_table(summary: Summary) -> Table:
+    games = {game.label: game.credit for row in summary.standings for game in row.games if game.credit}
+    return Table("Credits", ["game", "credit"], [list(pair) for pair in games.items()])
 
 
 def comparisons(summary: Summary) -> Table:
@@ -148,6 +159,7 @@ def _result_columns(rows: Sequence[Metrics]) -> _Columns[Metrics]:
         "progress": lambda row: with_interval(row.progress, percent),
         "score": lambda row: with_interval(row.score, number),
         "normalised": lambda row: with_interval(row.normalised, decimal),
+        "normalised to fair": lambda row: with_interval(row.normalised_fair, decimal),
         "planned": lambda row: str(row.planned),
         "scored": lambda row: str(row.scored),
         "errored": lambda row: str(row.errored),
@@ -160,6 +172,8 @@ def _result_columns(rows: Sequence[Metrics]) -> _Columns[Metrics]:
         del columns["range"]
     if not any(row.normalised for row in rows):
         del columns["normalised"]
+    if not any(row.normalised_fair for row in rows):
+        del columns["normalised to fair"]
     return columns
 
 

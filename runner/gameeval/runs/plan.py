@@ -13,7 +13,7 @@ from gameeval.agents.settings import AgentSettings
 from gameeval.runs.run_agent import RunAgent
 from gameeval.runs.suite import Suite, SuiteGame, bundled_suites, find_suite
 from gameeval.store.records import AgentRecord, Batch
-from gameeval_games.catalogue import Game, load_game
+from gameeval_games.catalogue import Game, load_game, pack_games
 from gameeval_games.catalogue import list_games as list_games
 from gameeval_games.files import beside, validate
 from gameeval_projections.errors import InputError
@@ -40,6 +40,8 @@ class RunPlan:
     seed: str | None
     mode: Mode
     training: bool = False
+    is_bundled_suite: bool = False
+    notes: tuple[str, ...] = ()
 
     @property
     def tasks(self) -> list[tuple[str, str]]:
@@ -50,8 +52,10 @@ class RunPlan:
 
     @property
     def warnings(self) -> list[str]:
+        agents = self.inputs.agents.items()
         return [
-            f"{name}: {it}" for name, agent in self.inputs.agents.items() for it in agent.description.warnings
+            *self.notes,
+            *(f"{name}: {it}" for name, agent in agents for it in agent.description.warnings),
         ]
 
 
@@ -77,7 +81,10 @@ def plan_run(
     check_count("max_steps", max_steps)
     suite, file = find_suite(target) or (None, None)
     if suite and file:
-        entries = [(entry, _suite_game(entry.game, file)) for entry in suite.games]
+        entries = [(entry, game) for entry in suite.games for game in _suite_games(entry.game, file)]
+    elif names := pack_games(target):
+        suite = Suite(name=os.fspath(target), games=[SuiteGame(game=name) for name in names])
+        entries = [(entry, load_game(entry.game)) for entry in suite.games]
     else:
         suite = Suite(games=[SuiteGame(game=os.fspath(target))])
         entries = [(suite.games[0], _lone_game(target))]
@@ -108,6 +115,7 @@ def plan_run(
         batches=batches,
         seed=_checked_seed(suite.seed if seed is None else seed),
         mode="real-time" if real_time or suite.real_time else "paused",
+        is_bundled_suite=file in bundled_suites().values(),
     )
 
 
@@ -130,13 +138,14 @@ def _lone_game(target: str | os.PathLike[str]) -> Game:
     return load_game(target)
 
 
-def _suite_game(game: str, file: Path) -> Game:
+def _suite_games(game: str, file: Path) -> list[Game]:
+    """The game that a suite names, or all the games of a pack."""
     path = beside(file, game)
     # A name that is neither is left for `load_game` to know, or to suggest another for.
     exists = os.path.lexists(path) or os.path.lexists(game)
     is_path = game not in list_games() and (exists or bool(path.suffix))
     try:
-        return load_game(path.absolute() if is_path else game)
+        return [load_game(it) for it in ([path.absolute()] if is_path else pack_games(game) or [game])]
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
 

@@ -4,6 +4,7 @@ import mmap
 from dataclasses import replace
 from pathlib import Path
 
+from gameeval._util.text import count
 from gameeval.browser.fonts import Fonts, font_changes
 from gameeval.engine.seeds import SEED_FORMAT
 from gameeval.runs.faults import is_final
@@ -11,8 +12,9 @@ from gameeval.runs.plan import RunPlan, check_run_size
 from gameeval.runs.run_agent import flat_settings
 from gameeval.store.folder import StoredEpisode, episode_folders, read_episode
 from gameeval.store.records import AgentRecord, RunManifest, TaskVetting
-from gameeval.store.revisions import describe_game, game_change
+from gameeval.store.revisions import describe_game, game_change, recorded_manifest
 from gameeval.store.traces import AGENT_FILE, HOST_FILE
+from gameeval_games.history import plays_alike
 from gameeval_projections.audit.findings import Vetting
 from gameeval_projections.errors import InputError
 from gameeval_projections.trace import EpisodeResult
@@ -34,10 +36,29 @@ def continued(path: Path, stored: RunManifest, plan: RunPlan, extend: bool) -> R
         for name, agent in plan.inputs.agents.items()
     }
     plan = replace(plan, inputs=replace(plan.inputs, agents=agents))
+    plan = plan if extend else without_additions(stored, plan)
     if change := _change(stored, plan, extend):
         verb = "extended" if extend else "resumed"
         raise InputError(f"The run in {path} cannot be {verb}: {change}. Choose another --out.")
     return plan
+
+
+def without_additions(stored: RunManifest, plan: RunPlan) -> RunPlan:
+    """The plan without the tasks that its bundled games, or its bundled suite, gained after the run began."""
+    wanted, played = set(plan.tasks), {(batch.game, batch.task) for batch in stored.batches}
+    added: set[tuple[str, str]] = set()
+    for name, game in plan.inputs.games.items():
+        if (record := stored.game(name)) and (before := recorded_manifest(record, game)):
+            old, now = ({(name, task.id) for task in it.tasks} for it in (before, game.manifest))
+            if now <= wanted and old <= played:
+                added |= now - old - played
+    if added and plan.is_bundled_suite and plan.name == stored.name:
+        added |= {(game, task) for game, task in wanted if not stored.game(game)}
+    if not added:
+        return plan
+    batches = [batch for batch in plan.batches if (batch.game, batch.task) not in added]
+    note = f"The run goes on without {count(len(added), 'task')} that came after it began. {_EXTEND}."
+    return replace(plan, batches=batches, notes=(*plan.notes, note))
 
 
 def extended(stored: RunManifest, plan: RunPlan) -> RunManifest:
@@ -164,7 +185,7 @@ def _agent_change(before: AgentRecord, now: AgentRecord) -> str | None:
         if given.get(key) != wanted.get(key):
             return f"the setting {key} of the agent {before.name} has changed"
     for name in before.files.keys() & now.files.keys():
-        if before.files[name] != now.files[name]:
+        if not plays_alike(name, before.files[name], now.files[name]):
             return f"the agent {before.name} has changed, in {name}"
     return None
 

@@ -11,7 +11,7 @@ from gameeval.agents.kinds import AgentSpec
 from gameeval.agents.settings import AgentSettings
 from gameeval.engine.live import as_played
 from gameeval.runs.plan import RunInputs, RunPlan, check_run_size, plan_run
-from gameeval.runs.resuming import NOTHING_TO_EXTEND
+from gameeval.runs.resuming import NOTHING_TO_EXTEND, without_additions
 from gameeval.runs.run_agent import RunAgent
 from gameeval.store.folder import is_run_folder, read_manifest
 from gameeval.store.records import Batch, RunManifest
@@ -50,6 +50,7 @@ def plan_service(
     stored = read_manifest(out) if out and is_run_folder(out) else None
     if extend and not stored:
         raise InputError(NOTHING_TO_EXTEND)
+    plan = without_additions(stored, plan) if stored and not extend else plan
     earlier = players_of(stored) if stored else []
     names = list(dict.fromkeys([*_checked_names(players), *earlier])) or ["player"]
     if len(names) > MAX_PLAYERS:
@@ -67,7 +68,7 @@ def plan_service(
     agents = {name: RunAgent(name, AgentSpec(REMOTE), AgentSettings()) for name in names}
     return replace(
         plan,
-        inputs=RunInputs(plan.inputs.games, agents),
+        inputs=RunInputs({batch.game: plan.inputs.games[batch.game] for batch in batches}, agents),
         batches=batches,
         seed=_training_seed(plan.seed) if train and plan.seed else plan.seed,
         mode=mode,

@@ -19,12 +19,16 @@ RUN_KIND = "gameeval-run"
 class GameRecord(Record):
     name: str
     version: int
-    # What `load_game` takes: a bundled name, or the path of the manifest.
+    # What `load_game` takes: a name, or the path of the manifest.
     source: str
     manifest_hash: str
     policy_hash: str
     # The SHA-256 of each file that the page has asked for, by its path in the game's root.
     files: dict[str, str] = {}
+    pack: str | None = None
+    credit: str = ""
+    fixed_levels: bool = False
+    public_solutions: bool = False
 
 
 class AgentRecord(Record):

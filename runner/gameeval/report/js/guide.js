@@ -9,6 +9,7 @@ const METHODS = {
   Success: "Wins over scored episodes, with a Wilson interval.",
   "Progress, score": "Means, with t intervals clustered by game. There is none where all values are alike.",
   Normalised: "Score on a scale where the random agent's mean on each task is 0, and the solver's 1.",
+  "Normalised to fair": "The same, with 1 for the fair player, who is told no secret until it is revealed.",
   "Head to head":
     "Differences on shared seeds. For success, a Bonett–Price interval and an exact McNemar p-value.",
 };

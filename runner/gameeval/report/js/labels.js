@@ -75,5 +75,6 @@ export function agentLabel(row) {
     row.mode === "real-time" && el("span.tag", { title: "The game ran on while it thought." }, "real-time"),
     row.mode === "live" && el("span.tag", { title: "It saw every frame, and had no step budget." }, "live"),
     row.training && el("span.tag", { title: "It was dealt as many levels as it asked for." }, "training"),
+    row.pack && el("span.tag", { title: "A pack's results are kept apart." }, row.pack),
   );
 }

@@ -4,8 +4,8 @@ import { agentLabel, SEPARATIONS, verdictBadges } from "./labels.js";
 import { figure, METRICS, meter, openRange, rangeNote } from "./meter.js";
 
 export function leaderboard({ standings }, showEpisodes) {
-  const metrics = ["progress", "normalised", "score"].filter(
-    (name) => name !== "normalised" || standings.some((row) => row.normalised),
+  const metrics = ["progress", "normalised", "normalisedFair", "score"].filter(
+    (name) => !name.startsWith("normalised") || standings.some((row) => row[name]),
   );
   const titles = metrics.map((name) => METRICS[name].title);
   const headings = ["Agent", "Success", ...titles, "Planned", "Scored", "Errored", "Boundary"];
@@ -21,7 +21,8 @@ export function leaderboard({ standings }, showEpisodes) {
         .map((row) => standing(row, metrics, isSeparated, showEpisodes)),
     ),
   );
-  const hint = "With 95% intervals. The normalised score is 0 for the random agent and 1 for the solver.";
+  const hint =
+    "With 95% intervals. A normalised score is 0 for the random agent, and 1 for the solver or the fair player.";
   return section(
     "leaderboard",
     "Leaderboard",
@@ -33,7 +34,9 @@ export function leaderboard({ standings }, showEpisodes) {
 function divisionOf(row) {
   const division = row.assisted ? "Assisted: given more than the screen" : "Vision only";
   const clock = { "real-time": "in real time", live: "live" }[row.mode];
-  return [division, clock, row.training && "in training"].filter(Boolean).join(", ");
+  return [division, clock, row.training && "in training", row.pack && `in the pack ${row.pack}`]
+    .filter(Boolean)
+    .join(", ");
 }
 
 function standing(row, metrics, isSeparated, showEpisodes) {

@@ -5,6 +5,7 @@ export const METRICS = {
   success: { title: "Success", form: percent },
   progress: { title: "Progress", form: percent },
   normalised: { title: "Normalised", form: decimal },
+  normalisedFair: { title: "Normalised to fair", form: decimal },
   score: { title: "Score", form: quantity },
 };
 

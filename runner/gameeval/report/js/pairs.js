@@ -1,7 +1,7 @@
 import { cell, el, fill, headRow, section } from "./dom.js";
 import { decimal, points } from "./format.js";
 import { agentLabel, verdictBadge } from "./labels.js";
-import { figure, meter, openRange, rangeNote } from "./meter.js";
+import { figure, METRICS, meter, openRange, rangeNote } from "./meter.js";
 
 const SIGNIFICANT = 0.05;
 const FEW_PAIRS = 6;
@@ -14,7 +14,7 @@ function pText(value) {
 export function pairedDifferences({ standings, comparisons }) {
   if (!comparisons.length) return null;
   const rows = new Map(standings.map((row) => [row.label, row]));
-  const normalised = comparisons.some((pair) => pair.normalised);
+  const scales = ["normalised", "normalisedFair"].filter((name) => comparisons.some((pair) => pair[name]));
   const body = comparisons.map((pair) => {
     const [first, second] = [rows.get(pair.first), rows.get(pair.second)];
     const { success, pValue, progress } = pair.lead;
@@ -33,7 +33,7 @@ export function pairedDifferences({ standings, comparisons }) {
       cell("p", el(clear ? "b" : "span", null, pText(pValue))),
       cell("Progress", figure(progress, points)),
       // A score has no bounds, so nothing says what the unscored episodes could have done to it.
-      normalised && cell("Normalised", figure(pair.unscored ? null : pair.normalised, decimal)),
+      scales.map((name) => cell(METRICS[name].title, figure(pair.unscored ? null : pair[name], decimal))),
       cell(
         "Pairs",
         el("span.figure", null, `${pair.pairs}${pair.unscored ? ` of ${pair.pairs + pair.unscored}` : ""}`),
@@ -47,7 +47,7 @@ export function pairedDifferences({ standings, comparisons }) {
     "Won by one only",
     "p",
     "Progress",
-    normalised && "Normalised",
+    ...scales.map((name) => METRICS[name].title),
     "Pairs",
     "Boundary",
   );
