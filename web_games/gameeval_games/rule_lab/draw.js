@@ -4,7 +4,7 @@ import { drawMark, drawPiece, drawSlide, GLASS, INK, SLIDE_WIDTH } from "./art.j
 import { examBoard, LAYOUT } from "./layout.js";
 
 const DESK = { left: 8, top: 46, width: 346, height: 326, middle: 181 };
-const LOG = { left: 360, width: 272, rows: 9 };
+const LOG = { left: 360, width: 272 };
 const STEEL = { light: "#6fb3bd", body: "#35707f", dark: "#1d4350" };
 const IDLE = "#3d4a73";
 const HEADING = { size: 13, color: COLORS.muted, bold: true };
@@ -152,9 +152,10 @@ function drawLog(ctx, lab) {
     drawMark(ctx, accepted, x, 59, 5, verdictColor(accepted));
     text(ctx, label, x + 11, 59, { size: 13, color: COLORS.muted });
   }
+  const rows = Math.ceil(lab.level.experiments / 2);
   for (let index = 0; index < lab.level.experiments; index++) {
-    const left = LOG.left + 4 + 134 * Math.floor(index / LOG.rows);
-    const middle = 88 + 33 * (index % LOG.rows);
+    const left = LOG.left + 4 + 134 * Math.floor(index / rows);
+    const middle = 88 + 33 * (index % rows);
     const entry = lab.log[index];
     roundRect(ctx, left, middle - 14, 130, 28, 5, entry ? verdictColor(entry.accepted) : COLORS.background);
     if (entry) {
@@ -169,7 +170,7 @@ function drawCard(ctx, { heading, forms, key }) {
   roundRect(ctx, 8, 378, 624, 96, 10, "#f3ead2");
   text(ctx, heading, 18, 393, { size: 13, color: INK });
   for (const [index, form] of forms.entries()) {
-    const x = index < 2 ? 24 : 376;
+    const x = index < 2 ? 24 : 360;
     const y = 416 + 20 * (index % 2);
     circle(ctx, x, y, 2.5, STEEL.body);
     text(ctx, form, x + 9, y, { size: 13, color: INK, bold: true });

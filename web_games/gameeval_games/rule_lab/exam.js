@@ -2,6 +2,7 @@
 // built around the rule would give the rule away to a player who had made no experiment.
 import { hidden, shown } from "../kit/random.js";
 import { ATTRIBUTES, pieceWith, ROW_LENGTH } from "./pieces.js";
+import { kindsOf } from "./rules.js";
 
 const POOL_SIZE = 160;
 /** The exam has at least this many specimens that the rule accepts, and as many that it rejects. */
@@ -78,7 +79,7 @@ function draftExam(kinds, length) {
 
 /** The exam's `specimens` and the secret `rule` for a level. Each kind of rule is as likely as any other. */
 export function setExam(level) {
-  const kinds = level.kinds();
+  const kinds = kindsOf(level.family);
   for (;;) {
     const { specimens, examined } = draftExam(kinds, level.questions);
     const byKind = kinds.map((_, index) => examined.filter(({ kind }) => kind === index));

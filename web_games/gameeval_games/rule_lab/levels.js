@@ -1,11 +1,9 @@
-import { compoundKinds, countKinds, positionKinds, presenceKinds, relationKinds } from "./rules.js";
-
 const TRAIT_KEY = "red, yellow, blue, round, square, triangular, large or small.";
 
-/** `card` tells the player every wording that `kinds()` can give. */
+/** `card` tells the player every wording of the rules in `family`. */
 export const LEVELS = [
   {
-    kinds: presenceKinds,
+    family: "presence",
     experiments: 7,
     questions: 10,
     card: {
@@ -15,7 +13,7 @@ export const LEVELS = [
     },
   },
   {
-    kinds: countKinds,
+    family: "count",
     experiments: 9,
     questions: 12,
     card: {
@@ -25,7 +23,7 @@ export const LEVELS = [
     },
   },
   {
-    kinds: positionKinds,
+    family: "position",
     experiments: 10,
     questions: 12,
     card: {
@@ -40,21 +38,21 @@ export const LEVELS = [
     },
   },
   {
-    kinds: relationKinds,
+    family: "relation",
     experiments: 13,
     questions: 14,
     card: {
-      heading: "The secret rule is one of these:",
+      heading: "The secret rule is one of these, where A and B may be the same trait:",
       forms: [
         "some / no A piece is next to a B piece",
         "some / no A piece is directly left of a B piece",
         "more pieces are A than B",
       ],
-      key: `A and B may be the same. Each is ${TRAIT_KEY}`,
+      key: `A and B are each ${TRAIT_KEY}`,
     },
   },
   {
-    kinds: compoundKinds,
+    family: "compound",
     experiments: 18,
     questions: 14,
     card: {

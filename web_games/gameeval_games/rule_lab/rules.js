@@ -49,23 +49,23 @@ const more = ([a, b]) => rule(`more pieces are ${a} than ${b}`, (row) => count(r
 const both = (a, b) => rule(`${a.text} AND ${b.text}`, (row) => a.accepts(row) && b.accepts(row));
 const either = (a, b) => rule(`${a.text} OR ${b.text}`, (row) => a.accepts(row) || b.accepts(row));
 
-export const presenceKinds = () => [TRAITS.map(some), TRAITS.map(none)];
+const presenceKinds = () => [TRAITS.map(some), TRAITS.map(none)];
 
-export const countKinds = () => [exactly, atLeast, atMost].map((make) => cross(NUMBERS, TRAITS, make));
+const countKinds = () => [exactly, atLeast, atMost].map((make) => cross(NUMBERS, TRAITS, make));
 
-export const positionKinds = () => [
+const positionKinds = () => [
   ...[is, isNot].map((make) => cross(PLACES, TRAITS, make)),
   ...[match, differ].map((make) => cross(unorderedPairs(PLACES), Object.keys(ATTRIBUTES), make)),
 ];
 
-export function relationKinds() {
+function relationKinds() {
   const pairs = orderedPairs(TRAITS);
   const distinct = pairs.filter(([a, b]) => a !== b);
   return [...[nextTo, notNextTo, leftOf, notLeftOf].map((make) => pairs.map(make)), distinct.map(more)];
 }
 
 /** The two clauses are about different attributes, so neither can imply or contradict the other. */
-export function compoundKinds() {
+function compoundKinds() {
   const clauses = Object.values(ATTRIBUTES).map((traits) => [
     ...cross(PLACES, traits, is),
     ...cross([2], traits, atLeast),
@@ -73,3 +73,14 @@ export function compoundKinds() {
   ]);
   return [both, either].map((join) => unorderedPairs(clauses).flatMap(([a, b]) => cross(a, b, join)));
 }
+
+const FAMILIES = {
+  presence: presenceKinds,
+  count: countKinds,
+  position: positionKinds,
+  relation: relationKinds,
+  compound: compoundKinds,
+};
+
+/** The kinds of rule in a family, such as "count". */
+export const kindsOf = (family) => FAMILIES[family]();
