@@ -44,7 +44,7 @@ export const LEVELS = [
 const TICKS_PER_TILE = 12;
 const DOOR_TICKS = 8;
 // From the middle of a tile. A door starts to rise early enough not to stop a walker.
-const REACH = { door: 1.48, thing: 0.75, exit: 0.9 };
+const REACH = { door: 1.48, thing: 0.75, exit: 1.05 };
 const NEWS_TILES = 4;
 
 export class LanternHalls {

@@ -43,7 +43,7 @@ export function ring(x, y, corners, ...radii) {
 // A star, a disc, a triangle, a cross, an hourglass, a heart and a bolt, about the origin.
 const EMBLEMS = [
   ring(0, 0, 10, 1.1, 0.45),
-  ring(0, 0, 14, 0.9),
+  ring(0, 0, 20, 0.9),
   ring(0, -0.2, 3, 1.15),
   shape(
     -0.3,
@@ -180,8 +180,8 @@ export function doorwayDesigns(kind) {
     ["#d9b25a", ring(0.74, 0.64, 10, 0.04)],
   ];
   const lock = [
-    [paint, ring(0.5, 0.65, 14, 0.28)],
-    [IRON, ring(0.5, 0.72, 10, 0.08), shape(0.48, 0.7, 0.52, 0.7, 0.57, 0.48, 0.43, 0.48)],
+    [paint, ring(0.5, 0.65, 28, 0.28)],
+    [IRON, ring(0.5, 0.72, 20, 0.08), shape(0.48, 0.7, 0.52, 0.7, 0.57, 0.48, 0.43, 0.48)],
   ];
   return { frame: frame(paint ?? STONE), door: [...planks, ...(paint ? lock : handle)] };
 }
@@ -200,7 +200,7 @@ export function exitDesign(isOpen) {
   return [
     ["#11924d", WHOLE_WALL],
     ["#c9f0ff", box(0.1, 0, 0.9, 1.08)],
-    ["#ffe58a", ring(0.66, 0.8, 12, 0.11)],
+    ["#ffe58a", ring(0.66, 0.8, 28, 0.11)],
     ["#7fd673", shape(0.1, 0, 0.9, 0, 0.9, 0.42, 0.65, 0.36, 0.35, 0.52, 0.1, 0.44)],
     ["#ffffff", ...EXIT_LETTERS],
     ...(isOpen ? [] : [[IRON, ...bars, box(0.1, 0.52, 0.9, 0.58)]]),
