@@ -67,7 +67,7 @@ def command(
         bool, option("--real-time", None, "Let the game run while the agent thinks.")
     ] = False,
     no_screenshots: Annotated[
-        bool, option("--no-screenshots", None, "Take none for random, noop and solver, which is faster.")
+        bool, option("--no-screenshots", None, "Take none for the baselines, which is faster.")
     ] = False,
     is_dry: Annotated[
         bool, option("--dry-run", None, "Count episodes, steps, tokens and cost. Play and write nothing.")
