@@ -15,20 +15,26 @@ export const LEVELS = [
   { board: centredBoard(4, 3, 124, 132), misses: 12, lookAlikes: false },
   { board: centredBoard(5, 4, 104, 100), misses: 15, lookAlikes: false },
   { board: centredBoard(6, 5, 92, 80), misses: 18, lookAlikes: true },
+  { board: centredBoard(8, 5, 76, 80), misses: 20, lookAlikes: true, tradesPlaces: true },
+  // Here each miss of such a player shows at least two new cards, so there are 22 at most.
+  { board: centredBoard(9, 5, 68, 80), misses: 25, lookAlikes: true, setSize: 3 },
 ];
 
 export class CardPairs {
+  /** A set of three counts as a pair. */
   pairsFound = 0;
-  /** The cards that are face up and not yet paired: none, one, or the two of a miss. */
+  /** The cards that are face up and not yet paired: those of a try, or those of a miss. */
   #picked = [];
 
-  constructor({ board, misses, lookAlikes }) {
+  constructor({ board, misses, lookAlikes, tradesPlaces = false, setSize = 2 }) {
     this.board = board;
-    this.pairs = (board.columns * board.rows) / 2;
+    this.tradesPlaces = tradesPlaces;
+    this.setSize = setSize;
+    this.pairs = (board.columns * board.rows) / setSize;
     this.missesLeft = misses;
     const faces = chooseFaces(this.pairs, lookAlikes, hidden);
     this.cards = hidden
-      .shuffle([...faces, ...faces])
+      .shuffle(Array(setSize).fill(faces).flat())
       .map((face) => ({ face, up: false, seen: false, matched: false, turningTicks: 0 }));
   }
 
@@ -44,20 +50,29 @@ export class CardPairs {
     return this.cards.every((card) => card.turningTicks === 0);
   }
 
-  /** The two cards of a miss. They stay face up until the next pick, so there is always time to see them. */
+  /** The cards of a miss. They stay face up until the next pick, so there is always time to see them. */
   get missed() {
-    return this.#picked.length === 2 ? this.#picked : [];
+    return this.#picked.at(-1)?.face !== this.#picked[0]?.face ? this.#picked : [];
   }
 
   pick(index) {
+    if (!this.cards[index] || this.cards[index].matched || this.lost) return;
+    if (this.tradesPlaces && this.missed.length > 0) this.#trade(...this.missed);
     const card = this.cards[index];
-    if (!card || card.matched || this.lost) return;
     for (const other of this.missed) if (other !== card) this.#turn(other, false);
     if (this.missed.length > 0) this.#picked = [];
     if (this.#picked.includes(card)) return;
     if (!card.up) this.#turn(card, true);
     this.#picked.push(card);
-    if (this.#picked.length === 2) this.#compare(...this.#picked);
+    if (this.missed.length > 0) this.missesLeft--;
+    else if (this.#picked.length === this.setSize) this.#keepPicked();
+  }
+
+  #trade(first, second) {
+    const [here, there] = [this.cards.indexOf(first), this.cards.indexOf(second)];
+    this.cards[here] = second;
+    this.cards[there] = first;
+    first.turningTicks = second.turningTicks = REST_TICKS;
   }
 
   #turn(card, up) {
@@ -66,18 +81,19 @@ export class CardPairs {
     card.turningTicks = REST_TICKS;
   }
 
-  #compare(first, second) {
-    if (first.face !== second.face) {
-      this.missesLeft--;
-      return;
-    }
-    first.matched = second.matched = true;
+  #keepPicked() {
+    for (const card of this.#picked) card.matched = true;
     this.pairsFound++;
     this.#picked = [];
   }
 
   update() {
     for (const card of this.cards) if (card.turningTicks > 0) card.turningTicks--;
+  }
+
+  /** The rules, as the line under the table states them. */
+  visible() {
+    return { setSize: this.setSize, tradesPlaces: this.tradesPlaces };
   }
 
   snapshot() {

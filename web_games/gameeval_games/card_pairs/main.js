@@ -17,3 +17,4 @@ run({
 });
 
 export const snapshot = () => game.snapshot();
+export const visible = () => game.visible();

@@ -1,4 +1,4 @@
-"""Turns up each card and then its twin."""
+"""Turns up each card and then its twins."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ class Solver:
 
     def act(self, state: dict[str, Any]) -> dict[str, Any]:
         cards = state["cards"]
-        picked = [card["face"] for card in cards if card["up"] and not card["matched"]]
+        picked = {card["face"] for card in cards if card["up"] and not card["matched"]}
         for index, card in enumerate(cards):
             if not card["up"] and (len(picked) != 1 or card["face"] in picked):
                 return click_cell(state["board"], index)

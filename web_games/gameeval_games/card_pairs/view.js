@@ -1,3 +1,4 @@
+import { cornerOf } from "../kit/board.js";
 import { addHud, element, showBanner } from "../kit/dom.js";
 import { TICKS_PER_SECOND } from "../kit/loop.js";
 import { pictureOf } from "./faces.js";
@@ -7,23 +8,29 @@ import { FLIP_TICKS } from "./game.js";
 export function createView(stage, game) {
   const showReadings = addHud(stage, "Card Pairs");
   const table = addTable(stage, game.board);
-  const places = game.cards.map(() => addPlace(table));
-  element(
-    stage,
-    "p",
-    "advice",
-    "Click two cards of the same shape and colour. A miss stays up until your next click.",
-  );
+  table.classList.toggle("trading", game.tradesPlaces);
+  const places = new Map(game.cards.map((card, dealtAt) => [card, { ...addPlace(table), dealtAt }]));
+  element(stage, "p", "advice", adviceFor(game));
+  const label = game.setSize === 2 ? "Pairs" : "Sets";
+  const noun = label.toLowerCase();
 
   return () => {
-    for (const [index, card] of game.cards.entries())
-      showCard(places[index], card, game.missed.includes(card));
-    showReadings({ Pairs: `${game.pairsFound}/${game.pairs}`, "Misses left": game.missesLeft });
+    for (const [index, card] of game.cards.entries()) {
+      showCard(places.get(card), card, game.missed.includes(card));
+      if (game.tradesPlaces) slideTo(places.get(card), game.board, index);
+    }
+    showReadings({ [label]: `${game.pairsFound}/${game.pairs}`, "Misses left": game.missesLeft });
     if (!game.settled) return;
-    if (game.won) showBanner(stage, true, "All pairs found!", `Misses to spare: ${game.missesLeft}`);
+    if (game.won) showBanner(stage, true, `All ${noun} found!`, `Misses to spare: ${game.missesLeft}`);
     if (game.lost)
-      showBanner(stage, false, "Out of misses", `You found ${game.pairsFound} of ${game.pairs} pairs.`);
+      showBanner(stage, false, "Out of misses", `You found ${game.pairsFound} of ${game.pairs} ${noun}.`);
   };
+}
+
+function adviceFor({ setSize, tradesPlaces }) {
+  if (tradesPlaces) return "Click two alike. The two cards of a miss trade places at your next click.";
+  const count = setSize === 2 ? "two" : "three";
+  return `Click ${count} cards of the same shape and colour. A miss stays up until your next click.`;
 }
 
 function addTable(stage, { left, top, columns, rows, cellWidth, cellHeight }) {
@@ -39,6 +46,11 @@ function addPlace(table) {
   const place = element(table, "div", "card");
   element(place, "div", "back");
   return { place, front: element(place, "div", "front") };
+}
+
+function slideTo({ place, dealtAt }, board, index) {
+  const [from, to] = [cornerOf(board, dealtAt), cornerOf(board, index)];
+  place.style.translate = `${to.x - from.x}px ${to.y - from.y}px`;
 }
 
 function showCard({ place, front }, card, missed) {
