@@ -1,5 +1,5 @@
 // The pieces of the chart, each drawn in a cell of CELL units square.
-import { COLORS, circle, polygon, rect, roundRect } from "../kit/canvas.js";
+import { COLORS, circle, polygon, rect, roundRect, text } from "../kit/canvas.js";
 
 export const CELL = 40;
 export const AFLOAT = { hull: "#c3cde3", deck: "#8794b5", turret: "#39425f" };
@@ -29,6 +29,14 @@ export function drawSplash(ctx) {
   circle(ctx, 20, 20, 10, "#dcefff");
   circle(ctx, 20, 20, 7, "#164f85");
   circle(ctx, 20, 20, 3, "#dcefff");
+}
+
+/** A miss that shows how far off the nearest ship is. */
+export function drawSounding(ctx, distance) {
+  rect(ctx, 0.5, 0.5, CELL - 1, CELL - 1, "#164f85");
+  circle(ctx, 20, 20, 18, "#dcefff");
+  circle(ctx, 20, 20, 15.5, "#0e3459");
+  text(ctx, String(distance), 20, 21, { size: distance > 9 ? 19 : 23, align: "center", bold: true });
 }
 
 export function drawFire(ctx) {

@@ -7,6 +7,7 @@ import {
   drawIsland,
   drawShip,
   drawSight,
+  drawSounding,
   drawSplash,
   drawWater,
   WRECKED,
@@ -15,6 +16,7 @@ import {
 const PANEL_LEFT = 446;
 const MARGIN = PANEL_LEFT + 12;
 const SHELLS_IN_A_ROW = 16;
+const LIST_ROWS = 5;
 const LABEL = { size: 13, color: COLORS.muted };
 
 /** A function that draws `hunt` with the pointer over a cell, when either has changed. */
@@ -29,6 +31,7 @@ export function createPainter(ctx, hunt) {
     ctx.drawImage(chart, 0, 0);
     drawShots(ctx, hunt);
     if (hunt.canFireAt(hovered)) onCell(ctx, hunt.board, hovered, CELL, drawSight);
+    drawTallies(ctx, hunt);
     drawFleetList(ctx, hunt);
     drawShells(ctx, hunt);
     text(ctx, lastResult(hunt), MARGIN, 364, { size: 15, color: COLORS.gold, bold: true });
@@ -38,9 +41,9 @@ export function createPainter(ctx, hunt) {
   };
 }
 
-const columnName = (column) => "ABCDEFGHIJ"[column];
+const columnName = (column) => "ABCDEFGHIJKLM"[column];
 
-function paintChart(ctx, { board, islands }) {
+function paintChart(ctx, { board, islands, level }) {
   clear(ctx);
   for (const cell of cellsOf(board)) {
     onCell(ctx, board, cell, CELL, () => {
@@ -58,14 +61,21 @@ function paintChart(ctx, { board, islands }) {
   text(ctx, "ENEMY FLEET", MARGIN, 70, { ...LABEL, bold: true });
   text(ctx, "SHELLS", MARGIN, 262, { ...LABEL, bold: true });
   rect(ctx, MARGIN, 386, 158, 1, COLORS.line);
-  const rules = ["Click the sea to fire.", "Ships never touch,", "even at a corner."];
-  for (const [line, words] of rules.entries()) text(ctx, words, MARGIN, 406 + 20 * line, LABEL);
+  for (const [line, words] of rulesOf(level).entries()) text(ctx, words, MARGIN, 406 + 20 * line, LABEL);
+}
+
+function rulesOf({ sonar, radar }) {
+  if (sonar) return ["A miss counts the steps,", "across plus down, to the", "nearest ship or wreck."];
+  if (radar) return ["A shot shows how many", "ship squares its row", "and its column hold."];
+  return ["Click the sea to fire.", "Ships never touch,", "even at a corner."];
 }
 
 /** A ship is drawn once it has sunk or the game is over. Until then a hit does not say which ship it was. */
 function drawShots(ctx, hunt) {
   const { board } = hunt;
   for (const cell of hunt.shots) if (!hunt.isHit(cell)) onCell(ctx, board, cell, CELL, drawSplash);
+  for (const { cell, distance } of hunt.soundings)
+    onCell(ctx, board, cell, CELL, () => drawSounding(ctx, distance));
   for (const ship of hunt.ships) {
     const sunk = hunt.isSunk(ship);
     if (sunk || hunt.over) {
@@ -78,17 +88,34 @@ function drawShots(ctx, hunt) {
   }
 }
 
+/** Radar's counts go to the right of the rows and under the columns, across from their names. */
+function drawTallies(ctx, { board, tallies }) {
+  const { left, top, columns, rows, cellWidth, cellHeight } = board;
+  const drawTally = (tally, x, y) => {
+    roundRect(ctx, x - 13, y - 12, 26, 24, 5, tally === null ? COLORS.panel : COLORS.gold);
+    const color = tally === null ? COLORS.muted : COLORS.background;
+    text(ctx, String(tally ?? "?"), x, y + 1, { color, align: "center", bold: tally !== null });
+  };
+  for (const [row, tally] of tallies.rows.entries())
+    drawTally(tally, left + columns * cellWidth + 16, top + (row + 0.5) * cellHeight);
+  for (const [column, tally] of tallies.columns.entries())
+    drawTally(tally, left + (column + 0.5) * cellWidth, top + rows * cellHeight + 15);
+}
+
 function drawFleetList(ctx, hunt) {
+  // A long list is drawn small, in two columns.
+  const cellSize = hunt.ships.length > LIST_ROWS ? 13 : 28;
   for (const [index, ship] of hunt.ships.entries()) {
     const sunk = hunt.isSunk(ship);
-    const y = 100 + 32 * index;
-    text(ctx, String(ship.length), MARGIN, y + 1, { color: sunk ? COLORS.muted : COLORS.text, bold: true });
+    const x = MARGIN + 92 * Math.floor(index / LIST_ROWS);
+    const y = 100 + 32 * (index % LIST_ROWS);
+    text(ctx, String(ship.length), x, y + 1, { color: sunk ? COLORS.muted : COLORS.text, bold: true });
     ctx.save();
-    ctx.translate(MARGIN + 18, y - 14);
-    ctx.scale(0.7, 0.7);
+    ctx.translate(x + 18, y - cellSize / 2);
+    ctx.scale(cellSize / CELL, cellSize / CELL);
     drawShip(ctx, ship.length, sunk ? WRECKED : AFLOAT);
     ctx.restore();
-    if (sunk) rect(ctx, MARGIN - 3, y - 1, 24 + 28 * ship.length, 2, COLORS.bad);
+    if (sunk) rect(ctx, x - 3, y - 1, 24 + cellSize * ship.length, 2, COLORS.bad);
   }
 }
 

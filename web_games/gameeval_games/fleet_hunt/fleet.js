@@ -25,3 +25,18 @@ export function placeFleet(board, islands, lengths, random) {
     if (apart) return ships;
   }
 }
+
+/** The same for a fleet so large that random berths would hardly ever be apart: each ship takes a free one. */
+export function packFleet(board, islands, lengths, random) {
+  for (;;) {
+    const taken = new Set(islands);
+    const ships = [];
+    for (const length of lengths) {
+      const ship = random.pick(berths(board, taken, length));
+      if (!ship) break;
+      for (const cell of ship) for (const near of cellsAround(board, cell)) taken.add(near);
+      ships.push(ship);
+    }
+    if (ships.length === lengths.length) return ships;
+  }
+}

@@ -18,3 +18,4 @@ run({
 });
 
 export const snapshot = () => hunt.snapshot();
+export const visible = () => hunt.visible();
