@@ -1,8 +1,10 @@
 import { cellsOf, onCell } from "../kit/board.js";
 import { banner, COLORS, circle, clear, hud, polygon, rect, roundRect, text, WIDTH } from "../kit/canvas.js";
+import { shadeOf } from "./rules.js";
 
 const CELL = 36;
 const GRASS = ["#63b356", "#57a64c"];
+const DARK_GRASS = "#245f35";
 const EARTH = ["#f0dfbb", "#e6d2a9"];
 const NUMBERS = ["#1560c4", "#1d7a2e", "#cf2b2b", "#6a2bb0", "#8a4a00", "#00767d", "#22263a", "#5b6070"];
 
@@ -30,11 +32,13 @@ function paint(ctx, field, hovered) {
   );
   for (const cell of cellsOf(board)) {
     onCell(ctx, board, cell, CELL, () => {
-      const shade = ((cell % board.columns) + Math.floor(cell / board.columns)) % 2;
+      const shade = shadeOf(board, cell);
       if (field.open.has(cell)) drawDug(ctx, field, cell, shade);
       else drawCovered(ctx, field, cell, shade, cell === hovered && !field.over);
     });
   }
+  if (level.knightMoves && field.open.has(hovered) && !field.over)
+    for (const cell of field.rules.around[hovered]) onCell(ctx, board, cell, CELL, drawFrame);
   hud(ctx, "Mine Field", {
     Flags: `${field.flags.size}/${level.mines}`,
     "Safe squares left": field.safeCells - field.open.size,
@@ -45,6 +49,10 @@ function paint(ctx, field, hovered) {
 
 function advice({ open, level }) {
   if (open.size === 0) return "Start by clicking the ring. From there you never need to guess.";
+  if (level.darkCountsTwice)
+    return "A mine on a dark square counts as 2. Click digs, right click flags. Flag every mine.";
+  if (level.knightMoves)
+    return "Numbers count mines a knight's move away. Click digs, right click flags. Flag every mine.";
   const aim = level.needsFlags ? "Dig every safe square and flag every mine." : "Dig every safe square.";
   return `${aim} Click digs, right click flags.`;
 }
@@ -59,13 +67,23 @@ function drawDug(ctx, { board, counts, open }, cell, shade) {
   rect(ctx, 0, 0, CELL, CELL, EARTH[shade]);
   if (!open.has(cell - board.columns)) rect(ctx, 0, 0, CELL, 3, "#c2a877");
   const count = counts[cell];
-  if (count > 0)
-    text(ctx, String(count), 18, 20, { size: 22, color: NUMBERS[count - 1], align: "center", bold: true });
+  if (count === 0) return;
+  const color = NUMBERS[(count - 1) % NUMBERS.length];
+  text(ctx, String(count), 18, 20, { size: 22, color, align: "center", bold: true });
+}
+
+/** Marks a square that the number under the pointer counts. */
+function drawFrame(ctx) {
+  ctx.strokeStyle = "#8a2be2";
+  ctx.lineWidth = 2.4;
+  ctx.strokeRect(1.2, 1.2, CELL - 2.4, CELL - 2.4);
 }
 
 function drawCovered(ctx, field, cell, shade, hovered) {
   rect(ctx, 0, 0, CELL, CELL, "#418a3c");
-  rect(ctx, 0.5, 0.5, CELL - 1, CELL - 1, hovered ? "#8bd17a" : GRASS[shade]);
+  const heavy = field.rules.weights[cell] > 1;
+  const [grass, lit] = heavy ? [DARK_GRASS, "#357a47"] : [GRASS[shade], "#8bd17a"];
+  rect(ctx, 0.5, 0.5, CELL - 1, CELL - 1, hovered ? lit : grass);
   const showsMine = field.over && field.mines.has(cell);
   if (field.flags.has(cell) || (showsMine && field.won)) {
     drawFlag(ctx);
@@ -77,6 +95,8 @@ function drawCovered(ctx, field, cell, shade, hovered) {
     circle(ctx, 18, 18, 14, "#ffffff");
     circle(ctx, 18, 18, 10, "#1560c4");
     circle(ctx, 18, 18, 4, "#ffffff");
+  } else if (heavy) {
+    text(ctx, "×2", 18, 19, { size: 13, color: "#7dbb85", align: "center" });
   } else if ((cell * cell) % 7 === 2) {
     drawTuft(ctx, 8 + (cell % 4) * 5, 16 + (cell % 3) * 6);
   }

@@ -1,15 +1,25 @@
-import { cellsAround, cellsOf } from "../kit/board.js";
+import { cellsOf } from "../kit/board.js";
 import { hidden, shown } from "../kit/random.js";
 import { countMines, layMines, openFrom } from "./mines.js";
+import { rulesOf, weightAround } from "./rules.js";
 
 function centredBoard(columns, rows, size) {
-  return { left: 32, top: 250 - (rows * size) / 2, columns, rows, cellWidth: size, cellHeight: size };
+  const left = 320 - (columns * size) / 2;
+  return { left, top: 250 - (rows * size) / 2, columns, rows, cellWidth: size, cellHeight: size };
 }
 
 export const LEVELS = [
   { board: centredBoard(9, 6, 64), mines: 8, comparesNumbers: false, needsFlags: false },
   { board: centredBoard(12, 8, 48), mines: 17, comparesNumbers: true, needsFlags: false },
   { board: centredBoard(16, 11, 36), mines: 34, comparesNumbers: true, needsFlags: true },
+  {
+    board: centredBoard(18, 12, 32),
+    mines: 54,
+    comparesNumbers: true,
+    needsFlags: true,
+    darkCountsTwice: true,
+  },
+  { board: centredBoard(20, 13, 30), mines: 60, comparesNumbers: true, needsFlags: true, knightMoves: true },
 ];
 
 export class MineField {
@@ -23,10 +33,11 @@ export class MineField {
     const { board } = level;
     this.level = level;
     this.board = board;
+    this.rules = rulesOf(level);
     this.start = shown.int(1, board.rows - 2) * board.columns + shown.int(1, board.columns - 2);
     this.lastMove = this.start;
-    this.mines = layMines(level, this.start, hidden);
-    this.counts = countMines(board, this.mines);
+    this.mines = layMines(level, this.rules, this.start, hidden);
+    this.counts = countMines(this.rules, this.mines);
   }
 
   get safeCells() {
@@ -64,9 +75,8 @@ export class MineField {
   }
 
   #digAround(cell) {
-    const around = cellsAround(this.board, cell);
-    const unflagged = around.filter((other) => !this.flags.has(other));
-    if (around.length - unflagged.length === this.counts[cell])
+    const unflagged = this.rules.around[cell].filter((other) => !this.flags.has(other));
+    if (weightAround(this.rules, cell, this.flags) === this.counts[cell])
       for (const other of unflagged) this.#dig(other);
   }
 
@@ -80,6 +90,11 @@ export class MineField {
     for (const flag of this.flags) if (this.open.has(flag)) this.flags.delete(flag);
   }
 
+  /** What the screen shows and the snapshot lacks: the number on each dug square, and null for each other. */
+  visible() {
+    return { numbers: this.counts.map((count, cell) => (this.open.has(cell) ? count : null)) };
+  }
+
   snapshot() {
     return {
       board: this.board,
@@ -90,6 +105,8 @@ export class MineField {
       done: this.open.size + (this.cleared && this.level.needsFlags ? this.flags.size : 0),
       won: this.won,
       lost: this.lost,
+      ...(this.level.darkCountsTwice && { darkCountsTwice: true }),
+      ...(this.level.knightMoves && { knightMoves: true }),
     };
   }
 }

@@ -18,3 +18,4 @@ run({
 });
 
 export const snapshot = () => field.snapshot();
+export const visible = () => field.visible();

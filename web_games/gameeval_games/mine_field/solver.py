@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from gameeval_games.mine_field.rules import counted_by
 from gameeval_games.solving import click_cell
 
 
@@ -22,7 +23,9 @@ class Solver:
             return click_cell(board, next(mine for mine in mines if mine not in state["flags"]), "right")
 
         def priority(index: int) -> tuple[bool, int]:
-            # A square that touches no mine opens its neighbours for nothing, so those go first.
-            return any(distance(index, mine) == 1 for mine in mines), distance(index, state["start"])
+            # A square that counts no mine opens its neighbours for nothing, so those go first.
+            return any(cells[other]["mine"] for other in counted_by(state, index)), distance(
+                index, state["start"]
+            )
 
         return click_cell(board, min(safe, key=priority))
