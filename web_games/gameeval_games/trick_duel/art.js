@@ -38,7 +38,7 @@ export function cardFace(ctx, card, x, y, { scale = 1, dimmed = false, edge = nu
   onCard(ctx, x, y, scale, edge, () => {
     number(ctx, card, 0, -18, 30);
     suitSign(ctx, suitOf(card), 0, 17, 32);
-    if (dimmed) cardShape(ctx, 0, "#10201c88");
+    if (dimmed) cardShape(ctx, 0, "#10201c66");
   });
 }
 

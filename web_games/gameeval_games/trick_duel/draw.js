@@ -14,7 +14,7 @@ const RIVAL_HAND = { x: MIDDLE, y: 84 };
 const RIVAL_SCALE = 0.66;
 const RIVAL_SPOT = { x: MIDDLE - 36, y: 168 };
 const PLAYER_SPOT = { x: MIDDLE + 36, y: 168 };
-const RECORD = { left: 96, pitch: 46, rivalY: 278, playerY: 312 };
+const RECORD = { left: 94, pitch: 46, rivalY: 278, playerY: 312 };
 
 const label = (ctx, line, x, y) => text(ctx, line, x, y, { size: 13, color: CHALK, align: "center" });
 
@@ -87,14 +87,14 @@ function drawTerms(ctx, { terms: { trump, contract }, position }) {
   label(ctx, "Contract", 48, 70);
   text(ctx, String(contract), 48, 95, { size: 26, color: COLORS.gold, align: "center", bold: true });
   roundRect(ctx, 374, 56, 68, 56, 8, DARK_FELT);
-  label(ctx, "You have", 408, 70);
+  label(ctx, "You took", 408, 70);
   text(ctx, String(position.taken), 408, 95, { size: 26, align: "center", bold: true });
 }
 
 function drawStock(ctx, stock) {
   label(ctx, stock.length > 0 ? `Stock: ${stock.length} cards` : "Stock: empty", 76, 222);
   for (let depth = stock.length - 1; depth > 0; depth--) cardBack(ctx, 84 - 11 * depth, 168, 0.9);
-  if (stock.length > 0) cardFace(ctx, stock[0], 90, 168, { scale: 0.9 });
+  if (stock.length > 0) cardFace(ctx, stock[0], 98, 168, { scale: 0.9, edge: FELT });
 }
 
 function drawRecord(ctx, tricks) {
