@@ -42,6 +42,7 @@ function drawBox(ctx, box, { camera, course, hero, time }) {
   ctx.translate(left, box.y);
   SPRITES[box.kind](ctx, box, {
     time,
+    isSolid: box.kind === hero.solid,
     heading: Math.sign(leftOf(box, time + 1) - leftOf(box, time)),
     strain: course[hero.footing] === box ? hero.stood / PLANK_TICKS : 0,
   });

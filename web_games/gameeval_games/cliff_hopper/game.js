@@ -1,5 +1,5 @@
 import { hidden, shown } from "../kit/random.js";
-import { buildCourse, SEA_Y, VIEW_WIDTH } from "./course.js";
+import { buildCourse, leftOf, SEA_Y, TILES, VIEW_WIDTH } from "./course.js";
 import { moveHero, standingOn, touches } from "./hero.js";
 
 export const LEVELS = [
@@ -10,6 +10,27 @@ export const LEVELS = [
     opening: ["plank", "crab"],
     later: ["chasm", "overhang", "raft", "climb", "overhang", "plank"],
   },
+  {
+    lives: 2,
+    opening: ["vault", "crab"],
+    later: ["springs", "cavern", "raft", "overhang", "springs", "plank", "cavern", "vault"],
+  },
+  {
+    lives: 2,
+    opening: ["tiles", "spikes"],
+    later: [
+      "stairs",
+      "springboard",
+      "cavern",
+      "tiles",
+      "crab",
+      "stairs",
+      "springs",
+      "raft",
+      "springboard",
+      "chasm",
+    ],
+  },
 ];
 
 export const PLANK_TICKS = 30;
@@ -17,6 +38,8 @@ export const PLANK_TICKS = 30;
 const HAZARDS = ["spikes", "roof", "crab"];
 const HURT_TICKS = 24;
 const HERO_ON_SCREEN = 200;
+/** Less of a box than this, at the edge of the screen, may be only a blank corner of its picture. */
+const LEAST_SEEN = 4;
 
 export class CliffHopper {
   time = 0;
@@ -37,6 +60,7 @@ export class CliffHopper {
     this.course = buildCourse(level, shown, hidden);
     this.cliffs = this.course.filter((box) => box.kind === "cliff");
     this.hero = standingOn(this.course, 0);
+    if (this.course.some((box) => TILES.includes(box.kind))) this.hero.solid = shown.pick(TILES);
   }
 
   get camera() {
@@ -82,10 +106,21 @@ export class CliffHopper {
   #respawn({ jump }) {
     // A jump key still held from the fall must not start another jump.
     this.hero = {
+      ...this.hero,
       ...standingOn(this.course, this.course.indexOf(this.cliffs[this.reached])),
       jumpHeld: jump,
     };
     for (const box of this.gone) if (box.kind === "plank") this.gone.delete(box);
+  }
+
+  /** The boxes on the screen, each where it is now and cut off at the right edge. */
+  visible() {
+    const right = this.camera + VIEW_WIDTH;
+    return this.course.flatMap((box) => {
+      const x = Math.round(leftOf(box, this.time));
+      if (this.gone.has(box) || x + box.width <= this.camera || x + LEAST_SEEN > right) return [];
+      return { kind: box.kind, x, y: box.y, width: Math.min(box.width, right - x), height: box.height };
+    });
   }
 
   snapshot() {

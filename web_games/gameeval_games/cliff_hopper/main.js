@@ -14,3 +14,4 @@ const readInput = () => ({
 run({ update: () => game.update(readInput()), draw: createPainter(setUpCanvas(), game) });
 
 export const snapshot = () => game.snapshot();
+export const visible = () => game.visible();

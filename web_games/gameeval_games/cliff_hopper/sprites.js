@@ -11,7 +11,30 @@ export function shape(ctx, color, ...numbers) {
   polygon(ctx, points, color);
 }
 
+/** A tile is filled while it is solid, and otherwise a dashed outline. */
+const tile =
+  (color) =>
+  (ctx, { width, height }, { isSolid }) => {
+    if (isSolid) {
+      rect(ctx, 0, 0, width, height, INK);
+      rect(ctx, 2, 2, width - 4, height - 4, color);
+      rect(ctx, 2, 2, width - 4, 3, "#ffffff66");
+      return;
+    }
+    for (let x = 0; x < width; x += 14) for (const y of [0, height - 3]) rect(ctx, x, y, 10, 3, color);
+    for (const x of [0, width - 3]) rect(ctx, x, 0, 3, height, color);
+  };
+
 export const SPRITES = {
+  pink: tile("#f0329b"),
+  green: tile("#0c9440"),
+  spring(ctx, { width, y }) {
+    rect(ctx, width / 2 - 4, 26, 8, 480 - y, "#5d5875");
+    for (const top of [9, 15, 21]) roundRect(ctx, 14, top, width - 28, 4, 2, INK);
+    rect(ctx, 10, 26, width - 20, 4, "#5d5875");
+    rect(ctx, 0, 0, width, 9, INK);
+    rect(ctx, 2, 2, width - 4, 5, "#ff9a1f");
+  },
   cliff(ctx, { width, height }) {
     rect(ctx, 0, 0, width, height, "#a8704a");
     for (let row = 0; 28 + 26 * row < height; row++) {
