@@ -1,17 +1,21 @@
 import { banner, COLORS, circle, clear, hud, prerender, rect, roundRect } from "../kit/canvas.js";
 import { BLAST_TICKS, SHIELD_Y, SHIP_Y } from "./game.js";
-import { KINDS } from "./raiders.js";
+import { KINDS, reflects } from "./raiders.js";
 import { SPRITES } from "./sprites.js";
 
 /** A function that draws `game`. */
 export function createPainter(ctx, game) {
   const sky = prerender(paintSky);
+  const hasMirrors = game.schedule.some(({ kind }) => kind === "mirror");
   return () => {
     const { ship, shields } = game;
     ctx.drawImage(sky, 0, 0);
+    if (hasMirrors)
+      for (let x = 4; x < 640; x += 20) rect(ctx, x, KINDS.mirror.mirrorUntil, 10, 2, "#6f7aa6");
     for (let layer = 0; layer < shields; layer++) {
       rect(ctx, 0, SHIELD_Y + 4 * layer, 640, 2, shields > 1 ? "#5fe0ff" : COLORS.bad);
     }
+    for (const freighter of game.convoy?.freighters ?? []) drawFreighter(ctx, freighter);
     for (const { x, y } of game.bolts) roundRect(ctx, x - 2, y - 8, 4, 16, 2, "#9ff3ff");
     for (const bomb of game.bombs) drawBomb(ctx, bomb);
     for (const raider of game.raiders) drawRaider(ctx, raider);
@@ -20,7 +24,7 @@ export function createPainter(ctx, game) {
     for (const blast of game.blasts) drawBlast(ctx, blast);
 
     hud(ctx, "Star Guard", { Raiders: game.remaining, Shields: shields, Score: game.score });
-    const tally = `You shot down ${game.destroyed} of ${game.schedule.length} raiders.`;
+    const tally = `You shot down ${game.destroyed} of ${game.total} raiders.`;
     if (game.won) banner(ctx, true, "The planet is safe!", tally);
     else if (shields === 0) banner(ctx, false, "Shields down", tally);
   };
@@ -49,8 +53,15 @@ function drawSprite(ctx, name, x, y) {
   ctx.resetTransform();
 }
 
+function drawFreighter(ctx, { x, y, heading }) {
+  ctx.setTransform(heading, 0, 0, 1, Math.round(x), y);
+  SPRITES.freighter(ctx);
+  ctx.resetTransform();
+}
+
 function drawRaider(ctx, { kind, x, y, hull }) {
   drawSprite(ctx, kind, x, y);
+  if (reflects({ kind, y })) drawSprite(ctx, "mirrorShield", x, y);
   const full = KINDS[kind].hull;
   if (full === 1) return;
   for (let pip = 0; pip < full; pip++) {

@@ -1,10 +1,19 @@
 import { hidden, shown } from "../kit/random.js";
-import { KINDS, LEFT, planRaid, positionOf, RIGHT } from "./raiders.js";
+import { Convoy } from "./freighters.js";
+import { KINDS, LEFT, planRaid, positionOf, RIGHT, reflects, shardsOf } from "./raiders.js";
 
 export const LEVELS = [
   { shields: 3, pause: 56, raiders: { dart: 6, weaver: 2 } },
   { shields: 3, pause: 48, raiders: { dart: 6, weaver: 4, gunner: 3 } },
   { shields: 2, pause: 42, raiders: { dart: 5, weaver: 5, gunner: 4 }, flagship: true },
+  { shields: 2, pause: 48, raiders: { dart: 9, weaver: 7, gunner: 5 }, flagship: true, convoy: true },
+  {
+    shields: 2,
+    pause: 54,
+    raiders: { dart: 5, weaver: 5, gunner: 4, splitter: 5, mirror: 6 },
+    flagship: true,
+    convoy: true,
+  },
 ];
 
 export const SHIP_Y = 420;
@@ -33,6 +42,9 @@ export class StarGuard {
     this.shields = level.shields;
     this.schedule = planRaid(level, hidden);
     this.remaining = this.schedule.length;
+    /** The raiders of the schedule, and the shards that they have left so far. */
+    this.total = this.schedule.length;
+    this.convoy = level.convoy ? new Convoy(shown) : null;
   }
 
   get won() {
@@ -53,9 +65,13 @@ export class StarGuard {
       if (due === this.time) this.raiders.push({ kind, lane, age: 0, hull: KINDS[kind].hull });
     }
     for (const raider of this.raiders) this.#advance(raider);
+    this.convoy?.update();
     this.bolts = this.bolts.filter((bolt) => this.#boltFliesOn(bolt));
     this.bombs = this.bombs.filter((bomb) => this.#bombFliesOn(bomb));
-    this.raiders = this.raiders.filter((raider) => this.#raiderFliesOn(raider));
+    const shards = this.raiders.filter(({ hull }) => hull === 0).flatMap(shardsOf);
+    this.raiders = [...this.raiders.filter((raider) => this.#raiderFliesOn(raider)), ...shards];
+    this.remaining += shards.length;
+    this.total += shards.length;
   }
 
   #steer({ move, fire }) {
@@ -79,12 +95,19 @@ export class StarGuard {
 
   #boltFliesOn(bolt) {
     bolt.y -= BOLT_SPEED;
+    const freighter = this.convoy?.takeHit(bolt);
+    if (freighter) {
+      this.#loseShield();
+      this.#explode(freighter, 40);
+      return false;
+    }
     const struck = this.raiders.find(
       ({ kind, x, y, hull }) =>
         hull > 0 && Math.abs(bolt.x - x) <= KINDS[kind].reach && Math.abs(bolt.y - y) <= 16,
     );
     if (!struck) return bolt.y > 56;
-    struck.hull--;
+    if (reflects(struck)) this.bombs.push({ x: bolt.x, y: bolt.y, drift: 0 });
+    else struck.hull--;
     this.#explode(bolt, 10);
     return false;
   }
@@ -135,6 +158,7 @@ export class StarGuard {
       destroyed: this.destroyed,
       won: this.won,
       score: this.score,
+      ...(this.convoy && { freighters: copy(this.convoy.freighters) }),
     };
   }
 }

@@ -42,4 +42,53 @@ export const SPRITES = {
     circle(ctx, 0, -3, 9, INK);
     circle(ctx, 0, -2, 5, COLORS.bad);
   },
+  splitter(ctx) {
+    for (const x of [-10, 10]) {
+      circle(ctx, x, 0, 12, "#ffe14d");
+      circle(ctx, x, 1, 4, INK);
+    }
+    mirrored(ctx, "#a8860f", 0, -13, 3, 0, 0, 16);
+  },
+  shard(ctx) {
+    mirrored(ctx, "#a8860f", 0, -6, 17, -9, 0, 14);
+    circle(ctx, 0, -1, 9, "#ffe14d");
+    circle(ctx, 0, 0, 3, INK);
+  },
+  mirror(ctx) {
+    mirrored(ctx, "#7f889e", 0, -14, 20, -2, 0, 14);
+    mirrored(ctx, "#b9c1d4", 0, -9, 11, -2, 0, 8);
+    circle(ctx, 0, -1, 4, COLORS.bad);
+  },
+  mirrorShield(ctx) {
+    ctx.beginPath();
+    ctx.arc(0, -5, 24, 0.1 * Math.PI, 0.9 * Math.PI);
+    ctx.lineWidth = 5;
+    ctx.strokeStyle = "#ffffff";
+    ctx.stroke();
+  },
+  /** Facing right. */
+  freighter(ctx) {
+    polygon(
+      ctx,
+      [
+        [-24, -5],
+        [-38, 0],
+        [-24, 5],
+      ],
+      "#ff9f43",
+    );
+    roundRect(ctx, -28, -11, 44, 22, 4, "#4aa8ff");
+    polygon(
+      ctx,
+      [
+        [16, -11],
+        [30, -3],
+        [30, 3],
+        [16, 11],
+      ],
+      COLORS.text,
+    );
+    rect(ctx, -14, -2, 16, 5, COLORS.text);
+    rect(ctx, -8, -7, 5, 15, COLORS.text);
+  },
 };
