@@ -44,11 +44,11 @@ export function createPainter(gl, race, hue) {
     const inView = (z) => z > travelled - BEHIND_SHIP && z < travelled + VIEW_DEPTH;
 
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-    drawMesh(triangles(ship(race.height * JUMP_HEIGHT, race.shifting)), 0, 0);
+    drawMesh(triangles(ship(race.height * JUMP_HEIGHT, race.shifting, race.color)), 0, 0);
     drawMesh(distance, 0, roll);
     const scene = race.course
       .filter(({ tick }) => inView(tick * UNITS_PER_TICK))
-      .map((each) => triangles(gate(each)));
+      .map((each) => triangles(gate(each, race.tick)));
     const first = Math.ceil((travelled - BEHIND_SHIP) / RING_LENGTH);
     for (let index = first; index * RING_LENGTH < travelled + VIEW_DEPTH; index++) scene.push(ringAt(index));
     drawMesh([].concat(...scene), travelled, roll);

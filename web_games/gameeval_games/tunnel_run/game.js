@@ -1,10 +1,20 @@
 import { shown } from "../kit/random.js";
-import { buildCourse, GEM, HURDLE, WALL, wrapLane } from "./course.js";
+import { buildCourse, CYAN, DOORS, GEM, HURDLE, OPEN, stops, VIOLET, wrapLane } from "./course.js";
 
 export const LEVELS = [
   { gates: 7, gapTicks: 60, walls: 3, hurdles: 0, hue: [0.16, 0.42, 0.72] },
   { gates: 11, gapTicks: 50, walls: 4, hurdles: 2, hue: [0.1, 0.5, 0.52] },
   { gates: 16, gapTicks: 40, walls: 5, hurdles: 2, hue: [0.38, 0.28, 0.72] },
+  { gates: 20, gapTicks: 40, walls: 5, hurdles: 2, turns: [-1, -1, 0, 1, 1], hue: [0.2, 0.34, 0.6] },
+  {
+    gates: 28,
+    gapTicks: 40,
+    walls: 5,
+    hurdles: 2,
+    turns: [-2, -1, 0, 1, 2],
+    doorGates: 14,
+    hue: [0.36, 0.4, 0.42],
+  },
 ];
 
 const SHIFT_TICKS = 10;
@@ -17,7 +27,7 @@ export class TunnelRun {
   tick = 0;
   passed = 0;
   gems = 0;
-  /** WALL or HURDLE, once the ship has hit one. */
+  /** The piece that the ship has hit, if any. */
   crashedInto = null;
   /** -1 while moving a lane to the left, 1 to the right, and otherwise 0. */
   shifting = 0;
@@ -27,6 +37,8 @@ export class TunnelRun {
 
   constructor(level) {
     this.course = buildCourse(level, shown);
+    /** CYAN or VIOLET on a course with doors, and otherwise null. */
+    this.color = level.doorGates ? CYAN : null;
     this.finishTick = this.course.at(-1).tick + RUN_OUT_TICKS;
   }
 
@@ -73,11 +85,16 @@ export class TunnelRun {
 
   #cross(gate) {
     const piece = gate.lanes[this.lane];
-    if (piece === WALL || (piece === HURDLE && this.height < CLEARANCE)) {
+    if (stops(piece, this.color) || (piece === HURDLE && this.height < CLEARANCE)) {
       this.crashedInto = piece;
       return;
     }
     this.passed++;
+    if (DOORS.includes(piece)) {
+      this.color = piece === CYAN ? VIOLET : CYAN;
+      // Left shut, it would hide the ship from behind.
+      gate.lanes[this.lane] = OPEN;
+    }
     gate.gemTaken = piece === GEM;
     if (gate.gemTaken) this.gems++;
   }
@@ -93,6 +110,7 @@ export class TunnelRun {
       finished: this.finished,
       score: 100 * this.passed + 50 * this.gems,
       nextGate: gate ? { ticksAway: gate.tick - this.tick, lanes: gate.lanes.join("") } : null,
+      ...(this.color && { color: this.color }),
     };
   }
 }

@@ -1,7 +1,7 @@
 import { addHud, showBanner } from "../kit/dom.js";
 import { watchKeys } from "../kit/input.js";
 import { chooseLevel, run } from "../kit/loop.js";
-import { WALL } from "./course.js";
+import { CYAN, GEM, HURDLE, WALL } from "./course.js";
 import { createPainter } from "./draw.js";
 import { LEVELS, TunnelRun } from "./game.js";
 
@@ -19,6 +19,9 @@ if (!gl) {
 }
 const paint = createPainter(gl, race, level.hue);
 
+const OBSTACLES = { [WALL]: "a wall", [HURDLE]: "a hurdle" };
+const allGems = race.course.filter(({ lanes }) => lanes.includes(GEM)).length;
+
 const steering = (isOn) => isOn("ArrowRight", "d") - isOn("ArrowLeft", "a");
 
 function update() {
@@ -32,10 +35,11 @@ function update() {
 function draw() {
   paint();
   const gates = race.course.length;
+  if (race.color) showReadings({ Ship: race.color === CYAN ? "cyan" : "violet" });
   showReadings({ Gates: `${race.passed}/${gates}`, Gems: race.gems });
-  if (race.finished) showBanner(stage, true, "You made it!", `You took ${race.gems} of ${gates} gems.`);
+  if (race.finished) showBanner(stage, true, "You made it!", `You took ${race.gems} of ${allGems} gems.`);
   if (race.crashedInto) {
-    const obstacle = race.crashedInto === WALL ? "a wall" : "a hurdle";
+    const obstacle = OBSTACLES[race.crashedInto] ?? "the wrong door";
     showBanner(stage, false, "Crashed!", `You hit ${obstacle} at gate ${race.passed + 1}.`);
   }
 }

@@ -1,6 +1,6 @@
 // The tunnel runs along z, with each lane's floor 1 from its axis. Shapes are made in lane 0, the floor,
 // as faces of `{points, color, fogAt}`, and are turned about the axis into their own lanes.
-import { GEM, HURDLE, LANES, WALL } from "./course.js";
+import { CYAN, GEM, HURDLE, LANES, VIOLET, WALL } from "./course.js";
 
 export const LANE_ANGLE = (2 * Math.PI) / LANES;
 export const UNITS_PER_TICK = 0.07;
@@ -12,6 +12,10 @@ const YELLOW = [1, 0.8, 0.2];
 const GREEN = [0.35, 1, 0.6];
 const WHITE = [0.95, 0.97, 1];
 const DARK = [0.08, 0.09, 0.16];
+const DOOR_COLORS = { [CYAN]: [0.2, 0.9, 1], [VIOLET]: [0.68, 0.42, 1] };
+/** A gate turns from this many ticks before the ship reaches it, and takes a little less. */
+const TURN_FROM = 8;
+const TURN_TICKS = 7;
 
 export const shade = (color, light) => color.map((part) => part * light);
 const face = (color, fogAt, ...points) => ({ points, color, fogAt });
@@ -89,7 +93,28 @@ function gem(z) {
   ]);
 }
 
+/** A frame with bars, so that it differs from a wall in shape too. */
+const door = (color) => (z) => [
+  upright(shade(color, 0.45), [-1, 1], [0, 0.45], z),
+  upright(color, [-1, 1], [0.36, 0.45], z - 0.01),
+  ...[-0.96, -0.2, 0.56].map((left) => upright(color, [left, left + 0.4], [0, 0.36], z - 0.01)),
+];
+
+/** One chevron on a wall for each lane that its gate will turn. A triangle would seem to point three ways. */
+function arrows(turn, z) {
+  const [way, count] = [Math.sign(turn), Math.abs(turn)];
+  return Array.from({ length: count }, (_, index) => {
+    const back = 0.22 * (index - (count - 1) / 2) - 0.13;
+    const at = (along, height) => [way * (back + along), height - 1, z - 0.03];
+    return [0.09, 0.35].map((end) =>
+      face(WHITE, z - 2, at(0, end), at(0.11, end), at(0.26, 0.22), at(0.15, 0.22)),
+    );
+  }).flat();
+}
+
 const PIECES = {
+  [CYAN]: door(DOOR_COLORS[CYAN]),
+  [VIOLET]: door(DOOR_COLORS[VIOLET]),
   [WALL]: (z) => [
     ...block(RED, 0.45, z, 0.3),
     upright(shade(RED, 0.72), [-0.78, 0.78], [0.07, 0.38], z - 0.01),
@@ -101,27 +126,27 @@ const PIECES = {
   [GEM]: gem,
 };
 
-export function gate({ tick, lanes, gemTaken }) {
-  return lanes.flatMap((piece, lane) =>
-    piece === GEM && gemTaken ? [] : inLane(lane, PIECES[piece]?.(tick * UNITS_PER_TICK) ?? []),
-  );
+/** A gate as it stands at the tick `now`. */
+export function gate({ tick, lanes, turn, gemTaken }, now) {
+  const z = tick * UNITS_PER_TICK;
+  const turned = Math.max(0, Math.min(1, (now - tick + TURN_FROM) / TURN_TICKS));
+  return lanes.flatMap((piece, lane) => {
+    if (!PIECES[piece] || (piece === GEM && gemTaken)) return [];
+    const marks = piece === WALL ? arrows(turn, z) : [];
+    return inLane(lane - turn * (1 - turned), [...PIECES[piece](z), ...marks]);
+  });
 }
 
-/** The ship with its nose at z = 0, and its shadow. `bank` tilts it, from -1 to 1. */
-export function ship(height, bank) {
+/** The ship with its nose at z = 0, and its shadow. `bank` tilts it, from -1 to 1, and `color` is a door's or null. */
+export function ship(height, bank, color) {
+  const wings = DOOR_COLORS[color] ?? [0.3, 0.85, 1];
   const at = (x, y, z) => [x, y + height - 0.91 - 0.25 * bank * x, z];
   const [nose, fin, tail] = [at(0, 0, 0), at(0, 0.08, -0.36), at(0, -0.01, -0.34)];
   return [
     face(DARK, 0, [0, -0.985, -0.05], [-0.17, -0.985, -0.4], [0.17, -0.985, -0.4]),
     ...[-1, 1].flatMap((side) => [
       face(shade(WHITE, side < 0 ? 1 : 0.82), 0, nose, fin, at(0.07 * side, 0, -0.38)),
-      face(
-        shade([0.3, 0.85, 1], side < 0 ? 1 : 0.82),
-        0,
-        nose,
-        at(0.07 * side, 0, -0.38),
-        at(0.22 * side, 0, -0.46),
-      ),
+      face(shade(wings, side < 0 ? 1 : 0.82), 0, nose, at(0.07 * side, 0, -0.38), at(0.22 * side, 0, -0.46)),
       face([1, 0.55, 0.2], 0, fin, tail, at(0.07 * side, 0, -0.38)),
     ]),
   ];

@@ -4,6 +4,7 @@ from typing import Any
 
 STEP_TICKS = 10  # one step moves the ship one lane
 GEM, HURDLE, WALL = "*_#"
+DOORS = "cv"
 
 
 class Solver:
@@ -11,17 +12,20 @@ class Solver:
         pass
 
     def act(self, state: dict[str, Any]) -> dict[str, Any]:
-        return {"type": "control", "name": _choose(state["lane"], state["nextGate"])}
+        return {"type": "control", "name": _choose(state["lane"], state["nextGate"], state.get("color"))}
 
 
-def _choose(lane: int, gate: dict[str, Any] | None) -> str:
+def _choose(lane: int, gate: dict[str, Any] | None, color: str | None) -> str:
     if gate is None:
         return "straight"
     steps = gate["ticksAway"] // STEP_TICKS
     pieces = {shift: gate["lanes"][(lane + shift) % len(gate["lanes"])] for shift in range(-steps, steps + 1)}
+    barred = {WALL, *DOORS} - {color}
     # A hurdle takes a step of its own, for the jump.
     options = [
-        shift for shift, piece in pieces.items() if piece != WALL and abs(shift) + (piece == HURDLE) <= steps
+        shift
+        for shift, piece in pieces.items()
+        if piece not in barred and abs(shift) + (piece == HURDLE) <= steps
     ]
     shift = min(options, key=lambda option: (pieces[option] != GEM, abs(option)), default=0)
     if shift != 0:
