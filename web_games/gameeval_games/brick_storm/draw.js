@@ -10,8 +10,8 @@ import {
   roundRect,
   text,
 } from "../kit/canvas.js";
-import { BALL_RADIUS, BURST_TICKS, PADDLE_TOP } from "./game.js";
-import { BRICK, CRACKED, cornerOf, FIELD, GAP, LIGHTNING, STEEL, TOUGH, WIDENER } from "./wall.js";
+import { BALL_RADIUS, BURST_TICKS, HAIL_RADIUS, PADDLE_TOP } from "./game.js";
+import { BRICK, CRACKED, cornerOf, FIELD, GAP, ICE, LIGHTNING, STEEL, TOUGH, WIDENER } from "./wall.js";
 
 const ROW_COLORS = ["#e85d8a", "#d962ad", "#c068cf", "#a271e6", "#8480f2", "#6a90f6", "#57a0f5", "#4bb0f0"];
 const KIND_COLORS = {
@@ -20,6 +20,7 @@ const KIND_COLORS = {
   [LIGHTNING]: "#ffd84d",
   [WIDENER]: COLORS.good,
   [STEEL]: "#7d879c",
+  [ICE]: "#c9f7f5",
 };
 const INK = "#1c1830";
 const TRAIL_TICKS = 6;
@@ -29,6 +30,9 @@ const BOLT = [[34, 2], [23, 13], [29, 13], [26, 20], [37, 9], [31, 9]];
 const ARROWS = [[14, 11], [22, 5], [22, 9], [38, 9], [38, 5], [46, 11], [38, 17], [38, 13], [22, 13], [22, 17]];
 // biome-ignore format: points read best in a row
 const CRACK = [[24, 1], [30, 1], [35, 8], [29, 13], [36, 21], [32, 21], [23, 13], [30, 8]];
+// biome-ignore format: points read best in a row
+const WIND_ARROW = [[-34, -3], [14, -3], [14, -12], [34, 0], [14, 12], [14, 3], [-34, 3]];
+const DARK_ICE = "#1597a8";
 
 const colorOf = (kind, row) => KIND_COLORS[kind] ?? ROW_COLORS[row];
 
@@ -42,6 +46,8 @@ export function createPainter(ctx, game) {
     paintedFor = wall;
 
     ctx.drawImage(backdrop, 0, 0);
+    if (game.wind) drawWind(ctx, game.wind);
+    for (const stone of game.hail) drawHailstone(ctx, stone, "#6fe9f0");
     for (const burst of game.bursts) drawBurst(ctx, burst);
     drawPaddle(ctx, game.paddle);
     if (game.balls > 0) drawBall(ctx, game);
@@ -81,7 +87,23 @@ function paintBrick(ctx, tile, kind) {
   if (kind === CRACKED) polygon(ctx, CRACK, INK);
   if (kind === TOUGH) for (const band of [12, 27, 42]) rect(ctx, band, 1, 6, BRICK.height - 2, "#7a3c1c");
   if (kind === STEEL) for (const rivet of [9, 51]) circle(ctx, rivet, 11, 3, "#39415a");
+  if (kind === ICE) drawHailstone(ctx, { x: BRICK.width / 2, y: BRICK.height / 2 }, DARK_ICE);
   ctx.resetTransform();
+}
+
+function drawWind(ctx, wind) {
+  for (const x of [110, 250, 390, 530]) {
+    ctx.setTransform(wind, 0, 0, 1, x, 372);
+    polygon(ctx, WIND_ARROW, "#46538f");
+  }
+  ctx.resetTransform();
+}
+
+/** A diamond, so that it is not taken for the ball. */
+function drawHailstone(ctx, { x, y }, color) {
+  const reach = HAIL_RADIUS + 1;
+  // biome-ignore format: points read best in a row
+  polygon(ctx, [[x, y - reach], [x + reach, y], [x, y + reach], [x - reach, y]], color);
 }
 
 function drawBurst(ctx, { tile, kind, age }) {

@@ -1,6 +1,6 @@
 import { tilesIn } from "../kit/grid.js";
 
-export const [GAP, PLAIN, TOUGH, CRACKED, LIGHTNING, WIDENER, STEEL] = ".#HhLWS";
+export const [GAP, PLAIN, TOUGH, CRACKED, LIGHTNING, WIDENER, STEEL, ICE] = ".#HhLWSI";
 export const BRICK = { width: 60, height: 22 };
 export const FIELD = { left: 20, top: 48, right: 620, bottom: 480 };
 
