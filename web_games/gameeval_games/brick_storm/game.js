@@ -42,7 +42,7 @@ export const LEVELS = [
   },
   // Steel has no place in the wind, which could hold the ball above it for ever.
   {
-    quota: 42,
+    quota: 40,
     balls: 2,
     speed: 8,
     paddle: 84,
@@ -51,7 +51,7 @@ export const LEVELS = [
     windy: true,
   },
   {
-    quota: 50,
+    quota: 46,
     balls: 2,
     speed: 8,
     paddle: 84,
