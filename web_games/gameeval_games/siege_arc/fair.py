@@ -1,4 +1,4 @@
-"""Aims as the solver does, for a wind that explains where each shot so far has burst."""
+"""Aims as the solver does, for a wind that explains where its shots have burst."""
 
 from itertools import takewhile
 from typing import Any
@@ -6,19 +6,34 @@ from typing import Any
 from gameeval_games.siege_arc.ballistics import Field, Shot, course
 from gameeval_games.siege_arc.solver import next_action
 
-STRONGEST_WIND = 6
+WINDS = range(-6, 7)
 
 
 class FairPlayer:
     def __init__(self, task: str) -> None:
-        self._winds = list(range(-STRONGEST_WIND, STRONGEST_WIND + 1))
+        self._winds = list(WINDS)
+        self._has_fired = False
 
     def act(self, state: dict[str, Any]) -> dict[str, Any]:
         if "wind" in state:
             return next_action(state, state["wind"])
-        if last := state["lastShot"]:
-            self._winds = [wind for wind in self._winds if _explains(state["field"], wind, last)]
-        return next_action(state, self._winds[len(self._winds) // 2])
+        if self._has_fired:
+            self._learn(state)
+        action = next_action(state, self._guess)
+        self._has_fired = action.get("name") == "charge"
+        return action
+
+    @property
+    def _guess(self) -> int:
+        return self._winds[len(self._winds) // 2]
+
+    def _learn(self, state: dict[str, Any]) -> None:
+        last = state["lastShot"]
+        if not last["hit"]:
+            self._winds.remove(self._guess)
+        self._winds = [wind for wind in self._winds if _explains(state["field"], wind, last)]
+        if last["hit"] and state["windShifts"]:
+            self._winds = list(WINDS)
 
 
 def _explains(field: Field, wind: int, last: dict[str, int]) -> bool:

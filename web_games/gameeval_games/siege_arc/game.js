@@ -2,20 +2,27 @@ import { hidden, shown } from "../kit/random.js";
 import { fly, launch, MAX_POWER } from "./ballistics.js";
 import { buildField } from "./field.js";
 
-/** `wind` is "none", "shown" (and new after each hit) or "hidden" (and steady). */
+/** `wind` is "none", "shown" or "hidden". One that `shifts` is new after each hit. */
 export const LEVELS = [
   { sky: "morning", shots: 10, wind: "none", plots: ["open", "open", "open", "open"] },
-  { sky: "noon", shots: 15, wind: "none", plots: ["open", "tower", "wall", "hill"] },
-  { sky: "gale", shots: 16, wind: "shown", plots: ["open", "tower", "wall", "hill"] },
+  { sky: "noon", shots: 16, wind: "none", plots: ["open", "tower", "wall", "hill"] },
+  { sky: "gale", shots: 18, wind: "shown", shifts: true, plots: ["open", "tower", "wall", "hill"] },
   { sky: "night", shots: 20, wind: "hidden", plots: ["open", "tower", "tower", "wall", "hill"] },
-  { sky: "dusk", shots: 20, wind: "hidden", plots: ["open", "tower", "wall", "road"], shelter: true },
+  {
+    sky: "dusk",
+    shots: 20,
+    wind: "hidden",
+    shifts: true,
+    plots: ["open", "tower", "wall", "road"],
+    shelter: true,
+  },
 ];
 
-export const ANGLES = { lowest: 10, highest: 80 };
 export const BURST_TICKS = 18;
 /** How many of the last shots keep their trails and their rows in the log. */
 export const SHOTS_KEPT = 4;
 
+const ANGLES = { lowest: 10, highest: 80 };
 /** Above 0 is to the right. */
 const WINDS = [-6, -5, -4, -3, -2, 2, 3, 4, 5, 6];
 const TICKS_PER_DEGREE = 3;
@@ -39,7 +46,7 @@ export class SiegeArc {
     const { field, targets } = buildField(level, winds, shown);
     this.field = field;
     this.targets = targets.map((target) => ({ ...target, standing: true }));
-    this.wind = (level.wind === "hidden" ? hidden : shown).pick(winds);
+    this.#pickWind(winds);
   }
 
   get standing() {
@@ -112,9 +119,12 @@ export class SiegeArc {
     });
     this.ball = null;
     this.burst = BURST_TICKS;
-    if (shot.hit && !this.won && this.level.wind === "shown") {
-      this.wind = shown.pick(WINDS.filter((wind) => wind !== this.wind));
-    }
+    const shifts = shot.hit && !this.won && this.level.shifts;
+    if (shifts) this.#pickWind(WINDS.filter((wind) => wind !== this.wind));
+  }
+
+  #pickWind(winds) {
+    this.wind = (this.level.wind === "hidden" ? hidden : shown).pick(winds);
   }
 
   /** A shot is given only to the pixel, as it is drawn: the ball's exact course would spell out the wind. */
@@ -128,7 +138,8 @@ export class SiegeArc {
       loaded: this.loaded,
       wind: this.wind,
       windShown: this.level.wind !== "hidden",
-      lastShot: last ? { angle: last.angle, power: last.power, ticks: last.ticks, ...last.end } : null,
+      windShifts: Boolean(this.level.shifts),
+      lastShot: last ? logEntry(last) : null,
       shotsLeft: this.shotsLeft,
       felled: this.felled,
       won: this.won,
@@ -137,6 +148,8 @@ export class SiegeArc {
     };
   }
 }
+
+const logEntry = ({ angle, power, ticks, hit, end }) => ({ angle, power, ticks, hit, ...end });
 
 function drive(wagon) {
   wagon.x += wagon.heading * WAGON_SPEED;
