@@ -77,8 +77,8 @@ export function drawBurst(ctx, { x, y }, part) {
   circle(ctx, x, y, BLAST_RADIUS * (0.8 + 0.6 * part), "#ff8a3d");
   circle(ctx, x, y, BLAST_RADIUS * 0.6 * (1 - part), "#fff3b8");
   for (let chip = -3; chip <= 3; chip++) {
-    const lift = (46 - 8 * Math.abs(chip)) * part - 24 * part * part;
-    rect(ctx, x + chip * (3 + 9 * part), y - 8 - lift, 3, 3, "#ffd08a");
+    const lift = (46 - 8 * Math.abs(chip)) * (0.3 + part) - 32 * part * part;
+    rect(ctx, x + chip * (6 + 8 * part), y - 4 - lift, 3, 3, "#ffd08a");
   }
   ctx.globalAlpha = 1;
 }

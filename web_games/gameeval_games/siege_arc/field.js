@@ -15,6 +15,8 @@ const HILL_WIDTH = 104;
 /** Every target can be hit, in every wind, at one of these angles with this many powers in a row. */
 const PROVEN_ANGLES = [60, 50, 65, 55, 70, 45];
 const LEAST_POWERS = 4;
+/** A field with a hill has a target that none of these angles can hit in calm air. */
+const FLAT_ANGLES = [48, 45, 42, 39, 36];
 
 const wall = (left, width, bottom, height) => ({ left, right: left + width, top: bottom - height, bottom });
 
@@ -61,6 +63,7 @@ const PLOTS = {
 export function buildField(level, winds, random) {
   for (;;) {
     const { field, targets } = layOut(level, random);
+    if (level.plots.includes("hill") && !targets.some((target) => needsLob(field, target))) continue;
     const spots = targets.flatMap((target) => (target.road ? spotsAlong(target) : [target]));
     if (winds.every((wind) => spots.every((spot) => isInReach(field, spot, wind)))) return { field, targets };
   }
@@ -114,6 +117,15 @@ function slopeTo(ground, steps, random) {
     ground.push(Math.round(from + ((to - from) * (1 - Math.cos(phase))) / 2 + dip * Math.sin(phase) ** 2));
   }
   return to;
+}
+
+function needsLob(field, target) {
+  return FLAT_ANGLES.every((angle) => {
+    for (let power = 1; power <= MAX_POWER; power++) {
+      if (hits(launch(field.gun, angle, power), 0, field, target)) return false;
+    }
+    return true;
+  });
 }
 
 function isInReach(field, target, wind) {
