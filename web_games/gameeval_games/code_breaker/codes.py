@@ -15,7 +15,7 @@ class CodeSpace:
         self.length = length
         self.highest = highest
         self.size: int = highest**length
-        self.everything = (1 << self.size) - 1
+        self.everything: int = (1 << self.size) - 1
         digits = range(1, highest + 1)
         self._at = [{digit: self._with_digit(place, digit) for digit in digits} for place in range(length)]
         self._by_uses = {
