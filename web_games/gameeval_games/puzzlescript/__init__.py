@@ -1,0 +1,1 @@
+"""The puzzlescript pack: levels of PuzzleScript games, played on the engine of an npm package."""
