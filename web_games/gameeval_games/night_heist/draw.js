@@ -1,8 +1,10 @@
-import { banner, COLORS, circle, hud, polygon, rect, roundRect } from "../kit/canvas.js";
+import { banner, COLORS, circle, hud, polygon, rect, roundRect, text } from "../kit/canvas.js";
 import { DIRECTIONS, sameTile, slide } from "../kit/grid.js";
-import { beamOf, dangerFrom, inEarshot, poseAt } from "./guards.js";
+import { beamOf, inEarshot, poseAt } from "./guards.js";
 import { EVERY_TILE, isCover, kindAt, PLANT, ROWS } from "./museum.js";
 import { onTile, paintPlant, paintScenery, TILE } from "./scenery.js";
+
+const LASER = { on: "#ff5cf0", off: "#8fa0c9" };
 
 export function createPainter(ctx, heist) {
   const { map } = heist;
@@ -15,11 +17,13 @@ export function createPainter(ctx, heist) {
       onTile(ctx, tile, () => rect(ctx, 0, 0, TILE, TILE, "#0e122077"));
     }
     for (const safe of heist.safes) onTile(ctx, safe, () => drawSafe(ctx, safe));
+    if (heist.vault) onTile(ctx, heist.vault, () => drawVault(ctx, heist.vault));
 
     for (const tile of routesHeard.flatMap((route) => beamOf(map, poseAt(route, turn)))) {
       onTile(ctx, tile, () => rect(ctx, 0, 0, TILE, TILE, "#d9c67a"));
     }
-    const danger = heist.caught ? [] : routesHeard.flatMap((route) => dangerFrom(map, route, turn));
+    for (const laser of heist.lasersNow) onTile(ctx, laser.tiles[0], () => drawLaser(ctx, laser));
+    const danger = heist.crosses;
     for (const tile of danger) onTile(ctx, tile, () => drawCross(ctx, 16, 16));
     for (const route of routesHeard) {
       const pose = poseAt(route, turn);
@@ -32,6 +36,7 @@ export function createPainter(ctx, heist) {
       if (kindAt(map, player) === PLANT) drawLeavesInFront(ctx);
       // The thief would cover the cross on his own tile.
       if (danger.some((tile) => sameTile(tile, player))) drawCross(ctx, 16, 22);
+      if (heist.smokeTurns > 0) drawSmoke(ctx, heist.smokeTurns);
     });
     drawStatus(ctx, heist);
   };
@@ -40,12 +45,57 @@ export function createPainter(ctx, heist) {
 function drawStatus(ctx, heist) {
   hud(ctx, "Night Heist", {
     Safes: `${heist.safesOpened}/${heist.safes.length}`,
-    Gem: heist.hasGem ? "taken, get out!" : "not found",
+    ...(heist.vault && { Bombs: heist.smokeBombs }),
+    ...lootReading(heist),
     Turn: heist.turn,
   });
   const y = heist.player.y < ROWS / 2 ? 380 : 130;
-  if (heist.caught) banner(ctx, false, "Caught!", `A guard spotted you on turn ${heist.turn}.`, y);
+  const tripped = heist.lasersNow.some(
+    ({ on, tiles }) => on && tiles.some((tile) => sameTile(tile, heist.player)),
+  );
+  const cause = tripped ? "You tripped a laser" : "A guard spotted you";
+  if (heist.caught) banner(ctx, false, "Caught!", `${cause} on turn ${heist.turn}.`, y);
   if (heist.escaped) banner(ctx, true, "Clean getaway!", `You stole the gem in ${heist.turn} turns.`, y);
+}
+
+function lootReading({ vault, hasKey, hasGem }) {
+  if (vault && !hasGem) return { Key: hasKey ? "taken" : "not found" };
+  return { Gem: hasGem ? "taken, get out!" : "not found" };
+}
+
+/** The ray across both tiles, and on the wall at one end a box that counts down to the next switch. */
+function drawLaser(ctx, { tiles, on, turnsLeft }) {
+  const [x, y] = [tiles[1].x - tiles[0].x, tiles[1].y - tiles[0].y];
+  ctx.save();
+  ctx.transform(x, y, y, x, 0, 0);
+  if (on) {
+    rect(ctx, 0, 11, 2 * TILE, 10, `${LASER.on}55`);
+    rect(ctx, 0, 14, 2 * TILE, 4, LASER.on);
+  } else {
+    for (let dash = 2; dash < 2 * TILE; dash += 8) rect(ctx, dash, 15, 4, 2, LASER.off);
+  }
+  // A red cross would be lost on the ray, so the ray breaks where one is drawn.
+  if (on && turnsLeft > 1) for (const middle of [16, 16 + TILE]) circle(ctx, middle, 16, 9, "#14161f");
+  ctx.restore();
+  // Below the middle wall the box goes at the far end, where no other laser's box can be.
+  const along = y > 0 && tiles[0].y > ROWS / 2 ? 60 : -28;
+  ctx.translate(16 + along * x, 16 + along * y);
+  roundRect(ctx, -12, -12, 24, 24, 4, "#14161f");
+  roundRect(ctx, -10, -10, 20, 20, 3, on ? LASER.on : "#14161f");
+  text(ctx, String(turnsLeft), 0, 1, { color: on ? "#14161f" : COLORS.text, align: "center", bold: true });
+}
+
+function drawSmoke(ctx, turnsLeft) {
+  for (const x of [2, 16, 30]) circle(ctx, x, 27, 8, "#dfe3ee");
+  text(ctx, String(turnsLeft), 16, 28, { size: 14, color: "#14161f", align: "center", bold: true });
+}
+
+function drawVault(ctx, { open }) {
+  roundRect(ctx, 0, 0, 32, 32, 4, "#f1f4fb");
+  roundRect(ctx, 3, 3, 26, 26, 2, open ? "#14161f" : "#22b8d9");
+  if (open) return;
+  circle(ctx, 16, 12, 5, "#14161f");
+  rect(ctx, 14, 14, 4, 11, "#14161f");
 }
 
 function drawCross(ctx, x, y) {
@@ -66,7 +116,7 @@ function drawSafe(ctx, { open, contents }) {
     circle(ctx, 16, 16, 7, "#3a2a10");
     circle(ctx, 16, 16, 4, "#fff1c4");
     rect(ctx, 15, 10, 2, 6, "#3a2a10");
-  } else if (!contents.gem) {
+  } else if (!contents.gem && !contents.key) {
     rect(ctx, 7, 7, 18, 18, "#f6f0dc");
     const { x, y } = contents.arrow;
     ctx.transform(x, y, -y, x, 16, 16);

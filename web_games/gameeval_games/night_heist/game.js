@@ -1,35 +1,49 @@
 import { beside, sameTile } from "../kit/grid.js";
 import { hidden, shown } from "../kit/random.js";
-import { dangerFrom, inEarshot, planPatrols, poseAt } from "./guards.js";
-import { buildMuseum, EVERY_TILE, isWalkable, kindAt, SAFE } from "./museum.js";
+import { allDanger, inEarshot, planPatrols, poseAt } from "./guards.js";
+import { fitLasers, laserAt } from "./lasers.js";
+import { buildMuseum, EVERY_TILE, isWalkable, kindAt, SAFE, tileId } from "./museum.js";
 
 export const LEVELS = [
   { guards: 2, safes: 2, plantsPerGallery: 3 },
   { guards: 3, safes: 4, plantsPerGallery: 2 },
   { guards: 5, safes: 5, plantsPerGallery: 2 },
+  // The vault takes the place of one of the safes.
+  { guards: 5, safes: 5, plantsPerGallery: 2, hasVault: true, smokeBombs: 3 },
+  { guards: 5, safes: 5, plantsPerGallery: 2, hasVault: true, smokeBombs: 3, hasLasers: true },
 ];
 
 /** The move that lets a turn pass. */
 export const STAY = "stay";
+/** The turns for which a smoke bomb hides the thief, counting the one on which he drops it. */
+const SMOKE_TURNS = 3;
 
 export class NightHeist {
   turn = 0;
   ticksSinceTurn = 0;
   facing = "down";
   caught = false;
+  smokeTurns = 0;
 
   constructor(level) {
     const museum = buildMuseum(level, shown);
     this.map = museum.map;
+    this.smokeBombs = level.smokeBombs ?? 0;
     this.entry = this.player = this.cameFrom = museum.entry;
     const spots = EVERY_TILE.filter((tile) => kindAt(this.map, tile) === SAFE);
-    const gem = hidden.pick(spots);
-    this.safes = spots.map((spot) => ({ ...spot, open: false, contents: contentsOf(spot, gem) }));
-    this.routes = planPatrols(museum, spots, level.guards, hidden);
+    this.vault = level.hasVault ? { ...takeFarthest(spots, this.entry), open: false } : null;
+    this.lasers = level.hasLasers ? fitLasers(museum.doorways, shown) : [];
+    const prize = { ...hidden.pick(spots), name: this.vault ? "key" : "gem" };
+    this.safes = spots.map((spot) => ({ ...spot, open: false, contents: contentsOf(spot, prize) }));
+    this.routes = planPatrols(museum, this, level.guards, hidden);
+  }
+
+  get hasKey() {
+    return this.safes.some((safe) => safe.open && safe.contents.key);
   }
 
   get hasGem() {
-    return this.safes.some((safe) => safe.open && safe.contents.gem);
+    return this.vault ? this.vault.open : this.safes.some((safe) => safe.open && safe.contents.gem);
   }
 
   get escaped() {
@@ -45,6 +59,15 @@ export class NightHeist {
     return this.routes.filter((route) => inEarshot(poseAt(route, this.turn), this.player));
   }
 
+  /** The tiles that are marked with a red cross. */
+  get crosses() {
+    return this.caught ? [] : allDanger(this.map, this.routesHeard, this.lasers, this.turn);
+  }
+
+  get lasersNow() {
+    return this.lasers.map((laser) => laserAt(laser, this.turn));
+  }
+
   /** `move` is a direction, STAY or null. */
   update(move) {
     if (move && !this.caught && !this.escaped) this.#play(move);
@@ -54,14 +77,21 @@ export class NightHeist {
   #play(move) {
     if (move !== STAY) this.facing = move;
     const target = move === STAY ? this.player : beside(this.player, move);
-    const safe = this.safes.find((each) => !each.open && sameTile(each, target));
+    const unlocked = this.hasKey ? [...this.safes, this.vault] : this.safes;
+    const safe = unlocked.find((each) => !each.open && sameTile(each, target));
     if (!safe && !isWalkable(this.map, target)) return;
 
     this.cameFrom = this.player;
     if (safe) safe.open = true;
     else this.player = target;
-    const danger = this.routes.flatMap((route) => dangerFrom(this.map, route, this.turn));
-    this.caught = danger.some((tile) => sameTile(tile, this.player));
+    const danger = allDanger(this.map, this.routes, this.lasers, this.turn);
+    const exposed = this.smokeTurns === 0 && danger.some((tile) => sameTile(tile, this.player));
+    if (exposed && move === STAY && this.smokeBombs > 0) {
+      this.smokeBombs--;
+      this.smokeTurns = SMOKE_TURNS;
+    }
+    if (this.smokeTurns > 0) this.smokeTurns--;
+    else this.caught = exposed;
     this.turn++;
     this.ticksSinceTurn = 0;
   }
@@ -75,7 +105,7 @@ export class NightHeist {
       hasGem: this.hasGem,
       caught: this.caught,
       escaped: this.escaped,
-      stage: [this.safesOpened > 0, this.hasGem, this.escaped].filter(Boolean).length,
+      stage: [this.safesOpened > 0, this.hasKey, this.hasGem, this.escaped].filter(Boolean).length,
       score: this.escaped ? Math.max(100, 1000 - 4 * this.turn) : 0,
       safes: this.safes.map((safe) => ({ ...safe })),
       guards: this.routes.map((route) => ({
@@ -85,13 +115,36 @@ export class NightHeist {
         round: route.map((pose) => pose.facing[0]).join(""),
       })),
       map: this.map,
+      ...(this.vault && {
+        vault: { ...this.vault },
+        hasKey: this.hasKey,
+        lasers: this.lasersNow,
+        smokeBombs: this.smokeBombs,
+        smokeTurns: this.smokeTurns,
+      }),
+    };
+  }
+
+  /** The guards and crosses on the screen, in reading order, since one guard looks like another. */
+  onScreen() {
+    const poses = this.routesHeard.map((route) => poseAt(route, this.turn));
+    const crossed = new Set(this.crosses.map(tileId));
+    return {
+      guards: poses.sort((a, b) => tileId(a) - tileId(b) || a.facing.localeCompare(b.facing)),
+      crosses: EVERY_TILE.filter((tile) => crossed.has(tileId(tile))),
     };
   }
 }
 
-/** A safe without the gem holds a note, whose arrow points the way that the gem mostly lies. */
-function contentsOf(safe, gem) {
-  const [dx, dy] = [gem.x - safe.x, gem.y - safe.y];
+/** Remove the spot that is farthest from `entry`, and return it. */
+function takeFarthest(spots, entry) {
+  const distances = spots.map(({ x, y }) => Math.abs(x - entry.x) + Math.abs(y - entry.y));
+  return spots.splice(distances.indexOf(Math.max(...distances)), 1)[0];
+}
+
+/** A safe without the prize holds a note, whose arrow points the way that the prize mostly lies. */
+function contentsOf(safe, prize) {
+  const [dx, dy] = [prize.x - safe.x, prize.y - safe.y];
   const arrow = Math.abs(dx) >= Math.abs(dy) ? { x: Math.sign(dx), y: 0 } : { x: 0, y: Math.sign(dy) };
-  return { gem: sameTile(safe, gem), arrow };
+  return { [prize.name]: sameTile(safe, prize), arrow };
 }

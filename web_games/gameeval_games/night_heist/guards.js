@@ -1,4 +1,5 @@
 import { beside, DIRECTIONS, sameTile, tilesIn } from "../kit/grid.js";
+import { dangerFromLasers } from "./lasers.js";
 import { around, GALLERIES, isFloor, isWalkable, LONGEST_WALK, tileId, walksFrom } from "./museum.js";
 
 /** In tiles. It is far enough that any guard who could catch the thief on the next turn is on show. */
@@ -6,6 +7,7 @@ export const HEARING = 5.5;
 const BEAM_LENGTH = 3;
 const ROUTE_TURNS = { least: 14, most: 40 };
 const TURNS_TO_WIN = 2 * LONGEST_WALK + 16;
+const TURNS_TO_WIN_WITH_VAULT = 180;
 
 export const inEarshot = (a, b) => Math.hypot(a.x - b.x, a.y - b.y) <= HEARING;
 
@@ -34,16 +36,21 @@ export function dangerFrom(map, route, turn) {
   return [poseAt(route, turn), next, ...beamOf(map, next)];
 }
 
-/** Routes that start out of earshot, and that leave a way to every safe and back. */
-export function planPatrols(museum, safes, count, random) {
+export function allDanger(map, routes, lasers, turn) {
+  return [...routes.flatMap((route) => dangerFrom(map, route, turn)), ...dangerFromLasers(lasers, turn)];
+}
+
+/** Routes that start out of earshot, and that leave a way to every safe, on to any vault, and back. */
+export function planPatrols(museum, { safes, vault, lasers }, count, random) {
+  const errands = safes.map((safe) => (vault ? [safe, vault] : [safe]));
   for (;;) {
     const posts = random.shuffle(GALLERIES.filter((gallery) => gallery !== museum.lobby));
     const routes = posts.slice(0, count).map((gallery) => planRoute(museum, gallery, random));
     const dangers = Array.from(
-      { length: TURNS_TO_WIN },
-      (_, turn) => new Set(routes.flatMap((route) => dangerFrom(museum.map, route, turn)).map(tileId)),
+      { length: vault ? TURNS_TO_WIN_WITH_VAULT : TURNS_TO_WIN },
+      (_, turn) => new Set(allDanger(museum.map, routes, lasers, turn).map(tileId)),
     );
-    if (safes.every((safe) => canRob(museum, safe, dangers))) return routes;
+    if (errands.every((stops) => canRob(museum, stops, dangers))) return routes;
   }
 }
 
@@ -67,17 +74,20 @@ function planRoute({ map, entry }, gallery, random) {
   }
 }
 
-/** Whether a thief who knew the routes could open `safe` and leave. It follows every place he could be. */
-function canRob({ map, entry }, safe, dangers) {
-  let searching = [entry];
-  let carrying = [];
+/** Whether a thief who knew the routes could open `stops` in order and leave. */
+function canRob({ map, entry }, stops, dangers) {
+  // Every place that he could be, by the number of stops that he has opened.
+  let places = [[entry], ...stops.map(() => [])];
   for (const danger of dangers) {
     const unseen = (tile) => isWalkable(map, tile) && !danger.has(tileId(tile));
     const moveOn = (tiles) => tiles.flatMap((tile) => [tile, ...around(tile)]);
-    const atSafe = searching.filter((tile) => around(safe).some((spot) => sameTile(spot, tile)));
-    carrying = distinct([...moveOn(carrying), ...atSafe].filter(unseen));
-    searching = distinct(moveOn(searching).filter(unseen));
-    if (carrying.some((tile) => sameTile(tile, entry))) return true;
+    const atStops = stops.map((stop, opened) =>
+      places[opened].filter((tile) => around(stop).some((spot) => sameTile(spot, tile))),
+    );
+    places = places.map((tiles, opened) =>
+      distinct([...moveOn(tiles), ...(atStops[opened - 1] ?? [])].filter(unseen)),
+    );
+    if (places.at(-1).some((tile) => sameTile(tile, entry))) return true;
   }
   return false;
 }

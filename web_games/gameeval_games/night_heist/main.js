@@ -15,3 +15,4 @@ run({
 });
 
 export const snapshot = () => heist.snapshot();
+export const onScreen = () => heist.onScreen();

@@ -69,7 +69,7 @@ function sketchMuseum({ safes, plantsPerGallery }, random) {
     if (vaults.includes(gallery)) put(spots.pop(), SAFE);
     for (const spot of spots.slice(0, plantsPerGallery)) put(spot, PLANT);
   }
-  return { map: tiles.map((row) => row.join("")), entry, lobby };
+  return { map: tiles.map((row) => row.join("")), entry, lobby, doorways };
 }
 
 /** The openings in a gallery's right and bottom walls. They are two tiles wide, so one guard cannot plug one. */
