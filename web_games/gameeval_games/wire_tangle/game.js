@@ -1,11 +1,13 @@
 import { hidden, shown } from "../kit/random.js";
 import { distance } from "./geometry.js";
-import { buildPuzzle, findShorts, PEG_RADIUS } from "./puzzle.js";
+import { buildPuzzle, findOverstretched, findShorts, PEG_RADIUS } from "./puzzle.js";
 
 export const LEVELS = [
   { pegs: 6, wires: 9 },
   { pegs: 9, wires: 17 },
   { pegs: 13, wires: 27 },
+  { pegs: 15, wires: 31, reach: 220 },
+  { pegs: 16, wires: 34, solders: true },
 ];
 
 const BOARD = { left: 28, top: 68, right: 612, bottom: 452 };
@@ -15,8 +17,11 @@ export class WireTangle {
   moves = 0;
   /** The index of the peg in hand, or -1. */
   lifted = -1;
+  /** The indices of the pegs that can no longer move. */
+  soldered = [];
 
   constructor(level) {
+    this.level = level;
     Object.assign(this, buildPuzzle(level, shown, hidden));
     this.#settle();
     this.shortsAtStart = this.shortsLeft;
@@ -24,6 +29,10 @@ export class WireTangle {
 
   get solved() {
     return this.shortsLeft === 0;
+  }
+
+  get stuck() {
+    return !this.solved && this.soldered.length === this.pegs.length;
   }
 
   update(pointer) {
@@ -42,14 +51,16 @@ export class WireTangle {
     if (isTaken || distance(target, this.pegs[index]) === 0) return;
     this.pegs = this.pegs.with(index, target);
     this.moves++;
+    if (this.level.solders) this.soldered = [...this.soldered, index];
     this.#settle();
   }
 
-  /** The nearest peg in reach, or -1. A solved board is locked. */
+  /** The nearest peg in reach, or -1. A solved board is locked, and so is a soldered peg. */
   #pegAt(point) {
     const distances = this.pegs.map((peg) => distance(peg, point));
     const nearest = Math.min(...distances);
-    return nearest <= GRAB_RADIUS && !this.solved ? distances.indexOf(nearest) : -1;
+    const index = distances.indexOf(nearest);
+    return nearest <= GRAB_RADIUS && !this.solved && !this.soldered.includes(index) ? index : -1;
   }
 
   #carry(index, from, to) {
@@ -67,7 +78,8 @@ export class WireTangle {
 
   /** The view follows the peg in hand, but only a peg that has been put down counts. */
   #show(pegs) {
-    this.view = { pegs, shorts: findShorts(pegs, this.wires) };
+    const overstretched = findOverstretched(pegs, this.wires, this.level.reach);
+    this.view = { pegs, shorts: [...findShorts(pegs, this.wires), ...overstretched] };
   }
 
   snapshot() {
@@ -81,6 +93,8 @@ export class WireTangle {
       moves: this.moves,
       solved: this.solved,
       score: this.solved ? Math.max(100, 1000 - 25 * extraMoves) : 0,
+      ...(this.level.reach && { reach: this.level.reach }),
+      ...(this.level.solders && { soldered: this.soldered, stuck: this.stuck }),
     };
   }
 }

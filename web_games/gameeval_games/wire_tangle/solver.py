@@ -14,20 +14,27 @@ class Solver:
         pass
 
     def act(self, state: dict[str, Any]) -> dict[str, Any]:
-        pegs = [(peg["x"], peg["y"]) for peg in state["pegs"]]
-        homes = [(home["x"], home["y"]) for home in state["solution"]]
-        strays = [(peg, home) for peg, home in zip(pegs, homes, strict=True) if peg != home]
-        if not strays:
-            return {"type": "wait"}
+        return drag_home(points_of(state["pegs"]), points_of(state["solution"]))
 
-        for peg, home in strays:
-            if all(other == peg for other in _near(home, pegs)):
-                return _drag(peg, home)
 
-        # Every stray's home is taken by another stray, so one steps aside.
-        peg, home = strays[0]
-        blocker = next(other for other in _near(home, pegs) if other != peg)
-        return _drag(blocker, next(spot for spot in PARKING if not _near(spot, pegs + homes)))
+def points_of(places: list[dict[str, int]]) -> list[Point]:
+    return [(place["x"], place["y"]) for place in places]
+
+
+def drag_home(pegs: list[Point], homes: list[Point]) -> dict[str, Any]:
+    """The next action that brings the pegs to their homes."""
+    strays = [(peg, home) for peg, home in zip(pegs, homes, strict=True) if peg != home]
+    if not strays:
+        return {"type": "wait"}
+
+    for peg, home in strays:
+        if all(other == peg for other in _near(home, pegs)):
+            return _drag(peg, home)
+
+    # Every stray's home is taken by another stray, so one steps aside.
+    peg, home = strays[0]
+    blocker = next(other for other in _near(home, pegs) if other != peg)
+    return _drag(blocker, next(spot for spot in PARKING if not _near(spot, pegs + homes)))
 
 
 def _near(spot: Point, points: list[Point]) -> list[Point]:
