@@ -18,6 +18,8 @@ const TILE = 50;
 const WOOD = { edge: "#6b3f18", frame: "#e0a552", planks: "#b97c35" };
 const PLACED = { edge: "#14573f", frame: "#6fe0a4", planks: "#35a86e" };
 const CORNERED = { edge: "#5e1a1c", frame: "#f0837c", planks: "#bf4a47" };
+const PLAIN_TARGET = { mark: "#1e9e62", ground: "#b4e6cb" };
+const STARRED_TARGET = { mark: "#7a2fd0", ground: "#ddc6f7" };
 
 export function createPainter(ctx, puzzle) {
   const [columns, rows] = [puzzle.map[0].length, puzzle.map.length];
@@ -35,6 +37,7 @@ export function createPainter(ctx, puzzle) {
     now.crates.forEach((crate, index) => {
       const position = slide(before.crates[index], crate, ticksSinceMove);
       onTile(ctx, position, () => drawCrate(ctx, crateColors(puzzle, crate)));
+      if (index < puzzle.starred) onTile(ctx, position, () => drawBadge(ctx));
     });
     onTile(ctx, slide(before.player, now.player, ticksSinceMove), () => drawRobot(ctx, puzzle.facing));
     drawStatus(ctx, puzzle);
@@ -42,7 +45,7 @@ export function createPainter(ctx, puzzle) {
 }
 
 function crateColors(puzzle, crate) {
-  if (puzzle.isTarget(crate)) return PLACED;
+  if (puzzle.isPlaced(crate)) return PLACED;
   return puzzle.isCornered(crate) ? CORNERED : WOOD;
 }
 
@@ -60,14 +63,48 @@ function paintTile(ctx, puzzle, tile) {
   if (puzzle.isWall(tile)) return paintWall(ctx, !puzzle.isWall(beside(tile, "down")));
   rect(ctx, 0, 0, TILE, TILE, "#aeb6c4");
   rect(ctx, 1, 1, TILE - 2, TILE - 2, (tile.x + tile.y) % 2 ? "#c9cfda" : "#c2c9d5");
+  if (puzzle.isIce(tile)) paintIce(ctx);
   if (puzzle.isWall(beside(tile, "up"))) rect(ctx, 0, 0, TILE, 6, "#1a213626");
   if (!puzzle.isTarget(tile)) return;
+  const hasStar = puzzle.hasStar(puzzle.targets, tile);
+  const { mark, ground } = hasStar ? STARRED_TARGET : PLAIN_TARGET;
   // The corners reach the tile's edge, so that a target still shows under the robot.
-  rect(ctx, 2, 2, 46, 46, "#1e9e62");
-  rect(ctx, 6, 6, 38, 38, "#b4e6cb");
-  rect(ctx, 16, 2, 18, 46, "#b4e6cb");
-  rect(ctx, 2, 16, 46, 18, "#b4e6cb");
-  circle(ctx, 25, 25, 7, "#1e9e62");
+  rect(ctx, 2, 2, 46, 46, mark);
+  rect(ctx, 6, 6, 38, 38, ground);
+  rect(ctx, 16, 2, 18, 46, ground);
+  rect(ctx, 2, 16, 46, 18, ground);
+  if (hasStar) drawStar(ctx, mark);
+  else circle(ctx, 25, 25, 7, mark);
+}
+
+function paintIce(ctx) {
+  rect(ctx, 0, 0, TILE, TILE, "#3fb4ea");
+  rect(ctx, 2, 2, TILE - 4, TILE - 4, "#8fdcff");
+  ctx.beginPath();
+  for (const [x, y, length] of [
+    [8, 24, 15],
+    [12, 38, 26],
+    [29, 42, 13],
+  ]) {
+    ctx.moveTo(x, y);
+    ctx.lineTo(x + length, y - length);
+  }
+  ctx.lineWidth = 3;
+  ctx.strokeStyle = "#ffffff";
+  ctx.stroke();
+}
+
+function drawBadge(ctx) {
+  circle(ctx, 25, 25, 15, STARRED_TARGET.mark);
+  drawStar(ctx, "#ffffff");
+}
+
+function drawStar(ctx, color) {
+  const points = Array.from({ length: 10 }, (_, corner) => {
+    const [radius, angle] = [corner % 2 ? 5.5 : 13, (corner * Math.PI) / 5];
+    return [25 + radius * Math.sin(angle), 25 - radius * Math.cos(angle)];
+  });
+  polygon(ctx, points, color);
 }
 
 function paintWall(ctx, facesFloor) {

@@ -6,11 +6,17 @@ from typing import Any
 from gameeval_games.solving import DIRECTIONS, Tile, neighbours, shortest_path
 
 Push = tuple[Tile, str]  # where to stand, and which way to push
-Position = tuple[Tile, frozenset[Tile]]  # the least tile that the player can walk to, and the crates
+Crates = tuple[frozenset[Tile], frozenset[Tile]]  # where all of them are, and where the starred ones are
+Position = tuple[Tile, Crates]  # the least tile that the player can walk to, and the crates
 
 
 def _tile(place: dict[str, int]) -> Tile:
     return place["x"], place["y"]
+
+
+def _crates(places: list[dict[str, int]], state: dict[str, Any]) -> Crates:
+    tiles = [_tile(place) for place in places]
+    return frozenset(tiles), frozenset(tiles[: state.get("starred", 0)])
 
 
 def _beside(tile: Tile, direction: str, distance: int = 1) -> Tile:
@@ -22,9 +28,10 @@ class _Warehouse:
     def __init__(self, state: dict[str, Any]) -> None:
         floor = {(x, y) for y, row in enumerate(state["map"]) for x, kind in enumerate(row) if kind == "."}
         self.exits = {tile: [move for move in neighbours(tile) if move[1] in floor] for tile in floor}
-        self.targets = frozenset(map(_tile, state["targets"]))
+        self.ice = set(map(_tile, state.get("ice", [])))
+        self.targets = _crates(state["targets"], state)
         # A lone crate can reach a target only from these tiles.
-        self.useful = list(self.targets)
+        self.useful = list(self.targets[0])
         for tile in self.useful:
             for direction, source in self.exits[tile]:
                 if _beside(source, direction) in floor and source not in self.useful:
@@ -39,15 +46,24 @@ class _Warehouse:
                     queue.append(following)
         return tiles
 
+    def push(self, crates: Crates, crate: Tile, direction: str) -> Crates:
+        tiles, starred = crates
+        end = _beside(crate, direction)
+        while end in self.ice and (ahead := _beside(end, direction)) in self.exits and ahead not in tiles:
+            end = ahead
+        return tiles - {crate} | {end}, (starred - {crate} | {end}) if crate in starred else starred
+
     def pushes(self, position: Position) -> Iterator[tuple[Push, Position]]:
         player, crates = position
-        area = self.area(player, crates)
-        for crate in sorted(crates):
+        tiles, _ = crates
+        area = self.area(player, tiles)
+        for crate in sorted(tiles):
             for direction, beyond in self.exits[crate]:
                 behind = _beside(crate, direction, -1)
-                if behind in area and beyond in self.useful and beyond not in crates:
-                    moved = crates - {crate} | {beyond}
-                    yield (behind, direction), (min(self.area(crate, moved)), moved)
+                if behind in area and beyond in self.useful and beyond not in tiles:
+                    moved = self.push(crates, crate, direction)
+                    if moved[0].issubset(self.useful):
+                        yield (behind, direction), (min(self.area(crate, moved[0])), moved)
 
     def walk(self, start: Tile, end: Tile, crates: frozenset[Tile]) -> list[str]:
         def moves(tile: Tile) -> list[tuple[str, Tile]]:
@@ -55,13 +71,13 @@ class _Warehouse:
 
         return shortest_path(start, moves, lambda tile: tile == end) or []
 
-    def solve(self, player: Tile, crates: frozenset[Tile]) -> list[str]:
+    def solve(self, player: Tile, crates: Crates) -> list[str]:
         moves = []
         pushes = shortest_path((player, crates), self.pushes, lambda position: position[1] == self.targets)
         for behind, direction in pushes or []:
-            moves += [*self.walk(player, behind, crates), direction]
+            moves += [*self.walk(player, behind, crates[0]), direction]
             player = _beside(behind, direction)
-            crates = crates - {player} | {_beside(player, direction)}
+            crates = self.push(crates, player, direction)
         return moves
 
 
@@ -71,6 +87,6 @@ class Solver:
 
     def act(self, state: dict[str, Any]) -> dict[str, Any]:
         if not self._moves:
-            crates = frozenset(map(_tile, state["crates"]))
+            crates = _crates(state["crates"], state)
             self._moves = _Warehouse(state).solve(_tile(state["player"]), crates) or ["restart"]
         return {"type": "control", "name": self._moves.pop(0)}

@@ -3,16 +3,20 @@
 const MAX_POSITIONS = 2500;
 
 /**
- * A puzzle that takes exactly `par` pushes at best, with no crate on a target at the start.
+ * A puzzle that takes exactly `par` pushes at best, with no crate on a target or on ice at the start.
  * It is solvable because it is found by pulling the crates away from their targets.
+ * The starred crates and targets come first in their lists.
  */
 export function buildPuzzle(level, random) {
   for (;;) {
     const room = buildRoom(level, random);
     if (!room) continue;
-    const targets = random.shuffle(room.cells).slice(0, level.crates).sort(ascending);
+    const spots = random.shuffle(room.cells);
+    const targets = inOrder(spots.splice(0, level.crates), room.starred);
+    const ice = spots.slice(0, level.ice ?? 0).sort(ascending);
+    for (const cell of ice) room.ice[cell] = 1;
     const starts = positionsAtDepth(room, targets, level.par).filter(
-      ({ crates }) => !crates.some((crate) => targets.includes(crate)),
+      ({ crates }) => !crates.some((crate) => targets.includes(crate) || room.ice[crate]),
     );
     if (starts.length === 0) continue;
 
@@ -21,6 +25,7 @@ export function buildPuzzle(level, random) {
     return {
       map: room.map,
       targets: targets.map(toTile),
+      ice: ice.map(toTile),
       crates: crates.map(toTile),
       player: toTile(random.pick(reach(room, crates, player))),
     };
@@ -29,8 +34,14 @@ export function buildPuzzle(level, random) {
 
 const ascending = (a, b) => a - b;
 
+/** Crates of one kind are alike, so each kind is sorted to give a position one spelling. */
+function inOrder(crates, starred) {
+  if (starred === 0) return crates.sort(ascending);
+  return [...crates.slice(0, starred).sort(ascending), ...crates.slice(starred).sort(ascending)];
+}
+
 /** A walled room with blocks in it, or null if they cut it in two. */
-function buildRoom({ width, height, blocks }, random) {
+function buildRoom({ width, height, blocks, starred = 0 }, random) {
   const all = Array.from({ length: width * height }, (_, cell) => cell);
   const inside = all.filter((cell) => cell > width && cell < width * (height - 1) && (cell + 1) % width > 1);
   const cells = random.shuffle(inside).slice(blocks);
@@ -38,7 +49,15 @@ function buildRoom({ width, height, blocks }, random) {
   const map = Array.from({ length: height }, (_, y) =>
     Array.from({ length: width }, (_, x) => (floor[y * width + x] ? "." : "#")).join(""),
   );
-  const room = { width, cells, floor, map, steps: [-width, width, -1, 1] };
+  const room = {
+    width,
+    cells,
+    floor,
+    map,
+    starred,
+    ice: new Uint8Array(all.length),
+    steps: [-width, width, -1, 1],
+  };
   return reach(room, [], cells[0]).length === cells.length ? room : null;
 }
 
@@ -82,13 +101,20 @@ function positionsAtDepth(room, targets, depth) {
 }
 
 function pulls(room, { crates, area }) {
+  const isFree = (cell) => room.floor[cell] && !crates.includes(cell);
   const positions = [];
   for (const crate of crates) {
     for (const step of room.steps) {
-      const player = crate + 2 * step;
-      if (!area.includes(crate + step) || !area.includes(player)) continue;
-      const moved = crates.map((other) => (other === crate ? crate + step : other));
-      positions.push({ crates: moved.sort(ascending), player });
+      // A crate that came this way stopped on ice only if something was ahead of it.
+      if (room.ice[crate] && isFree(crate - step)) continue;
+      for (let from = crate + step; isFree(from); from += step) {
+        const player = from + step;
+        if (area.includes(from) && area.includes(player)) {
+          const moved = crates.map((other) => (other === crate ? from : other));
+          positions.push({ crates: inOrder(moved, room.starred), player });
+        }
+        if (!room.ice[from]) break;
+      }
     }
   }
   return positions;
