@@ -13,6 +13,7 @@ CAPTURE_COST = 300
 SCARES_PER_CAPTURE = 30
 # Without a cost for each tile still to go, waiting would often look as good as walking.
 DISTANCE_COST = 0.3
+OPENING_GAIN = 3
 
 
 class _Errand:
@@ -46,19 +47,17 @@ class _Errand:
                 if end == self._goal:
                     return name
                 ends[name] = bits_of([end])
-                costs[name] = DISTANCE_COST * self.turns(end, turn + 1) - 3 * opens
+                costs[name] = DISTANCE_COST * self.turns(end, turn + 1) - OPENING_GAIN * opens
 
         free = [self._free[(turn + 1 + ahead) % self._museum.period] for ahead in range(TURNS_AHEAD)]
         for future in futures:
             safe = _survivable(free, future.covered)
             surely_safe = _survivable(free, future.threatened)
-            for name, end in ends.items():
-                cost: float = (
-                    self._turns_through(end, turn + 1, safe)
-                    if spread(end) & safe[0]
-                    else stake + self.turns(player, turn) + TURNS_AHEAD
-                )
-                if not spread(end) & surely_safe[0]:
+            for name, place in ends.items():
+                cost: float = stake + self.turns(player, turn) + TURNS_AHEAD
+                if spread(place) & safe[0]:
+                    cost = self._turns_through(place, turn + 1, safe)
+                if not spread(place) & surely_safe[0]:
                     cost += stake / SCARES_PER_CAPTURE
                 costs[name] += cost / len(futures)
         # Cornered, he waits, which drops a smoke bomb if he has one.
