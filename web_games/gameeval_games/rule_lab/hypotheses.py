@@ -17,7 +17,7 @@ TRAITS = COLOURS + SHAPES + SIZES
 # In the tray's reading order.
 PIECES = list(product(*ATTRIBUTES))
 PLACES = range(4)
-SPECIMENS = len(PIECES) ** len(PLACES)
+SPECIMENS: int = len(PIECES) ** len(PLACES)
 EVERYTHING = (1 << SPECIMENS) - 1
 
 
