@@ -234,6 +234,16 @@ def test_a_thing_that_is_somewhere_else_is_not_missing():
     assert len(found([play(png=here)] * 2, [play(png=screen((120, "blue")))] * 2)) == 1
 
 
+def test_a_late_player_who_walked_further_may_see_something_else():
+    def walk(to, png=None, kept_up=True):
+        return play([{"x": 0}, {"x": to}, {"x": to}], png, kept_up=kept_up)
+
+    door = screen((120, "blue"))
+    assert found([walk(1)] * 2, [walk(2, door, False), walk(3, door, False)]) == []
+    assert len(found([walk(1)] * 2, [walk(2, door), walk(3, door)])) == 1
+    assert len(found([walk(1)] * 2, [walk(1, door, False), walk(3, door, False)])) == 1
+
+
 def test_another_ending_counts_only_where_timing_had_no_part():
     def scores(*values, **others):
         return play([{"score": value} for value in values], **others)

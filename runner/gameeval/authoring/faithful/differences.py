@@ -87,7 +87,7 @@ class PlayComparison:
             [[it.png for it in play.samples] for play in side] for side in (self._plain, self._sealed)
         )
         # A game that has taken another course rightly shows something else.
-        steps = [step for step in self._steps if not self._unreached(step) or self._is_timeless]
+        steps = [step for step in self._steps if self._is_timeless or not self._has_strayed(step)]
         if steps and (found := missing_picture(plain, sealed, steps)):
             step, (left, top, width, height) = found
             yield Discrepancy(
@@ -130,6 +130,15 @@ class PlayComparison:
         )
         kept_up = all(play.kept_up for play in self._plain)
         return kept_up and not has_worker and all(len(ending) == 1 for ending in endings)
+
+    def _has_strayed(self, step: int) -> bool:
+        """Whether the plain plays have taken another course by this step, together or each by being late."""
+
+        def is_astray(play: ObservedPlay) -> bool:
+            fields = self._state(play, step).items()
+            return any(value not in self._values_at(place, self._sealed) for place, value in fields)
+
+        return bool(self._unreached(step)) or all(not it.kept_up and is_astray(it) for it in self._plain)
 
     def _unreached(self, step: int) -> list[Location]:
         """The fields on whose value at this step the plain plays agree, and which no sealed play ever has."""
