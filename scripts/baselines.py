@@ -6,7 +6,7 @@ import statistics
 import sys
 from dataclasses import replace
 
-from gameeval.agents.kinds import find_agent
+from gameeval.agents.kinds import BASELINES, find_agent
 from gameeval.agents.play import play_episode
 from gameeval.browser.chromium import Chromium
 from gameeval.engine.plan import EpisodePlan
@@ -17,7 +17,7 @@ from gameeval_projections.limits import MAX_ACTION_TICKS
 
 EPISODES = 20
 RUN_SEED = "baselines"
-AGENTS = ["solver", "fair", "random", "noop"]
+AGENTS = ["solver", "fair", "random"]
 
 
 def in_long_waits(plan: EpisodePlan) -> EpisodePlan:
@@ -64,6 +64,6 @@ async def main(targets: list[str], agents: list[str]) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", metavar="GAME[/TASK]", default=list_games())
-    parser.add_argument("--agent", action="append", choices=AGENTS, help="only this one; may be repeated")
+    parser.add_argument("--agent", action="append", choices=BASELINES, help="only this one; may be repeated")
     arguments = parser.parse_args()
     asyncio.run(main(arguments.targets, arguments.agent or AGENTS))

@@ -19,6 +19,8 @@ from gameeval_projections.audit.auditor import examine
 from gameeval_projections.audit.findings import Vetting
 from gameeval_projections.trace import Trace
 
+# The easiest of each game.
+TASKS = 3
 EPISODES_A_TASK = 3
 MOST_EPISODES, MOST_GROWTH = 30, 10
 BOARD = Path(__file__).with_name("board")
@@ -34,7 +36,7 @@ async def seconds(work: Awaitable[object]) -> float:
 
 async def audit(chromium: Chromium, game: Game) -> tuple[float, list[Vetting]]:
     start = time.perf_counter()
-    vettings = [await audit_policy(chromium, game, task, always_twins=True) for task in game.tasks]
+    vettings = [await audit_policy(chromium, game, task, always_twins=True) for task in game.tasks[:TASKS]]
     if doubts := [reason for vetting in vettings for reason in vetting.reasons]:
         raise SystemExit(f"{game.name} is not clean: {doubts[0]}")
     return time.perf_counter() - start, vettings
@@ -48,7 +50,7 @@ async def fog_maze(chromium: Chromium) -> float:
     audited, vettings = await audit(chromium, game)
     plans = [
         EpisodePlan(game, task, episode_seeds("benchmark", game.name, task.id, number), vetting=vetting)
-        for task, vetting in zip(game.tasks, vettings, strict=True)
+        for task, vetting in zip(game.tasks[:TASKS], vettings, strict=True)
         for number in range(EPISODES_A_TASK)
     ]
     alone, judged, traces = [], [], [Trace() for _ in plans]
@@ -72,7 +74,10 @@ async def fog_maze(chromium: Chromium) -> float:
 async def no_releases(chromium: Chromium, episode: float) -> None:
     games = [game for game in map(load_game, list_games()) if not game.policy.release]
     total = sum([(await audit(chromium, game))[0] for game in games])
-    print(f"The {len(games)} games that release nothing: {total:.1f} s, or {total / episode:.0f} episodes")
+    each = total / len(games)
+    print(
+        f"The mean of {len(games)} games that release nothing: {each:.1f} s, or {each / episode:.1f} episodes"
+    )
 
 
 async def boards(chromium: Chromium, folder: Path) -> None:

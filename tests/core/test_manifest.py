@@ -84,6 +84,6 @@ def test_a_later_format_asks_for_an_upgrade(manifest):
 def test_list_names_every_game_and_task():
     games = json.loads(gameeval("list", "--json").stdout)["games"]
     assert [game["name"] for game in games] == list_games()
-    assert len(games) == 12
-    assert all(len(game["tasks"]) >= 3 for game in games)
+    assert len(games) == 16
+    assert all(len(game["tasks"]) == 5 for game in games)
     assert "find-chest" in gameeval("list").stdout

@@ -30,6 +30,7 @@ def site(tmp_path, monkeypatch):
     site = tmp_path / "site"
     for name in "one_key", "other":
         parts = {"top": 'credit = "By the tests"', "task": 'success = "state.won"\nmax_steps = 3'}
+        parts["task"] += "\ndepends_on_luck = true" * (name == "other")
         write_game(site / "my_games" / name, PAGE, files={"solver.py": SOLVER}, **parts)
     (site / "my_games" / "__init__.py").touch()
     install(site, "my_games", "my_games")
@@ -71,6 +72,8 @@ def test_a_pack_is_listed_and_leaves_the_bundled_list_alone(site):
         ("arcade/one-key", "By the tests"),
         ("arcade/other", "By the tests"),
     ]
+    assert [it["tasks"][0]["dependsOnLuck"] for it in games] == [False, True]
+    assert gameeval("list", "arcade").stdout.count("play*") == 1
     assert len(result_of("list")["games"]) == len(list_games())
     assert "arcade" in gameeval("list").stdout.splitlines()[-1]
 

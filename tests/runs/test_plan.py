@@ -5,8 +5,10 @@ import sys
 import pytest
 
 import gameeval
+from gameeval.runs.dry_run import dry_run
 from gameeval.runs.plan import plan_run
 from gameeval.store.folder import folder_name
+from support import REPOSITORY
 
 SUITE = """format = 1
 name = "Café night"
@@ -69,11 +71,23 @@ def test_the_bundled_suites():
     assert (len(quick.tasks), list(quick.inputs.agents), quick.seed) == (4, ["random", "solver"], None)
 
 
+def test_the_standard_suite_has_every_game_no_luck_and_the_size_in_the_docs():
+    plan = plan_run("standard", ["noop"])
+    assert list(plan.inputs.games) == gameeval.list_games()
+    assert not any(plan.inputs.games[game].task(task).depends_on_luck for game, task in plan.tasks)
+    manual = (REPOSITORY / "docs" / "runs.md").read_text(encoding="utf-8")
+    for name in "quick", "standard", "full":
+        size = dry_run(plan_run(name, ["noop"]), None, False, None)
+        assert re.search(rf"\| `{name}` \|.*\| {size.episodes} \| {size.max_steps:,} \|", manual)
+
+
 def test_without_a_task_every_task_runs():
     assert [task for _, task in plan_run("fog-maze", ["noop"]).tasks] == [
         "find-chest",
         "deep-vault",
         "closing-fog",
+        "two-keys",
+        "lever-gates",
     ]
 
 

@@ -142,7 +142,7 @@ def test_a_restart_adds_players_but_no_levels_unless_it_is_told_to(serve):
     ]:
         done = gameeval("serve", *arguments, "--port", 0, "--out", server.out)
         assert done.returncode == 2 and words in done.stderr
-    assert left(serve("crate-shift", "--episodes", 3, "--extend")) == [9, 9]
+    assert left(serve("crate-shift", "--episodes", 3, "--extend")) == [15, 15]
 
 
 def test_training_has_no_end_is_labelled_and_shares_no_level_with_a_test(serve, game):
