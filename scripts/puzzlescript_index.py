@@ -20,6 +20,7 @@ LEFT_OUT = {
     "bubble-butler": "can be skipped",
     "dungeon-janitor": "chance",
     "fish-friend": "mostly dialogue",
+    "ice-cream-stick": "too faint",
     "kettle": "coarse text",
 }
 

@@ -27,7 +27,8 @@ async def fault(chromium: Chromium, game: Game, task: Task) -> str | None:
     moves = len(solution(game.name.partition("/")[2], task.id))
     if result.success and result.steps == moves and not result.invalid_actions:
         return None
-    return result.error or f"{result.status} after {result.steps} steps, with a solution of {moves}"
+    steps = f"{result.steps} steps, {result.invalid_actions} of them invalid"
+    return result.error or f"{result.status} after {steps}, with a solution of {moves}"
 
 
 async def play(games: list[Game]) -> bool:

@@ -65,8 +65,9 @@ function winsAfterUndo(level, start, solution) {
   return position(level) === start && pressesToWin(level, solution) > 0;
 }
 
-function surveyLevel(open, recorded, usesChance) {
+function surveyLevel(open, recording, usesChance) {
   const first = open();
+  const recorded = recording.filter((button) => button !== "action" || first.extraButtons.includes(button));
   if (first.won) return { fault: "trivial" };
   const start = position(first);
   const moves = first.isBusy ? 0 : pressesToWin(first, recorded);

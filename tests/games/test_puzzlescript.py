@@ -26,6 +26,7 @@ SAMPLE = {
     "again turns": ("lime-rick", "level-2"),
     "action key": ("swapbot", "level-2"),
     "flickscreen": ("atlas-shrank", "level-2"),
+    "stray action key": ("the-switch", "level-1"),
     "no undo": ("pants-shirt-cap", "level-3"),
     "player must move": ("pot-wash-panic", "level-2"),
     "random rules": ("mirror-isles", "level-2"),

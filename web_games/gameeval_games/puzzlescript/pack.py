@@ -42,7 +42,6 @@ def manifest_data(name: str) -> dict[str, Any]:
         "format": 1,
         "name": f"puzzlescript/{name}",
         "version": 1,
-        "summary": "A PuzzleScript game, whose rules must be found by experiment.",
         "credit": _credit(facts),
         "fixed_levels": True,
         "public_solutions": True,

@@ -10,7 +10,10 @@ def solution(game: str, task: str) -> list[str]:
     """The controls that win a task of the game with this name in the pack."""
     facts = read_index()[game]
     [level] = [level for level in facts["levels"] if task_id(level) == task]
-    return solutions(facts["folder"])[level["position"]][: level["moves"]]
+    recording = solutions(facts["folder"])[level["position"]]
+    # A few recordings press the action key in a game that has none.
+    moves = [move for move in recording if move != "action" or move in facts["buttons"]]
+    return moves[: level["moves"]]
 
 
 class Solver:
