@@ -27,7 +27,7 @@ def command(pack: PackArgument = None, as_json: JsonFlag = False) -> None:
         )
         for game in games
     ]
-    show_table(["Game", "Tasks, easiest first", "About"], rows)
+    show_table(["Game", "Tasks" if pack else "Tasks, easiest first", "About"], rows)
     if any(task["dependsOnLuck"] for game in games for task in game["tasks"]):
         show("\n* Depends on luck: the fair player wins under 80% of its levels.")
     if pack is None:
