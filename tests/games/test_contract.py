@@ -11,6 +11,7 @@ from gameeval.authoring.check import check_game
 from gameeval.engine.rollout import Rollout, in_turn, recorded_turns
 from gameeval.scan.scanner import scan_target
 from gameeval_games.catalogue import list_games, load_game
+from gameeval_projections.audit.secrecy import absence
 from gameeval_projections.trace import Trace
 from support import plan_for
 
@@ -68,6 +69,14 @@ def test_its_fair_player_wins_all_but_the_tasks_of_luck(host, game):
                 break
         else:
             pytest.fail(f"It won none of three levels of {task.id}.")
+
+
+def test_each_task_has_every_secret(host, game):
+    """Or an episode of a run that began before the secret was added would be inconclusive."""
+    for task in game.tasks:
+        plan = plan_for(game, task.id, screenshots=False)
+        state = host.run(Rollout().play(host.chromium, plan, in_turn([]))).steps[0].host.state
+        assert [it.path for it in game.policy.secrets if absence(it, state) == "missing"] == []
 
 
 def fair_views(host, plan, turns):

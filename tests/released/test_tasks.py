@@ -115,7 +115,7 @@ def test_a_run_of_a_whole_game_goes_on_with_the_tasks_that_it_had(tmp_path):
         done = gameeval(*command, *flags)
         assert done.returncode == 0, done.stderr
         assert ("without 2 tasks" in done.stderr) == (tasks == 3)
-        assert [it["boundary"] for it in json.loads(done.stdout)["episodes"]] == [
+        assert sorted(it["boundary"] for it in json.loads(done.stdout)["episodes"]) == [
             *["assisted"] * tasks,
             *["clean"] * tasks,
         ]

@@ -100,10 +100,10 @@ export class CodeBreaker {
     return { length, highest, marksEachDigit, turns, suspectRows, guesses: this.guesses };
   }
 
-  /** What the lamps cannot be trusted to say. `inPlace` is the true number of exact digits in the last guess. */
-  #truth() {
-    const last = this.guesses.at(-1);
-    return { falseRow: this.falseRow, inPlace: last ? countExact(markGuess(last.digits, this.code)) : 0 };
+  /** The digits that are in place in the last guess. A row that may lie counts for none. */
+  get #exact() {
+    const isSuspect = this.guesses.length <= (this.level.suspectRows ?? 0);
+    return isSuspect ? 0 : countExact(this.guesses.at(-1).marks);
   }
 
   snapshot() {
@@ -111,11 +111,10 @@ export class CodeBreaker {
       code: this.code,
       draft: this.draft,
       triesLeft: this.triesLeft,
-      exact: countExact(this.guesses.at(-1)?.marks ?? []),
+      exact: this.#exact,
       score: this.won ? 100 * (this.triesLeft + 1) : 0,
       won: this.won,
       lost: this.over && !this.won,
-      ...(this.level.suspectRows && this.#truth()),
     };
   }
 }
