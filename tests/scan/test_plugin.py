@@ -14,7 +14,7 @@ from gameeval.browser.launch.flags import OFFLINE_FLAGS
 from gameeval.browser.serve.folder import Folder
 from gameeval.browser.serve.server import ORIGIN, Request
 from gameeval_games.catalogue import load_game
-from support import NODE_MODULES, code_blocks
+from support import NODE_MODULES, code_blocks, picture
 
 pytestmark = pytest.mark.slow
 
@@ -113,7 +113,8 @@ def test_no_bundled_game_exposes_an_oracle(page, name):
     page.set_viewport_size({"width": 320, "height": 240})
     page.goto(f"{ORIGIN}/{game.task().entry}")
     page.keyboard.press("ArrowRight")
-    assert page.evaluate("import(document.querySelector('script').src).then((game) => !!game.snapshot())")
+    assert page.evaluate("import(document.querySelector('script').src).then(() => true)")
+    assert len(picture(page.screenshot()).getcolors(2**24)) > 50
     assert faults == []
     assert_no_oracle(page)
 
