@@ -23,7 +23,7 @@ def test_the_commands(lab):
 
 def test_the_suite(lab):
     (lab.folder / "nightly.toml").write_text(example("toml"))
-    assert sum(batch.episodes for batch in plan_run("nightly.toml").batches) == 2 * (3 * 5 + 20)
+    assert sum(batch.episodes for batch in plan_run("nightly.toml").batches) == 2 * (5 * 5 + 20)
 
 
 def test_the_python(lab, capsys):
