@@ -12,7 +12,7 @@ from gameeval._util.exit_codes import exit_code
 from gameeval._util.terminal import say, show, show_json, show_table
 from gameeval.cli.options import JsonFlag
 from gameeval.scan.baseline import Baseline, extend_baseline
-from gameeval.scan.findings import ScanFinding, ScanReport
+from gameeval.scan.findings import GLOBAL_SURFACES, ScanFinding, ScanReport
 from gameeval.scan.formats import explain, summary, to_junit, to_sarif
 from gameeval.scan.scanner import DEFAULT_TIMEOUT, scan_target
 from gameeval_projections.errors import InputError
@@ -29,7 +29,12 @@ def command(
     accept: Annotated[
         str | None, typer.Option(metavar="REASON", help="Add the errors and warnings to the baseline.")
     ] = None,
-    no_input: Annotated[bool, typer.Option("--no-input", help="Press no keys and click nothing.")] = False,
+    no_input: Annotated[
+        bool,
+        typer.Option(
+            "--no-input", help="Press no keys, click nothing, and call nothing that a real server could feel."
+        ),
+    ] = False,
     notes: Annotated[bool, typer.Option("--notes", help="List the notes too.")] = False,
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="The limit for each page.")
@@ -73,8 +78,15 @@ def _where(finding: ScanFinding, report: ScanReport) -> str:
     return f"{finding.path}\n{finding.page * (len(report.pages) > 1)}".strip()
 
 
+def _is_minor(finding: ScanFinding) -> bool:
+    """Whether it is a note that could not have been an error."""
+    return finding.rule == "harmless" or (
+        finding.rule == "not-examined" and finding.surface not in GLOBAL_SURFACES
+    )
+
+
 def _show(report: ScanReport, notes: bool) -> None:
-    listed = [finding for finding in report.findings if notes or finding.rule != "harmless"]
+    listed = [finding for finding in report.findings if notes or not _is_minor(finding)]
     if listed:
         rows = [(row.severity, row.surface, _where(row, report), explain(row) + "\n") for row in listed]
         show_table(["Severity", "Surface", "Expression", "Why, and the mend"], rows)

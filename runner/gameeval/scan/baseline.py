@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from urllib.parse import unquote, urlsplit
 
 import tomlkit
 from pydantic import AfterValidator
@@ -34,8 +35,16 @@ class Acceptance(Settings):
 
     def covers(self, finding: ScanFinding) -> bool:
         steps = steps_of(self.path)
-        pairs = (self.surface, finding.surface), (self.rule, finding.rule), (self.page, finding.page)
-        return steps_of(finding.path)[: len(steps)] == steps and all(own in (None, its) for own, its in pairs)
+        pairs = (self.surface, finding.surface), (self.rule, finding.rule)
+        is_under = steps_of(finding.path)[: len(steps)] == steps
+        return is_under and all(own in (None, its) for own, its in pairs) and self._is_for(finding.page)
+
+    def _is_for(self, page: str) -> bool:
+        """A page's name in a folder also stands for an address that ends with it, as a test's page has."""
+        if self.page in (None, page):
+            return True
+        path = unquote(urlsplit(page).path) if "://" in page else ""
+        return (path + "index.html" * path.endswith("/")).endswith(f"/{self.page}")
 
 
 class Baseline(Settings):

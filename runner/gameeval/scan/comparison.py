@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import combinations
 from typing import Literal, NamedTuple, TypeAlias
 
 from gameeval.scan.findings import GLOBAL_SURFACES
-from gameeval.scan.snapshots import Load, Root, RootKey
-from gameeval.scan.values import CLOCK, is_count, unquoted, without_clocks, words
+from gameeval.scan.snapshots import Attempt, Load, Root, RootKey, Snapshot
+from gameeval.scan.values import CLOCK, differ_as_dates, is_count, unquoted, without_clocks, words
 
 Behaviour: TypeAlias = Literal[
     "hidden-state", "seeded-state", "live-state", "moving", "switching", "counting", "on-show"
@@ -30,6 +31,11 @@ class ValueChange(NamedTuple):
     path: str
     behaviour: Behaviour
     values: tuple[str | None, str | None]
+    # A hash of what it held in every snapshot.
+    history: int = 0
+    # The trial that gave it, if one did.
+    attempt: Attempt | None = None
+    worth: float = 0
 
 
 class LoadComparison:
@@ -41,20 +47,37 @@ class LoadComparison:
         self._control = control
 
     @cached_property
-    def keys(self) -> list[RootKey]:
-        return list({key: None for snapshot in self.snapshots for key in snapshot.roots})
+    def keys(self) -> dict[RootKey, None]:
+        return {key: None for snapshot in self.snapshots for key in snapshot.roots}
+
+    @cached_property
+    def trials(self) -> "LoadComparison":
+        """The same for the answers to the calls that may change the page."""
+        tried = [load for load in self.loads if load.trials]
+        moments = [moment for moment in ("start", "end") if all(moment in load.trials for load in tried)]
+
+        def as_load(load: Load, trials: dict[str, Snapshot]) -> Load:
+            return replace(load, snapshots=[trials[moment] for moment in moments], trials={})
+
+        control = None
+        if tried and self._control and self._control.trials:
+            control = as_load(self._control, tried[0].trials | self._control.trials)
+        return LoadComparison([as_load(load, load.trials) for load in tried], control)
 
     def versions(self, key: RootKey) -> list[Root]:
         return [snapshot.roots[key] for snapshot in self.snapshots if key in snapshot.roots]
 
     def needs_control(self) -> bool:
         """Whether something changed that may follow the clock, and not the player."""
-        return any(change.behaviour == "live-state" for key in self.keys for change in self.changes(key))
+        changes = (
+            change for each in (self, self.trials) for key in each.keys for change in each.changes(key)
+        )
+        return any(change.behaviour == "live-state" for change in changes)
 
     def changes(self, key: RootKey) -> Iterator[ValueChange]:
         """A change for each value under `key` that was not the same in every snapshot."""
         roots = [snapshot.roots.get(key, _EMPTY) for snapshot in self.snapshots]
-        first = roots[0].leaves
+        first = roots[0].leaves if roots else {}
         others = [root.leaves for root in roots[1:] if root.leaves != first]
         differing = {path for leaves in others for path, _ in leaves.items() ^ first.items()}
         # That a value is missing says nothing if its function could not be called, or its element had gone.
@@ -63,12 +86,14 @@ class LoadComparison:
         is_folded = bool(differing) and any(root.folded for root in roots)
         for path in sorted(differing, key=lambda path: (len(path), path)):
             series = [_texts(load, key, path) for load in self.loads]
-            needs_both = path.removeprefix("(await ").startswith(unknown) or is_folded
+            # Nor if the arguments were others at that moment.
+            attempt = next((root.answers[path] for root in roots if path in root.answers), None)
+            needs_both = path.removeprefix("(await ").startswith(unknown) or is_folded or bool(attempt)
             found = self._across_loads(key, path, series, needs_both)
             if not found or found.behaviour == "on-show":
                 found = self._over_time(key, path, series[0], needs_both or key.surface in _IN_DOM) or found
             if found:
-                yield found
+                yield found._replace(history=hash(tuple(map(tuple, series))), attempt=attempt)
 
     def _across_loads(
         self, key: RootKey, path: str, series: list[Texts], needs_both: bool
@@ -84,11 +109,17 @@ class LoadComparison:
                     continue
                 if _lags(series[first], index, values[1]) or _lags(series[second], index, values[0]):
                     continue
+                if differ_as_dates(*values, self.loads[second].seed.start - self.loads[first].seed.start):
+                    found = ValueChange(path, "counting", values)
+                    break
                 if same_screen:
                     return ValueChange(path, "hidden-state", values)
                 roots = one.roots.get(key), other.roots.get(key)
                 if any(root.drawn if root else key.surface in _IN_DOM for root in roots):
                     continue
+                if _reads_only_the_screen(path, *roots):
+                    found = found or ValueChange(path, "on-show", values)
+                    break
                 shows_own = shows(first, index, values[0]) and shows(second, index, values[1])
                 # On both screens, as a digit is on a keypad, it is told by neither.
                 shows_other = shows(first, index, values[1]) and shows(second, index, values[0])
@@ -121,13 +152,23 @@ class LoadComparison:
 
     def _is_shown(self, key: RootKey, load: int, index: int, text: str | None) -> bool:
         wanted = words(unquoted(text or ""))
-        shown, choices = self.loads[load].snapshots[index].words
+        snapshot = self.loads[load].snapshots[index]
+        shown, choices = snapshot.words
+        # A framework's state is what its elements are drawn from.
+        if snapshot.roots.get(key, _EMPTY).framework and wanted in snapshot.looks:
+            return True
         return wanted.isspace() or wanted in shown or (key.surface in _REPEATING_LABELS and wanted in choices)
 
 
 def _texts(load: Load, key: RootKey, path: str) -> Texts:
     found = (snapshot.roots.get(key, _EMPTY).leaves.get(path) for snapshot in load.snapshots)
     return [text and without_clocks(text, load.seed.start) for text in found]
+
+
+def _reads_only_the_screen(path: str, one: Root | None, other: Root | None) -> bool:
+    """Whether a function's answers differ only because what is written on the screen does."""
+    first, second = (root.answers.get(path) if root else None for root in (one, other))
+    return bool(first and second and first.reach != second.reach and first.unshown == second.unshown)
 
 
 def _by_itself(texts: Texts) -> Behaviour:

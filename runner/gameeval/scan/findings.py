@@ -44,6 +44,10 @@ RULES = {
         "A harness's control is exposed",
         "It belongs to a test harness, and lets page script move the clock or call the host.",
     ),
+    "unshown-data": Rule(
+        "JSON holds what the screen does not", "Any script can read it, and an answer may be among it."
+    ),
+    "not-examined": Rule("Reachable, and not examined", "Nothing is known of what it gives."),
     "harmless": Rule("Reachable, with no sign of an oracle", "It did not behave like game state."),
     "not-loaded": Rule("A script did not load", "What it would have exposed was not seen."),
     "incomplete": Rule("The scan was cut short", "What was not examined may hold an oracle."),
@@ -60,6 +64,7 @@ MENDS = {
     "expando": "Keep it in a closure, and out of a framework's props and state, which hang on its elements.",
     "accessibility": "Have labels say what the screen shows, and change them when that does.",
     "module": "Any script can import a module that has run. Export it to a sealed host only, or not at all.",
+    "json": "Send an answer only when it is revealed, or check guesses on a server.",
     "console": "Do not log it.",
     "message": _IN_MEMORY.format("send"),
     "event": _IN_MEMORY.format("send"),
@@ -129,7 +134,7 @@ def severity_on(surface: str) -> Severity:
 
 
 def gap(reason: str) -> ScanFinding:
-    mend = "Mend the cause, or allow more time with --timeout."
+    mend = "Mend the cause, keep what is named out of the global scope, or allow more time with --timeout."
     return ScanFinding(
         surface="scan", path="location.href", severity="warning", reason=reason, rule="incomplete", mend=mend
     )

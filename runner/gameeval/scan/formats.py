@@ -4,7 +4,7 @@ import hashlib
 import re
 from importlib.metadata import version
 from pathlib import Path, PurePath
-from urllib.parse import quote
+from urllib.parse import quote, unquote, urlsplit
 
 from gameeval._util.junit import Case, junit_xml
 from gameeval._util.text import count
@@ -36,36 +36,49 @@ def to_sarif(report: ScanReport) -> Json:
         for name, rule in RULES.items()
     ]
     notices = [{"level": "error", "message": {"text": reason}} for reason in report.gaps]
+    # GitHub opens an alert for every result, even one that is marked as suppressed.
+    listed = [finding for finding in report.findings if finding.rule != "harmless"]
+    notices += [
+        {"level": "note", "message": _message(finding)} for finding in listed if finding.severity == "note"
+    ]
     run = {
         "tool": {"driver": {"name": "gameeval", "version": version("gameeval"), "rules": rules}},
         "invocations": [{"executionSuccessful": not report.gaps, "toolExecutionNotifications": notices}],
-        "results": [_result(finding) for finding in report.findings if finding.rule != "harmless"],
+        "results": [_result(finding) for finding in listed if finding.severity != "note"],
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
+def _uri(finding: ScanFinding) -> str:
+    """Where a finding is. GitHub refuses an upload with any scheme but `file`, so a URL becomes a path."""
+    if finding.file and PurePath(finding.file).is_absolute():
+        return Path(finding.file).as_uri()
+    if finding.file:
+        return quote(finding.file, errors="replace")
+    address = urlsplit(finding.page)
+    path = f"{address.hostname or ''}/{unquote(address.path).strip('/')}".strip("/")
+    return quote(path, errors="replace")
+
+
+def _message(finding: ScanFinding) -> Json:
+    # Viewers read square brackets as links.
+    return {"text": re.sub(r"[][\\]", r"\\\g<0>", f"{finding.path}: {explain(finding)}")}
+
+
 def _result(finding: ScanFinding) -> Json:
-    if not finding.file:
-        uri = quote(finding.page, safe=":/?&=#@[]", errors="replace")
-    elif PurePath(finding.file).is_absolute():
-        uri = Path(finding.file).as_uri()
-    else:
-        uri = quote(finding.file, errors="replace")
+    uri = _uri(finding)
     location = {
         "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": finding.line or 1}},
         "logicalLocations": [{"fullyQualifiedName": finding.path, "kind": "variable"}],
     }
     identity = "\0".join([finding.page, finding.surface, finding.path, finding.rule]).encode(errors="replace")
-    # Viewers read square brackets as links.
-    text = re.sub(r"[][\\]", r"\\\g<0>", f"{finding.path}: {explain(finding)}")
     return {
         "ruleId": finding.rule,
         "level": finding.severity,
-        "message": {"text": text},
+        "message": _message(finding),
         "locations": [location],
         "partialFingerprints": {"gameevalFinding/v1": hashlib.sha256(identity).hexdigest()[:32]},
-        "suppressions": [{"kind": "external", "justification": finding.accepted}] if finding.accepted else [],
-        "properties": {"surface": finding.surface},
+        "properties": {"surface": finding.surface, "page": finding.page},
     }
 
 

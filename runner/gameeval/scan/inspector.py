@@ -19,8 +19,10 @@ from gameeval.browser.cdp.connection import (
     with_deadline,
 )
 from gameeval.browser.launch.process import BrowserProcess
-from gameeval.scan.probe import Argument, FrameProbe, ScanState, probe_source, value
+from gameeval.scan.json_data import FetchedJson
+from gameeval.scan.probe import Argument, FrameProbe, probe_source, value
 from gameeval.scan.snapshots import LoadSeed, Root, RootKey, Snapshot
+from gameeval.scan.state import ScanState
 from gameeval_projections.errors import EnvError
 
 MAX_FRAMES = 30
@@ -113,6 +115,11 @@ class Inspector:
 
     def __init__(self, page: Page, state: ScanState, deadline: float) -> None:
         self.page = page
+        # The secret of the canary to plant in the next snapshot.
+        self.canary: int | None = None
+        # The frames of the last snapshot.
+        self.probes: list[FrameProbe] = []
+        self._fetched: FetchedJson | None = None
         self._state = state
         self._deadline = deadline
         self._token = secrets.token_hex(16)
@@ -150,6 +157,10 @@ class Inspector:
         await self.connection.send("Page.enable")
         source = f"{probe_source()}.install({json.dumps(settings)})"
         await self.connection.send("Page.addScriptToEvaluateOnNewDocument", source=source)
+
+    def keep_fetched_json(self) -> None:
+        """Have the JSON that the page fetches from now on in each snapshot."""
+        self._fetched = FetchedJson(self.page, self._state, self._deadline)
 
     async def top(self) -> FrameProbe:
         process = self._processes[0]
@@ -200,20 +211,24 @@ class Inspector:
         frames = [(process, context) for process in self._processes for context in process.frames]
         if len(frames) > MAX_FRAMES:
             self._state.add_gap(f"The page has more than {MAX_FRAMES} frames.")
-        whole = Snapshot()
+        whole, self.probes = Snapshot(), []
         for index, (process, context) in enumerate(frames[:MAX_FRAMES]):
             try:
                 probe = await process.probe(context)
                 if side_channels:
                     await self._gather(process, probe)
-                part = await probe.snapshot(self._state, side_channels)
+                part = await probe.snapshot(self._state, side_channels, None if index else self.canary)
             except EnvError:
                 if index == 0 or await self._is_alive(process, context):
                     raise
             else:
+                self.probes.append(probe)
                 whole.roots |= part.roots
+                whole.subjects += part.subjects
                 whole.shown += f" {part.shown}"
                 whole.choices += f" {part.choices}"
+        if self._fetched:
+            whole.roots |= await self._fetched.roots()
         if side_channels and with_tree:
             await self._add_accessible_names(whole)
         return whole

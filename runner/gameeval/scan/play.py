@@ -1,14 +1,19 @@
 """The seeds and the input that a page is put through."""
 
 import datetime as dt
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from typing import Protocol
 
 from gameeval.engine.seeds import episode_seeds
 from gameeval.explore.sample import click_round, key_round
 from gameeval.explore.targets import parse_targets
+from gameeval.scan.canary import canary_secret
 from gameeval.scan.inspector import Inspector
 from gameeval.scan.snapshots import Load, LoadSeed, Snapshot
+from gameeval.scan.state import ScanState
 from gameeval.scan.targets import ScanPage
+from gameeval.scan.trials import Plans, Settle, Trials
 from gameeval_projections.actions import Click, Input, Wait
 from gameeval_projections.keys import find_key
 
@@ -30,6 +35,7 @@ class PageDriver(Protocol):
     async def open(self) -> None: ...
     async def perform(self, action: Input) -> None: ...
     async def wait_long(self) -> None: ...
+    async def settle(self, is_settled: Callable[[], Awaitable[bool]]) -> None: ...
     async def snapshot(self) -> Snapshot: ...
     async def close(self) -> None: ...
 
@@ -46,37 +52,74 @@ def load_seeds(page: ScanPage, sealed: bool) -> list[LoadSeed]:
     return [LoadSeed(first_seeds, starts[0]), second, LoadSeed(third_seeds, starts[2])]
 
 
-async def play(driver: PageDriver, load: Load, page: ScanPage, rounds: int, with_wait: bool) -> None:
-    """Take a snapshot when the page has loaded, after each round of input, and after a long wait."""
-    load.snapshots.append(await driver.snapshot())
-    for number in range(rounds):
-        load.rounds.append(0)
-        controls = page.game.manifest.controls.values() if page.game else ()
-        await _perform(driver, load, key_round(number, controls))
-        targets = parse_targets(await (await driver.inspector.top()).ask("findTargets"))
-        await _perform(driver, load, click_round(number, targets, page.viewport))
-        load.snapshots.append(await driver.snapshot())
-    if with_wait:
-        await driver.wait_long()
-        load.snapshots.append(await driver.snapshot())
+@dataclass(frozen=True)
+class Playthrough:
+    """What is done with one load. The load that `leads` chooses the arguments of the trials in `plans`."""
 
+    driver: PageDriver
+    load: Load
+    page: ScanPage
+    state: ScanState
+    plans: Plans
+    leads: bool
 
-async def play_idle(driver: PageDriver, load: Load, played: Load) -> None:
-    """Let the same time pass as in `played`, with no input."""
-    load.snapshots.append(await driver.snapshot())
-    for ticks in played.rounds:
-        await driver.perform(Wait(ticks=ticks))
-        load.snapshots.append(await driver.snapshot())
-    await driver.wait_long()
-    load.snapshots.append(await driver.snapshot())
+    async def in_full(self, rounds: int) -> None:
+        """Look when the page has loaded, after each round of input, and after a long wait."""
+        await self.in_short(rounds)
+        await self._wait_and_end()
 
+    async def in_short(self, rounds: int) -> None:
+        await self._look()
+        for number in range(rounds):
+            self.load.rounds.append(0)
+            controls = self.page.game.manifest.controls.values() if self.page.game else ()
+            await self._perform(key_round(number, controls))
+            targets = parse_targets(await (await self.driver.inspector.top()).ask("findTargets"))
+            await self._perform(click_round(number, targets, self.page.viewport))
+            await self._look()
 
-async def _perform(driver: PageDriver, load: Load, actions: list[Input]) -> None:
-    for given in actions:
-        action = given.model_copy(update={"ticks": _TICKS})
-        load.rounds[-1] += _TICKS
-        if isinstance(action, Click):
-            load.echoes.update(f"{number:g}" for number in (action.x, action.y))
-        for key in filter(None, map(find_key, action.key_names)):
-            load.echoes.update((f'"{key.key}"', f'"{key.code}"'))
-        await driver.perform(action)
+    async def idle(self, played: Load) -> None:
+        """Let the same time pass as in `played`, with no input."""
+        await self._look()
+        for ticks in played.rounds:
+            await self.driver.perform(Wait(ticks=ticks))
+            await self._look()
+        if self.state.needs_throwaway:
+            await self._wait_and_end()
+        else:
+            await self.driver.wait_long()
+            await self._look()
+
+    async def throwaway(self) -> None:
+        """Make the calls that may change the page, as soon as it has loaded."""
+        trials = await self._look()
+        self.load.trials["start"] = await trials.run_last("start", self._settle)
+
+    @property
+    def _settle(self) -> Settle | None:
+        return self.driver.settle if self.state.may_change_page else None
+
+    async def _wait_and_end(self) -> None:
+        await self.driver.wait_long()
+        trials = await self._look(is_last=True)
+        self.load.trials["end"] = await trials.run_last("end", self._settle)
+
+    async def _look(self, is_last: bool = False) -> Trials:
+        inspector = self.driver.inspector
+        inspector.canary = canary_secret(self.load.seed) if is_last else None
+        snapshot = await self.driver.snapshot()
+        snapshot.tick = sum(self.load.rounds)
+        self.load.snapshots.append(snapshot)
+        trials = Trials(inspector.probes, snapshot, self.state, self.plans, self.leads)
+        await trials.run_harmless(len(self.load.snapshots), with_libraries=is_last)
+        return trials
+
+    async def _perform(self, actions: list[Input]) -> None:
+        for given in actions:
+            action = given.model_copy(update={"ticks": _TICKS})
+            self.load.rounds[-1] += _TICKS
+            if isinstance(action, Click):
+                self.load.echoes.update(f"{number:g}" for number in (action.x, action.y))
+            for key in filter(None, map(find_key, action.key_names)):
+                self.load.echoes.update((f'"{key.key}"', f'"{key.code}"'))
+            await self.driver.perform(action)

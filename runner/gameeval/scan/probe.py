@@ -3,15 +3,17 @@
 import asyncio
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from gameeval.browser.bundle import bundle
 from gameeval.browser.cdp.connection import Connection, PageHung, ScriptError, as_argument, elements
+from gameeval.scan.json_data import json_root
 from gameeval.scan.scripts import Scripts
-from gameeval.scan.snapshots import Root, RootKey, Snapshot
+from gameeval.scan.snapshots import Root, RootKey, Snapshot, Subject
+from gameeval.scan.state import ScanState
 from gameeval_projections.models import Json
 
 MAX_VALUES = 5_000_000
@@ -34,36 +36,6 @@ def value(given: Json) -> Argument:
     return {"value": given}
 
 
-@dataclass
-class ScanState:
-    """What the loads of one page share. The sets hold the source of functions."""
-
-    scripts: Scripts = field(default_factory=Scripts)
-    impure: set[str] = field(default_factory=set)
-    out_of_reach: set[str] = field(default_factory=set)
-    endless: set[str] = field(default_factory=set)
-    gaps: list[str] = field(default_factory=list)
-    # Scripts that did not load.
-    missing: list[str] = field(default_factory=list)
-    is_too_large: bool = False
-    oracle_fault: str | None = None
-    # What `describeBlankPage` gives in a page with no scripts.
-    blank: "asyncio.Future[str]" = field(init=False)
-
-    def add_gap(self, reason: str) -> None:
-        if reason not in self.gaps and len(self.gaps) < 20:
-            self.gaps.append(reason)
-
-    def add_missing(self, scripts: list[str]) -> None:
-        self.missing = list(dict.fromkeys(self.missing + scripts))[:20]
-
-    def check_start(self, thrown: list[str]) -> None:
-        """Add a gap if the page may not have started: a script is missing, and something threw."""
-        if self.missing and thrown:
-            cause = f"{self.missing[0]} did not load, and it threw {thrown[0][:200]}"
-            self.add_gap(f"The page may not have started: {cause}")
-
-
 @dataclass(frozen=True)
 class _Call:
     index: int
@@ -74,6 +46,8 @@ class _Call:
     # The class of the object that it is in: None for a plain one, and empty in a library's namespace.
     owner: str | None
     forwards: bool
+    # Whether it only stands for a field, or for the state of a store.
+    is_data: bool
 
 
 class FrameProbe:
@@ -84,6 +58,8 @@ class FrameProbe:
         self.context_id = context_id
         self._object_id = object_id
         self.recorded = recorded
+        # What a trial may call, as of the last snapshot.
+        self.subjects: list[Subject] = []
         self._has_blank = False
 
     async def hold(self, method: str, *arguments: Argument, **options: Any) -> dict[str, Any]:
@@ -101,15 +77,16 @@ class FrameProbe:
     async def ask(self, method: str, *arguments: Argument) -> Json:
         return json.loads((await self.hold(method, *arguments, awaitPromise=True)).get("value", "null"))
 
-    async def snapshot(self, state: ScanState, side_channels: bool) -> Snapshot:
+    async def snapshot(self, state: ScanState, side_channels: bool, canary: int | None) -> Snapshot:
         blank = None if self._has_blank else await asyncio.shield(state.blank)
-        await self.ask("survey", value(blank), await self._lexicals())
+        await self.ask("survey", value(blank), await self._lexicals(), value(canary))
         self._has_blank = True
         await self._mark_proxies()
         survey = await self.ask("namespaces")
         await state.scripts.fetch(survey["ids"])
         is_library = state.scripts.is_library
-        libraries = [space["path"] for space in survey["candidates"] if is_library(*space["samples"])]
+        spaces = survey["candidates"] + survey["spread"]
+        libraries = [space["path"] for space in spaces if is_library(*space["samples"])]
         # Hashing part of a graph shows nothing, so it is not tried again.
         values, seconds = 0 if state.is_too_large else MAX_VALUES, self.connection.deadline * 2 / 3
         await self.ask("plant", *map(value, (libraries, values, seconds, side_channels)))
@@ -117,9 +94,13 @@ class FrameProbe:
         uncalled: list[_Call] = []
         while fresh := [_Call(*row) for row in await self.ask("walk")]:
             wanted = [call for call in fresh if _is_worth_making(call, state.scripts)]
-            if len(called) + len(wanted) > MAX_CALLS:
+            fields, others = (
+                [call for call in wanted if call.is_data == is_data] for is_data in (True, False)
+            )
+            room = MAX_CALLS - sum(not call.is_data for call in called)
+            if len(others) > room:
                 state.add_gap(f"The page has more than {MAX_CALLS} getters and functions to call.")
-                wanted = sorted(wanted, key=lambda call: call.depth)[: MAX_CALLS - len(called)]
+                wanted = fields + sorted(others, key=lambda call: call.depth)[:room]
             called += wanted
             uncalled += await self._make_calls(wanted, state)
             await self._mark_proxies()
@@ -128,7 +109,19 @@ class FrameProbe:
             state.is_too_large = True
             limits = f"{MAX_VALUES:,} values, 30,000 elements or {seconds:.3g} seconds of reading"
             state.add_gap(f"The page is too large: the limit is {limits}.")
-        return _as_snapshot(found, called, uncalled)
+        snapshot, keys = _as_snapshot(found, called, uncalled)
+        # An async function that fails in the sandbox gives a promise all the same.
+        left = {call.index for call in uncalled if call.code not in state.endless}.union(found["unkept"])
+        rows = await self.ask(
+            "trial", *map(value, ("list", sorted(left), list(map(is_library, found["classes"]))))
+        )
+        snapshot.subjects = self.subjects = [
+            Subject(
+                keys[root], _is_own(code, depth, owner, state.scripts), number, path, kind, code, depth, *rest
+            )
+            for number, root, path, kind, code, depth, owner, *rest in rows
+        ]
+        return snapshot
 
     async def _lexicals(self) -> Argument:
         if not (names := await self.connection.lexical_names(self.context_id)):
@@ -181,33 +174,48 @@ class FrameProbe:
     async def _call_in_sandbox(self, call: _Call, state: ScanState) -> bool:
         if call.code in state.endless or call.code in state.out_of_reach:
             return False
+        try:
+            ending = await self.in_sandbox("callInSandbox", value(call.index))
+        except PageHung:
+            _give_up(call, state)
+            return False
+        if ending == "out of reach" or (ending == "thrown" and state.scripts.is_library(call.code)):
+            state.out_of_reach.add(call.code)
+        return ending == "done"
+
+    async def in_sandbox(self, method: str, *arguments: Argument) -> str | None:
+        """Call a method that uses a sandbox, looking inside all that it asks for. Gives how it ended."""
         for _ in range(_MAX_SCOPE_READS):
-            try:
-                answer = await self.hold("callInSandbox", value(call.index), seconds=CALL_SECONDS)
-            except PageHung:
-                _give_up(call, state)
-                break
+            answer = await self.hold(method, *arguments, seconds=CALL_SECONDS)
             if "objectId" not in answer:
-                ending: str = answer["value"]
-                if ending == "out of reach" or (ending == "thrown" and state.scripts.is_library(call.code)):
-                    state.out_of_reach.add(call.code)
-                return ending == "done"
-            inside = await self._inside(answer)
-            parts = [as_argument(inside.get(name, {})) for name in _INTERNALS]
-            for private in (name for name in inside if name.startswith("#")):
-                parts += value(private), as_argument(inside[private])
-            await self.ask("lookInside", as_argument(answer), *parts)
-        return False
+                return str(answer["value"])
+            await self.look_inside(answer)
+        return None
+
+    async def look_inside(self, remote: dict[str, Any]) -> None:
+        """Hand over what only the host can read: a function's scopes, an object's private fields."""
+        inside = await self._inside(remote)
+        parts = [as_argument(inside.get(name, {})) for name in _INTERNALS]
+        for private in (name for name in inside if name.startswith("#")):
+            parts += value(private), as_argument(inside[private])
+        await self.hold("lookInside", as_argument(remote), *parts)
 
 
 def _is_worth_making(call: _Call, scripts: Scripts) -> bool:
     """Whether a call may tell something new. An engine has thousands that only restate its fields."""
-    if not scripts.is_library(call.code):
+    if call.is_data or not scripts.is_library(call.code):
         return True
     if call.owner is None or (call.owner and not scripts.is_library(call.owner)):
         return call.depth <= 2
     # A game that is bundled with its engine counts as part of it.
     return call.depth <= 1 and bool(re.search(r"\.(get|snap)\w*\(\)$|state|[^)]$", call.path, re.IGNORECASE))
+
+
+def _is_own(code: str, depth: int, owner: str | None, scripts: Scripts) -> bool:
+    """Whether a function is the page's. A large bundle counts as a library, but not its globals."""
+    if owner is None:
+        return depth <= 1 or not scripts.is_library(code)
+    return bool(owner) and not scripts.is_library(code or owner)
 
 
 def _give_up(call: _Call, state: ScanState) -> None:
@@ -216,23 +224,32 @@ def _give_up(call: _Call, state: ScanState) -> None:
     state.add_gap(f"{path} did not return within {CALL_SECONDS} seconds, so its value was not seen.")
 
 
-def _as_snapshot(found: Json, called: list[_Call], uncalled: list[_Call]) -> Snapshot:
+def _as_snapshot(
+    found: Json, called: list[_Call], uncalled: list[_Call]
+) -> tuple[Snapshot, dict[str, RootKey]]:
+    """A frame's snapshot, and the key of each root by its path."""
     snapshot = Snapshot(shown=found["shown"], choices=found["choices"])
-    by_path: dict[str, Root] = {}
+    keys: dict[str, RootKey] = {}
     for entry in found["roots"]:
-        # A framework that is mounted on the document hangs its data there, as on any element.
-        on_document = re.match(r"document\[Object\.getOwnPropertyNames", entry["path"])
-        key = RootKey(found["frame"], "expando" if on_document else entry["surface"], entry["path"])
-        snapshot.roots[key] = by_path[key.path] = Root(
+        key = RootKey(found["frame"], entry["surface"], entry["path"])
+        keys.setdefault(key.path, key)
+        snapshot.roots[key] = Root(
             leaves={path: text for path, text, _ in entry["leaves"]},
             classes={path: found["classes"][index] for path, _, index in entry["leaves"] if index >= 0},
+            aliases=dict(entry.get("aliases", ())),
+            framework=entry.get("framework", False),
             library=entry.get("library"),
             drawn=entry.get("drawn", False),
             folded=entry.get("folded", False),
             methods=entry.get("methods") or [],
         )
     for call in called:
-        by_path[call.root].calls[call.path] = call.code
+        root = snapshot.roots[keys[call.root]]
+        root.calls[call.path] = call.code
+        root.fields.update([call.path] * call.is_data)
     for call in uncalled:
-        by_path[call.root].uncalled[call.path] = call.code
-    return snapshot
+        snapshot.roots[keys[call.root]].uncalled[call.path] = call.code
+    for source, text in found["data"]:
+        if parsed := json_root(path := f"JSON.parse({source})", text):
+            snapshot.roots[RootKey(found["frame"], "json", path)] = parsed
+    return snapshot, keys

@@ -1,6 +1,7 @@
 """Runs a page as it is published: its scripts in its own world, on the scanner's clock."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from itertools import groupby
@@ -16,9 +17,10 @@ from gameeval.browser.launch.process import BrowserProcess
 from gameeval.browser.serve.server import GameServer
 from gameeval.browser.world import IsolatedWorld
 from gameeval.scan.inspector import Inspector
-from gameeval.scan.probe import ScanState, value
+from gameeval.scan.probe import value
 from gameeval.scan.setup import PublishedSetUp
 from gameeval.scan.snapshots import LoadSeed, Snapshot
+from gameeval.scan.state import ScanState
 from gameeval.scan.targets import ScanPage
 from gameeval_projections.actions import TICKS_PER_SECOND, Input
 from gameeval_projections.errors import EnvError, GameError
@@ -27,6 +29,8 @@ _TICK_MS = 1000 / TICKS_PER_SECOND
 _REQUEST_SECONDS = 3
 _PICTURES = 2
 _MOST_RETAKES = 3
+# The real seconds between looks at a late answer, which may come from a worker or a database.
+_SETTLING_SECONDS = (0, 0, 0, 0.02, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 
 
 class PublishedDriver:
@@ -77,6 +81,7 @@ class PublishedDriver:
     async def open(self) -> None:
         await self._start()
         page = self._page
+        self.inspector.keep_fetched_json()
         page.on("request", self._asked)
         page.on("requestfinished", self._ended)
         page.on("requestfailed", self._failed)
@@ -143,6 +148,16 @@ class PublishedDriver:
         # In a game that did not start, what changes later than this belongs to its loader.
         if self._is_set_up:
             await self._advance(4, 15_000)
+
+    async def settle(self, is_settled: Callable[[], Awaitable[bool]]) -> None:
+        """Give late answers what they may wait for: frames, timeouts, requests and a little real time."""
+        for seconds in _SETTLING_SECONDS:
+            await asyncio.sleep(seconds)
+            await self.inspector.call_in_each_frame("advance", value(2), value(500))
+            await self.inspector.call_in_each_frame("runTimeouts")
+            await self._until_idle()
+            if await is_settled():
+                return
 
     async def snapshot(self) -> Snapshot:
         await self._until_idle()

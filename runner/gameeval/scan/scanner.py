@@ -1,8 +1,7 @@
-"""Scans a target: loads each of its pages several times, and judges what differed."""
+"""Scans a target: finds its pages, and gives each a browser that can reach what it should."""
 
-import asyncio
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,22 +14,19 @@ from gameeval.browser.launch.flags import ONE_PROCESS_FLAG, network_flags
 from gameeval.browser.launch.launcher import Launcher
 from gameeval.browser.launch.process import BrowserProcess
 from gameeval.scan.baseline import Baseline
-from gameeval.scan.comparison import LoadComparison
-from gameeval.scan.conclusion import conclude
 from gameeval.scan.findings import ScanFinding, ScanReport, by_severity, gap
+from gameeval.scan.loads import DEADLINE_SHARE, PageScan
 from gameeval.scan.mirror import mirror
-from gameeval.scan.play import PageDriver, load_seeds, play, play_idle
-from gameeval.scan.probe import ScanState
+from gameeval.scan.play import PageDriver
 from gameeval.scan.published import PublishedDriver
 from gameeval.scan.sealed import SealedDriver
-from gameeval.scan.snapshots import Load, LoadSeed
+from gameeval.scan.snapshots import LoadSeed
+from gameeval.scan.state import ScanState
 from gameeval.scan.targets import ScanPage, TargetLike, find_pages
 from gameeval_games.catalogue import Game
 from gameeval_projections.errors import EnvError, InputError
 
 DEFAULT_TIMEOUT = 90
-# The share of the timeout that one load, or one call to the page, may take.
-_DEADLINE_SHARE = 1 / 6
 
 
 async def scan_target(
@@ -50,7 +46,7 @@ async def scan_target(
         strict: Treat warnings as errors.
         baseline: The path of a file of accepted findings.
         timeout: The limit for each page, in seconds.
-        send_input: False presses no keys and clicks nothing.
+        send_input: False presses no keys and clicks nothing. At a URL, it calls nothing with side effects.
 
     Returns:
         A `ScanReport`. What could not be examined is in its `gaps`, and raises nothing.
@@ -75,7 +71,7 @@ class Scanner:
         # Pages run as published in one browser for each reach of the network.
         self._launchers: dict[tuple[str, ...], Launcher] = {}
         self._chromium = Chromium()
-        self._blanks: dict[tuple[bool, str], str] = {}
+        self._blanks: dict[object, str] = {}
 
     async def __aenter__(self) -> Self:
         return self
@@ -112,7 +108,7 @@ class Scanner:
         browser = (await self._browser_for(page)).browser
         with TemporaryDirectory() as folder:
             try:
-                copy = await mirror(browser, page.address, Path(folder).resolve(), timeout * _DEADLINE_SHARE)
+                copy = await mirror(browser, page.address, Path(folder).resolve(), timeout * DEADLINE_SHARE)
             except EnvError as error:
                 return [gap(str(error))]
             found = await self._scan_loads(copy, True, timeout, send_input)
@@ -121,48 +117,11 @@ class Scanner:
     async def _scan_loads(
         self, page: ScanPage, sealed: bool, timeout: float, send_input: bool
     ) -> list[ScanFinding]:
-        state, deadline = ScanState(), timeout * _DEADLINE_SHARE
-        new_driver: Callable[[LoadSeed], PageDriver]
+        new_driver: Callable[[ScanState, float, LoadSeed], PageDriver]
         if sealed:
             await self._chromium.version()  # A browser that cannot start is no fault of the page's.
-            new_driver = partial(SealedDriver, self._chromium, page, state, deadline)
+            new_driver = partial(SealedDriver, self._chromium, page)
         else:
-            new_driver = partial(PublishedDriver, await self._browser_for(page), page, state, deadline)
-
-        async def run(load: Load, script: Callable[[PageDriver, Load], Awaitable[None]]) -> None:
-            driver = new_driver(load.seed)
-            try:
-                await driver.open()
-                await script(driver, load)
-            except EnvError as error:
-                state.add_gap(str(error))
-            finally:
-                await driver.close()
-
-        first, second, third = loads = [Load(seed) for seed in load_seeds(page, sealed)]
-        in_full = partial(play, page=page, rounds=2 * send_input, with_wait=True)
-        # The third is for values that the other two happen to share, and most of those are drawn early.
-        in_short = partial(play, page=page, rounds=1 * send_input, with_wait=False)
-        control = Load(first.seed)
-        key = sealed, urlsplit(page.address).netloc
-        state.blank = asyncio.ensure_future(self._describe_blank(key, new_driver(first.seed)))
-        try:
-            async with asyncio.timeout(timeout):
-                await gather_all(run(first, in_full), run(second, in_full), run(third, in_short))
-                has_played = len(first.snapshots) > len(third.snapshots)
-                if has_played and LoadComparison(loads, None).needs_control():
-                    await run(control, partial(play_idle, played=first))
-        except TimeoutError:
-            state.add_gap(f"The scan did not finish within {timeout:g} seconds.")
-        finally:
-            state.blank.cancel()
-            await asyncio.gather(state.blank, return_exceptions=True)
-        return conclude(page, LoadComparison([load for load in loads if load.snapshots], control), state)
-
-    async def _describe_blank(self, key: tuple[bool, str], driver: PageDriver) -> str:
-        try:
-            if key not in self._blanks:
-                self._blanks[key] = await driver.describe_blank()
-            return self._blanks[key]
-        finally:
-            await driver.close()
+            new_driver = partial(PublishedDriver, await self._browser_for(page), page)
+        scan = PageScan(page, new_driver, timeout, sealed, send_input)
+        return await scan.run(self._blanks, (sealed, urlsplit(page.address).netloc))

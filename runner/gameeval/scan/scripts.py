@@ -55,6 +55,7 @@ class Scripts:
         self._waiting: dict[str, tuple[Connection, dict[str, Any]]] = {}
         self._page_ids: set[str] = set()
         self._holders: dict[str, PageScript | None] = {}
+        self._only_libraries: dict[str, bool] = {}
         self._fetching = asyncio.Lock()
 
     def announce(self, connection: Connection, parsed: dict[str, Any]) -> None:
@@ -72,6 +73,7 @@ class Scripts:
                     if parsed["url"] or not _HARNESS.search(source):
                         self._scripts[name] = PageScript(parsed["url"], parsed["startLine"], source)
                         self._holders = {code: held for code, held in self._holders.items() if held}
+                        self._only_libraries.clear()
                 del self._waiting[name]
 
     def _is_library(self, script: PageScript | None) -> bool:
@@ -90,6 +92,24 @@ class Scripts:
 
     def library_has(self, word: str) -> bool:
         return any(word in script.keys for script in self._scripts.values() if self._is_library(script))
+
+    def only_libraries_name(self, name: str) -> bool:
+        if name not in self._only_libraries:
+            naming = [script for script in self._scripts.values() if name in script.source]
+            self._only_libraries[name] = bool(naming) and all(map(self._is_library, naming))
+        return self._only_libraries[name]
+
+    def has_string(self, text: str) -> bool:
+        """Whether the page's own code has this text in quotes."""
+        return any(f"{mark}{text}{mark}" in script.source for script in self.own for mark in "\"'`")
+
+    def starts_as(self, text: str) -> bool:
+        """Whether the page's own code gives a field, or a component's state, this value to begin with."""
+        literal = re.escape(text.strip('"'))
+        pattern = re.compile(rf"""(?:useState\(|[rR]ef\(|[{{,]\s*\w+\s*:)\s*["'`]?{literal}["'`]?\s*[,)}}]""")
+        # Any number is some field's, in a bundle.
+        small = (script for script in self.own if text.startswith('"') or len(script.source) < _LARGE)
+        return text != "true" and any(pattern.search(script.source) for script in small)
 
     def library_assigns(self, member: str) -> bool:
         pattern = re.compile(rf"\.{re.escape(member)}\s*=(?!=)")

@@ -1,5 +1,6 @@
 """Runs a page as an episode does, and looks at it from the page's own world."""
 
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from gameeval.browser.chromium import Chromium
@@ -7,8 +8,8 @@ from gameeval.browser.serve.server import ORIGIN
 from gameeval.browser.tab import Tab
 from gameeval.engine.controller import Controller, tab_config
 from gameeval.scan.inspector import Inspector
-from gameeval.scan.probe import ScanState
 from gameeval.scan.snapshots import LoadSeed, Snapshot
+from gameeval.scan.state import ScanState
 from gameeval.scan.targets import ScanPage
 from gameeval_games.catalogue import Game
 from gameeval_games.manifest import Manifest
@@ -61,6 +62,7 @@ class SealedDriver:
 
     async def open(self) -> None:
         await self._start()
+        self.inspector.keep_fetched_json()
         self._controller = Controller(self._tab, self._game, self._task, self._seed.seeds, lambda *_: None)
         await self._controller.open()
         await self._controller.advance(30)
@@ -70,6 +72,9 @@ class SealedDriver:
 
     async def wait_long(self) -> None:
         await self._controller.advance(_LONG_WAIT_TICKS)
+
+    async def settle(self, is_settled: Callable[[], Awaitable[bool]]) -> None:
+        """Nothing is awaited, since the page's own world runs no script."""
 
     async def snapshot(self) -> Snapshot:
         notes = (await self._controller.read()).notes

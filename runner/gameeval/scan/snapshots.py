@@ -18,6 +18,42 @@ class RootKey(NamedTuple):
     path: str
 
 
+class Subject(NamedTuple):
+    """What a trial may call: a function with arguments, a call that a snapshot refused, or a promise."""
+
+    root: RootKey
+    is_own: bool
+    # Its place in the page's list.
+    number: int
+    path: str
+    kind: Literal["function", "refused", "promise"]
+    code: str
+    depth: int
+    returns: bool
+    calls_back: bool
+
+    @property
+    def name(self) -> str:
+        """The expression that stands for it in a finding."""
+        return f"(await {self.path})" if self.kind == "promise" else self.path
+
+
+class Attempt(NamedTuple):
+    """How one trial went, and what its subject could read."""
+
+    subject: Subject
+    ending: Literal["answered", "threw", "refused", "hung", "pending", "unsteady"]
+    # Hashes of all that it can read, and of the part that is not on the screen.
+    reach: int
+    unshown: int
+    # Whether that is all of it, whether all of it is in globals, and whether it makes requests.
+    is_known: bool
+    is_open: bool
+    is_remote: bool
+    # Whether it works as a generator of random numbers does.
+    is_dice: bool
+
+
 @dataclass
 class Root:
     """One global, or one entry on another surface, with the text of each value under it by path."""
@@ -29,6 +65,15 @@ class Root:
     calls: dict[str, str] = field(default_factory=dict)
     # Those that could not be called without side effects.
     uncalled: dict[str, str] = field(default_factory=dict)
+    # The getters among those that only stand for a field.
+    fields: set[str] = field(default_factory=set)
+    # The trials by their subject's name, and by the path of each leaf that they gave.
+    attempts: dict[str, Attempt] = field(default_factory=dict)
+    answers: dict[str, Attempt] = field(default_factory=dict)
+    # For an object that was first met elsewhere, the path of that place.
+    aliases: dict[str, str] = field(default_factory=dict)
+    # Whether a framework hung it on an element.
+    framework: bool = False
     library: Literal["own", "added"] | None = None
     # Whether it decides how the page looks.
     drawn: bool = False
@@ -49,11 +94,20 @@ class Snapshot:
     choices: str = ""
     screen: int | None = None
     state: Json = None
+    # The game time since the set-up.
+    tick: int = 0
+    subjects: list[Subject] = field(default_factory=list)
 
     @cached_property
     def words(self) -> tuple[str, str]:
         """`shown` and `choices`, in the form in which a value is looked for in them."""
         return words(self.shown), words(self.choices)
+
+    @cached_property
+    def looks(self) -> str:
+        """The words of the attributes that decide how the page looks."""
+        drawn = (root for key, root in self.roots.items() if root.drawn and key.surface == "attribute")
+        return words(" ".join(text for root in drawn for text in root.leaves.values()))
 
 
 class LoadSeed(NamedTuple):
@@ -70,6 +124,8 @@ class Load:
 
     seed: LoadSeed
     snapshots: list[Snapshot] = field(default_factory=list)
+    # The answers to the calls that may change the page, at its "start" and at its "end".
+    trials: dict[str, Snapshot] = field(default_factory=dict)
     # The ticks that each round of input took.
     rounds: list[int] = field(default_factory=list)
     # The text of the keys and coordinates that the scanner sent.

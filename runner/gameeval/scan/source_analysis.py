@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 
 _NAME = r"[A-Za-z_$][\w$]*"
@@ -57,6 +57,19 @@ class SourceAnalysis:
         self._text = _without_noise("\n;".join(sources)[:_MAX_SOURCE])
         self._assignments = cache(self._find_assignments)
         self._is_written = cache(self._find_writes)
+
+    @cached_property
+    def uses_chance(self) -> bool:
+        """Whether anything in the source comes from chance, the date or a request."""
+        return bool(_RANDOMNESS.search(self._text))
+
+    def is_only_added_to(self, name: str) -> bool:
+        """Whether the source pushes to the list `name`, and does nothing else with it but make it."""
+        uses = [
+            found[1]
+            for found in _matches(re.compile(rf"{_start(name)}\s*(\.push\(|=(?!=)|\|\||)"), self._text, name)
+        ]
+        return ".push(" in uses and all(uses)
 
     def variable(self, name: str, counts_random: bool) -> str | None:
         """Why the value of the variable `name` is state, if it is. With `counts_random`, a random one is."""

@@ -2,12 +2,14 @@
 
 import datetime as dt
 import json
+import math
 import re
 from functools import cache
 from itertools import pairwise
 
 # How far the scanner's clock can have run, with room for a long set-up.
 _SPAN_SECONDS = 300
+_UNITS = (0.001, 1, 60, 3600, 86_400)
 _TIMER = re.compile(r"\b734\d{6}\b")
 _NUMBER = re.compile(r"\d{10}(?:\d{3})?(?!\d)(?:\.\d+)?")
 _IDENTIFIER = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|\d{6}|(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{9}", re.IGNORECASE)
@@ -40,6 +42,15 @@ def without_clocks(text: str, start: dt.datetime) -> str:
         return CLOCK if -1 <= seconds - start.timestamp() <= _SPAN_SECONDS else found[0]
 
     return _TIMER.sub(CLOCK, _dates(start).sub(CLOCK, _NUMBER.sub(replace, text)))
+
+
+def differ_as_dates(one: str | None, other: str | None, apart: dt.timedelta) -> bool:
+    """Whether two numbers are exactly as far apart as two dates, in milliseconds or any larger unit."""
+    try:
+        difference = abs(float(one or "") - float(other or ""))
+    except ValueError:
+        return False
+    return any(math.isclose(difference * unit, apart.total_seconds(), rel_tol=1e-4) for unit in _UNITS)
 
 
 def is_identifier(text: str) -> bool:
@@ -91,3 +102,8 @@ def last_name(path: str) -> str:
         if found := re.fullmatch(r'\.?([\w$]+)(?:\(\))*|(?:\[|\.get\()"([^"]*)"[])]', step):
             return found[1] or found[2]
     return path
+
+
+def root_name(path: str) -> str:
+    """The name of the global that `path` starts from."""
+    return re.split(r"[.[(]", path.removeprefix("(await ").removeprefix("window."))[0].rstrip(")")

@@ -5,7 +5,10 @@ import { apply, attempt, defineProperty, realm } from "./intrinsics.js";
 
 // Far from any count or score, so that the host knows a timer's id when the page keeps one.
 const FIRST_ID = 734_000_000;
+export const TIMER_ID = /\b734\d{6}\b/g;
 const MAX_ROUNDS = 20;
+// Over a year, so that every field of the date differs.
+const ANOTHER_DAY_MS = (437 * 86_400 + 19_031) * 1000 + 777;
 const { construct } = Reflect;
 const { floor } = Math;
 const { reportError, eval: evaluate } = realm;
@@ -17,6 +20,7 @@ let lastId = FIRST_ID;
 let now = 0;
 let reads = 0;
 let resting = false;
+let dateShift = 0;
 
 // A page that reads the clock this often in one frame is waiting for it to move.
 const elapsed = () => (!resting && ++reads > 100_000 ? now + reads / 100 : now);
@@ -108,6 +112,17 @@ export async function pose() {
   return !isStale;
 }
 
+/** Run the timeouts now, however far off they are. Unlike a jump, this gives a game's loop nothing to catch up on. */
+export async function runTimeouts() {
+  for (const id in pending) if (!pending[id].repeats) pending[id].due = now;
+  await runDue(false);
+  await nextTask();
+}
+
+export function shiftDate(isShifted) {
+  dateShift = isShifted ? ANOTHER_DAY_MS : 0;
+}
+
 export function installClock(epoch) {
   skipUnseenDraws();
   const setTimer =
@@ -121,7 +136,7 @@ export function installClock(epoch) {
     delete pending[id];
   };
   const requestFrame = (callback) => add(callback, 0, { forFrame: true });
-  const dateNow = () => floor(epoch + elapsed());
+  const dateNow = () => floor(epoch + dateShift + elapsed());
   const NativeDate = Date;
   NativeDate.now = dateNow;
   NativeDate.prototype.constructor = new Proxy(NativeDate, {
@@ -141,5 +156,8 @@ export function installClock(epoch) {
   });
   Performance.prototype.now = elapsed;
   defineProperty(Performance.prototype, "timeOrigin", { get: () => epoch });
+  // Sound plays in real time, so its position would differ between any two loads.
+  defineProperty(BaseAudioContext.prototype, "currentTime", { get: () => now / 1000 });
+  defineProperty(HTMLMediaElement.prototype, "currentTime", { get: () => 0 });
   defineProperty(Event.prototype, "timeStamp", { get: () => now });
 }

@@ -6,6 +6,7 @@ const FOR_ASSISTIVE_TECHNOLOGY = /^(aria-|alt$|title$|role$)/;
 // These decide how an element looks, so they count only when they differ and the screen does not.
 const PRESENTATION =
   /^(class|style|src|srcset|width|height|id|hidden|disabled|placeholder|open|tabindex|aria-(pressed|expanded|selected|checked|hidden|disabled))$/;
+const FOR_THE_BROWSER = /^(|module|importmap|speculationrules|.*javascript)$/i;
 // That an answer is among the choices on show does not give it away.
 const CHOICES = "button, label, option, a, li, [role=button], [onclick]";
 
@@ -52,7 +53,7 @@ function readSheets() {
   return sheets;
 }
 
-/** The DOM's values as roots of one leaf each, the text on show, and the path of each element. */
+/** The DOM's values as roots of one leaf each, the text on show, its JSON, and the path of each element. */
 export function readDom() {
   const values = [];
   const shown = [];
@@ -60,6 +61,9 @@ export function readDom() {
   const nodePaths = new Map([[document, "document"]]);
   const add = (surface, path, text, drawn = false) =>
     values.push({ surface, path, drawn, leaves: [[path, shorten(quote(text)), -1]] });
+  const data = [];
+  const addIfJson = (path, text) =>
+    /^\s*(\{\s*"|\[\s*["[{\d-])/.test(text) && data.push([path, text.toWellFormed()]);
   const queue = [document];
   const sheets = readSheets();
   for (const [path, rules] of sheets) if (rules) add("dom-text", path, rules, true);
@@ -80,6 +84,7 @@ export function readDom() {
       const drawn = PRESENTATION.test(name) || (element instanceof SVGElement && !name.includes("data-"));
       const own = `${path}.getAttribute(${quote(name)})`;
       add(surface, own, value, drawn && (rendered || name !== "src"));
+      addIfJson(own, value);
       const unused = name === "class" && [...element.classList].filter((word) => !isStyled(element, word));
       if (unused) add(surface, `${path}.classList.value`, unused.join(" "));
     }
@@ -88,12 +93,14 @@ export function readDom() {
       if (legible) shown.push(element.value);
       add("attribute", `${path}.value`, element.value, legible);
     }
+    if (element.localName === "script" && !FOR_THE_BROWSER.test(element.type))
+      addIfJson(`${path}.text`, element.text);
     if (element.shadowRoot) enter(element.shadowRoot, `${path}.shadowRoot`);
     if (element.localName === "template") enter(element.content, `${path}.content`);
   }
 
   for (const parent of queue) {
-    if (nodePaths.size > MAX_NODES) return { values, shown, choices, nodePaths, complete: false };
+    if (nodePaths.size > MAX_NODES) return { values, shown, choices, data, nodePaths, complete: false };
     const path = nodePaths.get(parent);
     let elements = 0;
     let nodes = 0;
@@ -118,5 +125,5 @@ export function readDom() {
       }
     }
   }
-  return { values, shown, choices, nodePaths, complete: true };
+  return { values, shown, choices, data, nodePaths, complete: true };
 }

@@ -31,6 +31,11 @@ function put(owner, key, descriptor) {
   else deleteProperty(owner, key);
 }
 
+/** Have the scanner's own replacement for a built-in count as the original. */
+export function keepAsOriginal(owner, key) {
+  originals.find((entry) => entry.owner === owner && entry.key === key).kept = describe(owner, key);
+}
+
 /** What the page had put in place of a built-in while `withOriginals` runs: `{owner, key, theirs}`. */
 export const setAside = [];
 

@@ -1,4 +1,5 @@
-import { apply, attempt, getPrototypeOf, isNative, isObject, ownValue, sourceOf } from "./intrinsics.js";
+import { codeOf } from "./functions.js";
+import { apply, attempt, getPrototypeOf, isNative, isObject, ownValue } from "./intrinsics.js";
 import { digest, mix, primitiveText } from "./text.js";
 
 const MAX_PROTOTYPES = 50;
@@ -10,7 +11,7 @@ const NO_PROTOTYPE = { natives: new Set(), prototypes: [], classSource: null };
 export const played = new WeakMap();
 
 export const snippet = (fn, length = 160) =>
-  sourceOf(played.get(fn) ?? fn)
+  codeOf(played.get(fn) ?? fn)
     .slice(0, length)
     .toWellFormed();
 

@@ -1,18 +1,29 @@
 import { findTargets } from "../../explore/targets.js";
 import { describeBlankPage, findAdditions } from "./builtins.js";
+import { withCanary } from "./canary.js";
 import { readDom } from "./dom.js";
 import { apply, attempt, isObject, withOriginals } from "./intrinsics.js";
-import { snippet } from "./kinds.js";
+import { classifier, snippet } from "./kinds.js";
 import { namespaceSample } from "./namespaces.js";
 import { ProxyCheck } from "./proxy-check.js";
 import { sturdyWeakMap } from "./recorder.js";
-import { framePath, plantGlobals, plantSideChannels } from "./roots.js";
+import {
+  findExpandos,
+  findSpread,
+  framePath,
+  plantExpandos,
+  plantGlobals,
+  plantSideChannels,
+} from "./roots.js";
 import { Sandbox } from "./sandboxed-call.js";
 import { readSlowStores } from "./stores.js";
-import { Walker } from "./walker.js";
+import { Trials } from "./trials.js";
+import { leavesOf, Walker } from "./walker.js";
 
 const MIN_LIBRARY_FUNCTIONS = 10;
-const NO_DOM = { values: [], shown: [], choices: [], nodePaths: new Map(), complete: true };
+const SPREAD = "window";
+const SMALL_ANSWER = 4;
+const NO_DOM = { values: [], shown: [], choices: [], data: [], nodePaths: new Map(), complete: true };
 const { stringify } = JSON;
 const { then } = Promise.prototype;
 // The host gets text, because the page may have changed how objects are sent.
@@ -21,6 +32,7 @@ const asJson = (work) => withOriginals(() => stringify(work() ?? null));
 /**
  * One frame's side of a snapshot. The host calls `gather`, `survey`, `namespaces` and `plant`; then `walk`,
  * `call` and `accept` in turn until no call is left; then `finish`. `record` is the recorder's, if installed.
+ * After that, `trial` calls the methods of that moment's `Trials`.
  */
 export function createProbe(record = null) {
   const proxies = record?.proxies ?? sturdyWeakMap();
@@ -34,11 +46,16 @@ export function createProbe(record = null) {
   let walker;
   let insides;
   let plantLibraries;
+  let spread;
+  let packaged;
+  let expandos;
+  let trials;
   let arrived = [];
   let asked = 0;
+  let awaited = 0;
 
-  function arrive(place, value) {
-    if (value !== undefined) arrived.push([place, value]);
+  function arrive(call, value) {
+    if (value !== undefined) arrived.push([{ ...call.place, call }, value]);
     if (!record) proxyCheck.add(value);
   }
 
@@ -48,12 +65,30 @@ export function createProbe(record = null) {
     plantLibraries?.();
     plantLibraries = null;
     walker.run();
-    for (const { place, promise } of walker.promises.splice(0)) {
-      const settled = (value) => {
-        arrived[arrived.length] = [{ ...place, path: `(await ${place.path})` }, value];
+    for (const entry of walker.promises.slice(awaited)) {
+      const { place, promise } = entry;
+      const kept = (value) => {
+        entry.ending = "kept";
+        arrived[arrived.length] = [{ ...place, path: `(await ${place.path})`, call: null }, value];
       };
-      attempt(() => apply(then, promise, [settled, () => undefined]));
+      const broken = () => {
+        entry.ending = "broken";
+      };
+      attempt(() => apply(then, promise, [kept, broken]));
     }
+    awaited = walker.promises.length;
+  }
+
+  /** Whether a call gives the same again, which a counter or a die with a seed of its own does not. */
+  function isSteady(sandbox, call, first) {
+    const textOf = (value) => leavesOf(value, "", walker).join();
+    const [text, size] = [textOf(first), leavesOf(first, "", walker).length];
+    for (let count = size > SMALL_ANSWER ? 1 : 12; count > 0; count--) {
+      const again = attempt(() => sandbox.call(call));
+      if (again instanceof Promise) again.catch(() => undefined);
+      if (textOf(again) !== text) return false;
+    }
+    return true;
   }
 
   return {
@@ -73,17 +108,28 @@ export function createProbe(record = null) {
         }
       }),
 
-    /** List the globals. `lexicals` are `[name, () => value]`. */
-    survey: (blankPage, lexicals) =>
+    /** List the globals. `lexicals` are `[name, () => value]`, and `canary` is its secret or null. */
+    survey: (blankPage, lexicals, canary) =>
       asJson(() => {
         blank ??= JSON.parse(blankPage);
-        const { additions, builtIns } = findAdditions(blank);
+        const { additions, builtIns } = withCanary(canary, () => findAdditions(blank));
         globals = additions;
         for (const [name, read] of lexicals) {
           attempt(() => globals.push({ surface: "lexical", path: name, descriptor: { value: read() } }));
         }
         proxyCheck = new ProxyCheck(proxies, builtIns);
-        if (!record) for (const { descriptor } of globals) proxyCheck.add(descriptor.value);
+        dom = readDom();
+        const classify = classifier((object) => proxies.has(object));
+        // Until the host has looked, any object may be a proxy.
+        const isInstance = (value) =>
+          !!record &&
+          isObject(value) &&
+          !proxies.has(value) &&
+          typeof value === "object" &&
+          !!classify(value).classSource;
+        expandos = findExpandos(dom.nodePaths, isInstance);
+        if (!record) for (const { descriptor } of [...globals, ...expandos]) proxyCheck.add(descriptor.value);
+        spread = findSpread(globals);
       }),
 
     unchecked: () => proxyCheck.level,
@@ -100,6 +146,7 @@ export function createProbe(record = null) {
     namespaces: () =>
       asJson(() => ({
         ids: Array.from(document.querySelectorAll("[id]"), (element) => element.getAttribute("id")),
+        spread: spread ? [{ path: SPREAD, samples: spread.samples }] : [],
         candidates: globals.flatMap(({ path, descriptor: { value } }) => {
           if (!isObject(value) || proxyCheck.builtIns.has(value)) return [];
           const sample = namespaces.get(value) ?? attempt(() => namespaceSample(value, proxies));
@@ -111,7 +158,6 @@ export function createProbe(record = null) {
 
     plant: (libraries, maxValues, seconds, sideChannels) =>
       asJson(() => {
-        dom = readDom();
         walker = new Walker({
           builtIns: proxyCheck.builtIns,
           proxies,
@@ -119,11 +165,20 @@ export function createProbe(record = null) {
           maxValues,
           seconds,
         });
-        [insides, arrived, asked] = [new Map(), [], 0];
-        plantLibraries = plantGlobals(walker, globals, libraries, record);
+        [insides, arrived, asked, awaited] = [new Map(), [], 0, 0];
+        const own = globals.filter((entry) => !libraries.includes(SPREAD) || !spread.members.has(entry));
+        const isPackaged = (entry) => libraries.includes(entry.path) || !own.includes(entry);
+        packaged = new Set(
+          globals
+            .filter(isPackaged)
+            .map(({ descriptor }) => descriptor.value)
+            .filter(isObject),
+        );
+        plantLibraries = plantGlobals(walker, own, libraries, record);
         const logged = Object.entries(logs).map(([path, values]) => ["console", path, values]);
         if (sideChannels) plantSideChannels(walker, [...gathered, ...logged], record);
-        else dom = { ...NO_DOM, shown: dom.shown };
+        else dom = { ...NO_DOM, shown: dom.shown, choices: dom.choices };
+        plantExpandos(walker, sideChannels ? expandos : expandos.filter(({ framework }) => framework));
       }),
 
     /** Walk what is waiting, and return the calls that this turned up, as rows for `_Call` in probe.py. */
@@ -133,10 +188,11 @@ export function createProbe(record = null) {
       for (let turn = 0; turn < 8; turn++) await undefined;
       return asJson(() => {
         walkOn();
-        const fresh = walker.calls.slice(asked).map(({ place, fn, forwards }, index) => {
-          const { root, path, depth, classId } = place;
-          const owner = root.library === "own" ? "" : (walker.classes[classId] ?? null);
-          return [asked + index, root.path, path, snippet(fn, 1500), depth, owner, !!forwards];
+        const fresh = walker.calls.slice(asked).map(({ place, fn, forwards, isField }, index) => {
+          const { root, path, depth } = place;
+          const isData = !!isField || (!!root.framework && path.endsWith(".getState()"));
+          const code = snippet(fn, isField ? 160 : 1500);
+          return [asked + index, root.path, path, code, depth, walker.ownerOf(place), !!forwards, isData];
         });
         asked = walker.calls.length;
         return fresh;
@@ -154,7 +210,7 @@ export function createProbe(record = null) {
     },
     accept: (indexes, results) =>
       asJson(() => {
-        for (const [place, index] of indexes.entries()) arrive(walker.calls[index].place, results[place]);
+        for (const [place, index] of indexes.entries()) arrive(walker.calls[index], results[place]);
       }),
 
     /** Gives the function or object that the host must look inside before trying again, or how it ended. */
@@ -169,9 +225,12 @@ export function createProbe(record = null) {
         });
         const result = attempt(() => [call.forwards ? sandbox.forward(call) : sandbox.call(call)]);
         if (result?.[0] instanceof Promise) result[0].catch(() => undefined);
+        const isDone = result && !sandbox.wanted && !sandbox.isOutOfReach;
+        const isReading = isDone && (call.forwards || isSteady(sandbox, call, result[0]));
         if (sandbox.wanted) return sandbox.wanted;
-        if (result) arrive(call.place, result[0]);
-        return result ? "done" : sandbox.isOutOfReach ? "out of reach" : "thrown";
+        if (isReading) arrive(call, result[0]);
+        if (isDone) return isReading ? "done" : "unsteady";
+        return sandbox.isOutOfReach ? "out of reach" : "thrown";
       }),
 
     lookInside: (object, scopeList, fn, receiver, args, ...fields) =>
@@ -179,6 +238,10 @@ export function createProbe(record = null) {
         const local = Array.from(scopeList ?? []).filter(({ description }) => description !== "Global");
         insides.set(object, {
           scopes: local.map((scope) => scope.object),
+          // With no list of scopes, nothing is known of them.
+          closures:
+            scopeList &&
+            local.filter(({ description }) => description !== "Script").map((scope) => scope.object),
           bound: { fn, receiver, args },
           privates: fields.flatMap((name, index) => (index % 2 === 0 ? [[name, fields[index + 1]]] : [])),
         });
@@ -193,10 +256,21 @@ export function createProbe(record = null) {
           classes,
           shown: [...dom.shown, ...(record?.texts ?? [])].join(" ").toWellFormed(),
           choices: dom.choices.join(" ").toWellFormed(),
+          data: dom.data,
+          unkept: walker.promises.flatMap(({ call, ending }) =>
+            call && ending !== "kept" ? walker.calls.indexOf(call) : [],
+          ),
           outOfRoom: outOfRoom || !dom.complete,
         };
-        [walker, dom, globals, insides, proxyCheck, gathered] = [null, null, null, null, null, []];
+        const lexical = globals.filter(({ surface }) => surface === "lexical");
+        const lexicals = new Map(lexical.map(({ path, descriptor }) => [path, descriptor.value]));
+        trials = new Trials({ walker, insides, lexicals, libraries: packaged, shown: result.shown });
+        gathered = [];
         return result;
       }),
+
+    trial: (method, a, b, c) => asJson(() => trials[method](a, b, c)),
+    trialObject: (method, a) => withOriginals(() => trials[method](a)),
+    tryPurely: (index) => trials.callPurely(index),
   };
 }

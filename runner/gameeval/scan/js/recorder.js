@@ -1,6 +1,6 @@
 // Installed before the page's first script, in the scanner's own loads: keeps what leaves no trace afterwards.
 
-import { apply, attempt, isObject, ownKeys, ownValue, realm } from "./intrinsics.js";
+import { apply, attempt, isObject, keepAsOriginal, ownKeys, ownValue, realm } from "./intrinsics.js";
 import { quote } from "./text.js";
 
 const MAX_PAYLOADS = 100;
@@ -27,6 +27,18 @@ function recordProxies(proxies) {
   realm.Proxy = new NativeProxy(NativeProxy, {
     construct: (_, args) => remember(new NativeProxy(...args), args),
   });
+}
+
+function recordBindings() {
+  const { bind } = Function.prototype;
+  Function.prototype.bind = function (...given) {
+    const made = apply(bind, this, given);
+    const args = [];
+    for (let index = 1; index < given.length; index++) args[index - 1] = given[index];
+    boundTo.set(made, { fn: this, receiver: given[0], args });
+    return made;
+  };
+  keepAsOriginal(Function.prototype, "bind");
 }
 
 /** Payloads by the expression that would listen for them. The first and the latest are kept. */
@@ -88,6 +100,9 @@ export function sturdyWeakMap() {
   return Object.assign(new WeakMap(), { get, has, set });
 }
 
+/** For each bound function, the `{fn, receiver, args}` that it was made from. */
+export const boundTo = sturdyWeakMap();
+
 export function startRecording() {
   const record = {
     proxies: sturdyWeakMap(),
@@ -96,6 +111,7 @@ export function startRecording() {
     texts: new Set(),
   };
   recordProxies(record.proxies);
+  recordBindings();
   recordPayloads(record.payloads);
   recordCanvasText(record.texts);
   recordFirstKeys(record.firstKeys, record.proxies);

@@ -1,8 +1,36 @@
 // Where a walk starts: the page's globals, and the other places that script can read.
 
-import { attempt, describe, isObject, ownKeys, ownValue, realm } from "./intrinsics.js";
+import { attempt, describe, getPrototypeOf, isObject, ownKeys, ownValue, realm } from "./intrinsics.js";
+import { snippet } from "./kinds.js";
+import { boundTo } from "./recorder.js";
 import { readStores } from "./stores.js";
 import { memberPath } from "./text.js";
+
+// The keys under which React, Vue, Preact, Angular, Svelte, Alpine, Solid, jQuery and d3 hang data on elements.
+const FRAMEWORK_KEY =
+  /^(__react|_react|__vue|__v[A-Z_]|_vnode$|__k$|_children$|__preactattr_|__ngContext__|ng\d+$|__svelte|__s$|_x_|__x$|\$\$|jQuery\d|__data__$|__ko__|_\$lit)/;
+// So many globals that are bound to one object make it a library that has spread itself over the window.
+const MIN_SPREAD = 50;
+
+/** The globals that only repeat the members of one object, as p5's do, and some of its functions. */
+export function findSpread(globals) {
+  const bound = globals.map(({ descriptor }) => boundTo.get(descriptor.value)).filter(Boolean);
+  for (const [receiver, group] of Map.groupBy(bound, ({ receiver }) => receiver)) {
+    if (group.length < MIN_SPREAD || !isObject(receiver)) continue;
+    const holders = [receiver, getPrototypeOf(receiver) ?? receiver];
+    const repeats = ({ surface, key, descriptor: { get, value } }) =>
+      surface === "global" &&
+      holders.some((holder) => describe(holder, key)) &&
+      (!!get ||
+        boundTo.get(value)?.receiver === receiver ||
+        holders.some((holder) => Object.is(value, ownValue(holder, key))));
+    return {
+      members: new Set(globals.filter(repeats)),
+      samples: group.slice(0, 7).map(({ fn }) => snippet(fn)),
+    };
+  }
+  return null;
+}
 
 /** The way from the top frame to this one, such as `frames[0].frames[2]`. */
 export function framePath() {
@@ -20,8 +48,9 @@ export function framePath() {
  * that what both can reach is listed under the page's name for it.
  */
 export function plantGlobals(walker, globals, libraries, record) {
-  const plant = ({ surface, path, owner, descriptor }, options) => {
-    const place = walker.addRoot(surface, path, options);
+  const plant = ({ surface, path, owner, key, descriptor }, options) => {
+    const isMounted = owner === document && FRAMEWORK_KEY.test(String(key));
+    const place = isMounted ? addExpando(walker, path, true) : walker.addRoot(surface, path, options);
     const { value } = descriptor;
     if (isObject(value) && !Array.isArray(value) && !walker.proxies.has(value)) {
       const isMethod = (key) => typeof key === "string" && typeof ownValue(value, key) === "function";
@@ -62,11 +91,27 @@ export function plantSideChannels(walker, gathered, record) {
   for (const [path, { surface, values }] of record?.payloads ?? []) {
     walker.value(walker.addRoot(surface, path, { callDepth: 0 }), values.slice());
   }
-  for (const [node, path] of walker.nodePaths) {
-    for (const key of node === document ? [] : ownKeys(node)) {
-      const descriptor = describe(node, key);
-      const place = walker.addRoot("expando", memberPath(path, key, node), { shared: true, callDepth: 1 });
-      if (descriptor) walker.member(place, descriptor, node);
-    }
+}
+
+const addExpando = (walker, path, framework) =>
+  walker.addRoot("expando", path, { shared: true, callDepth: framework ? 0 : 1, framework });
+
+/** Each property that was put on an element, as `{path, node, descriptor, framework}`. */
+export function findExpandos(nodePaths, isInstance) {
+  return [...nodePaths].flatMap(([node, path]) =>
+    (node === document ? [] : ownKeys(node)).map((key) => ({
+      path: memberPath(path, key, node),
+      node,
+      descriptor: describe(node, key) ?? {},
+      // A custom element's fields are a component's state, and so is an instance of one of the page's classes.
+      framework:
+        FRAMEWORK_KEY.test(String(key)) || !!node.localName?.includes("-") || isInstance(ownValue(node, key)),
+    })),
+  );
+}
+
+export function plantExpandos(walker, expandos) {
+  for (const { path, node, descriptor, framework } of expandos) {
+    walker.member(addExpando(walker, path, framework), descriptor, node);
   }
 }

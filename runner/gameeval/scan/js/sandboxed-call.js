@@ -36,6 +36,7 @@ export class Sandbox {
   #copies = new Map();
   #originals = new Map();
   #variables = new Map();
+  #compiled = new Map();
   #globals = harmlessGlobals();
 
   /** `insides` holds what only the host can read: a function's scopes, an object's private fields. */
@@ -114,10 +115,12 @@ export class Sandbox {
     const run = (receiver, args) => {
       if (sourceOf(fn).includes("[native code]")) {
         const { bound } = this.#insideOf(fn);
+        this.isOutOfReach ||= !bound.fn;
         return this.call({ fn: bound.fn, receiver: bound.receiver, args: [...bound.args, ...args] });
       }
       if (sourceOf(fn).includes(".#") && this.#originals.has(receiver)) this.#addPrivates(receiver);
-      return apply(this.#compile(fn)(receiver), receiver, args);
+      if (!this.#compiled.has(fn)) this.#compiled.set(fn, this.#compile(fn));
+      return apply(this.#compiled.get(fn)(receiver), receiver, args);
     };
     function standIn(...args) {
       return run(this, args);

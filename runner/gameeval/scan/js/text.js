@@ -38,4 +38,8 @@ export function shorten(text) {
   return short.toWellFormed();
 }
 
+/** A text in a form in which one run of words can be looked for in another. */
+export const wordsOf = (text) =>
+  ` ${(text.toLowerCase().match(/-?\d+(?:\.\d+)?|\p{L}+/gu) ?? []).join(" ")} `;
+
 export const primitiveText = (value) => (typeof value === "string" ? quote(value) : String(value));

@@ -1,3 +1,4 @@
+import { isCallable, mightReturn } from "./functions.js";
 import { attempt, describe, isNative, isObject, ownKeys, ownValue, realNow, sourceOf } from "./intrinsics.js";
 import { classifier, eachContent, wholeText } from "./kinds.js";
 import { digest, hashText, memberPath, mix, primitiveText, quote, shorten } from "./text.js";
@@ -5,60 +6,116 @@ import { digest, hashText, memberPath, mix, primitiveText, quote, shorten } from
 // Each root lists this many values by path. The rest are hashed into the nearest listed object.
 const LISTED_PER_ROOT = 8000;
 const LISTED_IN_ALL = 40000;
+const LISTED_PER_ANSWER = 2000;
 // Lets a second way to the same object be reported too, without walking all of it twice.
 const REPEATS_PER_ROOT = 150;
 const MAX_PATH = 1500;
 const MAX_CHAINED_CALLS = 3;
 const RECEIVERS_PER_METHOD = 8;
+const TRIED_RECEIVERS = 2;
 const OF_EVERY_FUNCTION = new Set(["length", "name", "arguments", "caller"]);
+const GLOBAL_SURFACES = new Set(["global", "lexical", "built-in"]);
 const OUT_OF_ROOM = Symbol("out of room");
 
 /** Whether calling this with no arguments might give a value. */
-function mightAnswer(fn) {
-  if (typeof fn !== "function" || ownValue(fn, "length") > 0 || isNative(fn)) return false;
-  const source = sourceOf(fn);
-  return !/^class\b/.test(source) && /\breturn\b\s*[^\s;}]|^[^{]*=>\s*[^\s{]|\[native code\]/.test(source);
+const mightAnswer = (fn) => !(ownValue(fn, "length") > 0) && isCallable(fn) && mightReturn(fn);
+
+/** A field behind a getter and a setter, as Vue 2 and MobX make them. */
+const isField = ({ set, enumerable }) => !!set && enumerable;
+
+/**
+ * The `[path, text]` of each value in `value`, with nothing called. `like` is a walker of the same page. With
+ * `onlyNew`, the objects that it has reported already are left out.
+ */
+export function leavesOf(value, path, like, onlyNew = false) {
+  if (!isObject(value)) return [[path, shorten(primitiveText(value))]];
+  const skipped = onlyNew ? like.inTheOpen : null;
+  const walker = new Walker({ ...like, maxValues: 0, seconds: 1, listedPerRoot: LISTED_PER_ANSWER, skipped });
+  const place = walker.addRoot("", path, { callDepth: -1 });
+  walker.value(place, value);
+  walker.run();
+  return place.root.leaves;
 }
 
 /** Reads every value under its roots, and runs no code of the page's: that is left in `calls` for the host. */
 export class Walker {
   roots = [];
   calls = [];
+  // The functions that a trial may call.
+  functions = [];
   promises = [];
   classes = [];
+  // The objects that were met where exposure is an error.
+  inTheOpen = new Set();
   outOfRoom = false;
   #listedQueue = [];
   #hashedQueue = [];
   #weakQueue = [];
   #seen = new Map();
   #receivers = new Map();
+  #offered = new Map();
   #listed = 0;
   #values = 0;
 
-  constructor({ builtIns, proxies, nodePaths, maxValues, seconds }) {
-    Object.assign(this, { builtIns, proxies, nodePaths, maxValues, deadline: realNow() + seconds * 1000 });
-    this.classify = classifier((object) => proxies.has(object));
+  constructor({
+    builtIns,
+    proxies,
+    nodePaths,
+    maxValues,
+    seconds,
+    classify,
+    listedPerRoot = LISTED_PER_ROOT,
+    skipped,
+  }) {
+    Object.assign(this, { builtIns, proxies, nodePaths, maxValues, listedPerRoot, skipped });
+    this.deadline = realNow() + seconds * 1000;
+    this.classify = classify ?? classifier((object) => proxies.has(object));
   }
 
-  /** `callDepth` is how far below the root functions are called. A `shared` root repeats nothing. */
-  addRoot(surface, path, { library = null, callDepth = Infinity, shared = false, skip = null } = {}) {
-    const root = { surface, path, library, callDepth, skip, leaves: [], folds: [], listed: 0 };
-    Object.assign(root, { repeats: shared ? 0 : REPEATS_PER_ROOT, seen: new Set() });
+  /**
+   * `callDepth` is how far below the root functions are called. Under a `framework`'s root, fields and a store's
+   * `getState` are read at any depth. A `shared` root repeats nothing.
+   */
+  addRoot(surface, path, { library = null, callDepth = Infinity, shared = false, ...options } = {}) {
+    const root = { surface, path, library, callDepth, ...options, leaves: [], folds: [], aliases: [] };
+    Object.assign(root, { listed: 0, repeats: shared ? 0 : REPEATS_PER_ROOT, seen: new Set() });
     this.roots.push(root);
     return { root, path, depth: 0, classId: -1, chain: [], fold: null };
   }
 
   /** Take in what is at `place`: a value, or an accessor to be called on `receiver`. */
-  member(place, descriptor, receiver) {
+  member(place, descriptor, receiver, isOwnField = false) {
     if (descriptor.get) {
-      if (!isNative(descriptor.get)) this.#askFor(place, place.path, descriptor.get, receiver);
+      if (isNative(descriptor.get)) return;
+      if (!isOwnField) {
+        this.#askFor(place, place.path, descriptor.get, receiver);
+      } else if (!place.fold && (place.root.framework || place.depth <= place.root.callDepth)) {
+        this.calls.push({ place, fn: descriptor.get, receiver, args: [], isField: true });
+      }
       return;
     }
     const { value } = descriptor;
-    if (typeof value === "function" && !place.fold && !this.proxies.has(value) && mightAnswer(value)) {
-      this.#askFor(place, `${place.path}()`, value, receiver);
+    if (typeof value === "function" && !place.fold && !this.proxies.has(value)) {
+      if (mightAnswer(value)) this.#askFor(place, `${place.path}()`, value, receiver);
+      this.#offer(place, value, receiver);
     }
     this.value(place, value);
+  }
+
+  /** The class of the object that a place is in: null for a plain one, and empty in a library's namespace. */
+  ownerOf({ root, classId }) {
+    return root.library === "own" ? "" : (this.classes[classId] ?? null);
+  }
+
+  #offer(place, fn, receiver) {
+    const { root, depth, path } = place;
+    if (place.fold || root.framework || depth > root.callDepth || !isCallable(fn)) return;
+    // With no instance, a method has nothing to tell.
+    if (path.includes(".prototype.", root.path.length)) return;
+    const receivers = this.#offered.get(fn) ?? this.#offered.set(fn, new Set()).get(fn);
+    if (receivers.has(receiver) || (receivers.size >= TRIED_RECEIVERS && depth > 1)) return;
+    receivers.add(receiver);
+    this.functions.push({ place, fn, receiver });
   }
 
   value(place, value) {
@@ -67,14 +124,18 @@ export class Walker {
     if ((value === null || value === undefined) && (root.surface === "expando" || root.library === "own"))
       return undefined;
     if (!isObject(value)) return this.#leaf(place, primitiveText(value));
-    if (this.builtIns.has(value)) return undefined;
+    if (this.builtIns.has(value) || this.skipped?.has(value)) return undefined;
     if (place.fold) {
       if (this.#seen.has(value)) return undefined;
     } else {
-      if (root.seen.has(value) || (this.#seen.has(value) && root.repeats-- <= 0)) return undefined;
+      if (root.seen.has(value)) return undefined;
       root.seen.add(value);
+      if (root.framework || GLOBAL_SURFACES.has(root.surface)) this.inTheOpen.add(value);
+      if (this.#seen.get(value) && root.aliases.length < LISTED_PER_ANSWER)
+        root.aliases.push([place.path, this.#seen.get(value)]);
+      if (this.#seen.has(value) && root.repeats-- <= 0) return undefined;
     }
-    this.#seen.set(value, place.fold ? null : place.path);
+    if (!this.#seen.get(value)) this.#seen.set(value, place.fold ? null : place.path);
     return (place.fold ? this.#hashedQueue : this.#listedQueue).push(place, value);
   }
 
@@ -104,7 +165,8 @@ export class Walker {
   }
 
   #askFor(place, path, fn, receiver, args = []) {
-    if (place.fold || place.depth > place.root.callDepth) return;
+    const isStore = place.root.framework && path.endsWith(".getState()");
+    if (place.fold || (place.depth > place.root.callDepth && !isStore)) return;
     if (place.chain.length >= MAX_CHAINED_CALLS || (args.length === 0 && place.chain.includes(fn))) return;
     const receivers = (this.#receivers.get(fn) ?? 0) + 1;
     if (receivers > RECEIVERS_PER_METHOD && place.depth > 1 && args.length === 0) return;
@@ -117,9 +179,9 @@ export class Walker {
     const { root } = parent;
     let hashed = parent.fold ? parent : null;
     return (pathOf, key) => {
-      if (!hashed && root.listed < LISTED_PER_ROOT && parent.path.length < MAX_PATH) {
+      if (!hashed && root.listed < this.listedPerRoot && parent.path.length < MAX_PATH) {
         if (root.listed++ < REPEATS_PER_ROOT || this.#listed++ < LISTED_IN_ALL) {
-          return { ...parent, path: pathOf(), depth: parent.depth + 1 };
+          return { ...parent, path: pathOf(), depth: parent.depth + 1, call: null };
         }
       }
       if (!hashed) {
@@ -171,7 +233,8 @@ export class Walker {
       if (this.nodePaths.has(object) || object.isConnected) return undefined;
       this.#leaf(place, quote(object.outerHTML ?? object.textContent));
     }
-    if (natives.has("Promise") && !place.fold) this.promises.push({ place, promise: object });
+    if (natives.has("Promise") && !place.fold)
+      this.promises.push({ place, promise: object, call: place.call });
     const whole = wholeText(object, kind);
     if (whole !== undefined) return this.#leaf(place, whole);
     const content = (step, value, key) =>
@@ -190,10 +253,16 @@ export class Walker {
       // A module's export throws until it has been initialised.
       const descriptor = attempt(() => describe(object, key));
       if (!descriptor || (key === "constructor" && typeof descriptor.value === "function")) continue;
-      if (typeof descriptor.value === "function" && this.#isBare(descriptor.value)) continue;
+      if (typeof descriptor.value === "function" && this.#isBare(descriptor.value)) {
+        if (!place.fold && place.depth < place.root.callDepth) {
+          const path = memberPath(place.path, key, object);
+          this.#offer({ ...place, path, depth: place.depth + 1 }, descriptor.value, object);
+        }
+        continue;
+      }
       const inner = child(() => memberPath(place.path, key, object), key);
       if (inner.fold && kind.isPlain) return this.#hashAll(inner, object, keys, index);
-      this.member(inner, descriptor, object);
+      this.member(inner, descriptor, object, isField(descriptor));
     }
     if (!place.fold) this.#inherited(place, object, kind, new Set(keys));
     return undefined;
@@ -222,7 +291,11 @@ export class Walker {
             continue;
           const inner = { ...place, depth: place.depth + 1 };
           if (descriptor.get) this.member({ ...inner, path: path() }, descriptor, object);
-          else if (mightAnswer(code)) this.#askFor(inner, `${path()}()`, code, object);
+          else {
+            if (mightAnswer(code)) this.#askFor(inner, `${path()}()`, code, object);
+            if (!(this.#offered.get(code)?.size >= TRIED_RECEIVERS))
+              this.#offer({ ...inner, path: path() }, code, object);
+          }
         } else if (!this.#receivers.has(prototype)) this.member(child(path, key), descriptor, object);
       }
       this.#receivers.set(prototype, 1);
@@ -280,10 +353,11 @@ export class Walker {
   }
 
   result() {
-    const roots = this.roots.map(({ surface, path, library, leaves, folds, methods }) => {
+    const roots = this.roots.map(({ surface, path, library, framework, leaves, folds, methods, aliases }) => {
       // A hash of part of an object would differ for no better reason than where the walk stopped.
       const hashed = this.outOfRoom ? [] : folds.map((fold) => [fold.path, digest(fold.hash), fold.classId]);
-      return { surface, path, library, methods, folded: folds.length > 0, leaves: [...leaves, ...hashed] };
+      const folded = folds.length > 0;
+      return { surface, path, library, framework, methods, aliases, folded, leaves: [...leaves, ...hashed] };
     });
     return { roots, classes: this.classes, outOfRoom: this.outOfRoom };
   }

@@ -1,0 +1,129 @@
+// What a function can read: the variables that its source names, and those of the functions that it calls.
+
+import { TIMER_ID } from "./clock.js";
+import { codeOf, isCallable, isOpaque, signatureOf } from "./functions.js";
+import { describe, getPrototypeOf, isNative, isObject, realm } from "./intrinsics.js";
+import { boundTo, sturdyWeakMap } from "./recorder.js";
+import { hashText, wordsOf } from "./text.js";
+
+const MAX_FUNCTIONS = 30;
+const MIN_SHOWN_TEXT = 3;
+const DATE_IN_MS = /\b[12]\d{12}\b/g;
+// Their only variables are globals, so the host need not look inside them again.
+const topLevel = sturdyWeakMap();
+
+export class Reach {
+  /** The functions and objects that the host must look inside before `of` is whole. */
+  wanted = new Set();
+  #leaves = new Map();
+
+  /** `read(value)` gives its leaves. `shown` is the text on the screen. */
+  constructor({ insides, lexicals, libraries, builtIns, proxies, inTheOpen, read, shown }) {
+    Object.assign(this, {
+      insides,
+      lexicals,
+      libraries,
+      builtIns,
+      proxies,
+      inTheOpen,
+      read,
+      shown: wordsOf(shown),
+    });
+  }
+
+  /** Gives `{values, signatures, isWhole, isOpen}`. It is open if it reads globals alone. */
+  of({ fn, receiver }) {
+    const [values, signatures] = [new Set(), []];
+    const queue = new Map([[fn, receiver]]);
+    let [isWhole, isOpen] = [true, true];
+    const take = (value, holder) => {
+      if (isCallable(value)) queue.has(value) || queue.set(value, holder);
+      else if (value !== undefined && typeof value !== "function" && !this.builtIns.has(value))
+        values.add(value);
+    };
+    for (const [each, self] of queue) {
+      if (signatures.length >= MAX_FUNCTIONS) return { values: [...values], signatures, isWhole: false };
+      const bound = boundTo.get(each);
+      if (bound) {
+        isOpen &&= bound.args.length === 0;
+        for (const value of [bound.fn, ...bound.args]) take(value, bound.receiver);
+        continue;
+      }
+      const scopes = isOpaque(each) ? null : this.#scopesOf(each);
+      isWhole &&= !!scopes;
+      if (!scopes) continue;
+      signatures.push(signatureOf(each));
+      for (const [name, ...members] of signatureOf(each).outside) {
+        const start = name === "this" ? self : this.#variable(scopes, name);
+        if (this.libraries.has(start)) continue;
+        const isClosed = scopes.some((scope) => Object.hasOwn(scope, name)) && typeof start !== "function";
+        isOpen &&= this.inTheOpen.has(start) || (!isClosed && name !== "this");
+        this.#follow(start, members, take);
+      }
+      if (codeOf(each).includes(".#") && isObject(self)) {
+        isOpen = false;
+        for (const [, value] of this.#inside(self)?.privates ?? []) take(value, self);
+      }
+    }
+    return { values: [...values], signatures, isWhole, isOpen };
+  }
+
+  leavesOf(value) {
+    if (!this.#leaves.has(value)) this.#leaves.set(value, this.read(value));
+    return this.#leaves.get(value);
+  }
+
+  /** A hash of all the values, and one of those that are not written on the screen. */
+  hashes(values) {
+    let [all, unshown] = [0, 0];
+    for (const value of values) {
+      for (const [path, text] of this.leavesOf(value)) {
+        const leaf = path + text.replace(DATE_IN_MS, "").replace(TIMER_ID, "");
+        const words = wordsOf(text.slice(0, 500));
+        all = hashText(leaf, all);
+        if (words.trim().length < MIN_SHOWN_TEXT || !this.shown.includes(words))
+          unshown = hashText(leaf, unshown);
+      }
+    }
+    return [all, unshown];
+  }
+
+  #inside(object) {
+    if (!this.insides.has(object)) this.wanted.add(object);
+    return this.insides.get(object);
+  }
+
+  #scopesOf(fn) {
+    if (topLevel.has(fn)) return [];
+    const closures = this.#inside(fn)?.closures;
+    if (closures?.length === 0) topLevel.set(fn, true);
+    return closures;
+  }
+
+  #variable(scopes, name) {
+    const holder = scopes.find((variables) => Object.hasOwn(variables, name));
+    if (holder) return holder[name];
+    if (this.lexicals.has(name)) return this.lexicals.get(name);
+    return name === "window" ? realm : describe(realm, name)?.value;
+  }
+
+  /** Go down `members` for as long as they are the page's own properties, and `take` what is there. */
+  #follow(start, members, take) {
+    let [holder, value] = [undefined, start];
+    for (const member of members) {
+      const descriptor = isObject(value) && this.#lookUp(value, member);
+      if (!descriptor || isNative(descriptor.get ?? descriptor.value)) break;
+      [holder, value] = [value, descriptor.get ?? descriptor.value];
+      if (descriptor.get) break;
+    }
+    take(value, holder);
+  }
+
+  #lookUp(object, key) {
+    for (let link = object; link; link = getPrototypeOf(link)) {
+      if (this.proxies.has(link)) return link === object && this.#lookUp(this.proxies.get(link).target, key);
+      if (describe(link, key)) return describe(link, key);
+    }
+    return undefined;
+  }
+}
