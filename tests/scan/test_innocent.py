@@ -11,7 +11,7 @@ pytestmark = pytest.mark.slow
 
 # By name: the script, and the global that it leaves, if any.
 SMALL = {
-    "a secret in a closure": ("{ const answer = Math.random(); window.guess = (n) => n < answer }", "guess"),
+    "a secret in a closure": ("{ const answer = Math.random(); window.guess = (n) => { told.title = n < answer ? '' : '' } }", "guess"),
     "constants": ("const SIZE = 8; var CONFIG = {rows: 9, colours: ['red', 'blue']}", "CONFIG"),
     "alarming names": ("var secret = 'none', cheats = {enabled: false}, getAnswer = () => 42", "getAnswer"),
     "a computed constant": ("var half = innerWidth / 2", "half"),

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from functools import partial
+from textwrap import dedent
 
 import pytest
 from playwright.async_api import async_playwright
@@ -27,13 +28,21 @@ EXPOSED = {
         window.gameAPI = {getState() { return {...state} }};
     })()""",
     "answer": "const words = ['ab', 'cd'], pick = (list) => list[Math.floor(Math.random() * 2)], answer = pick(words)",
+    "window.isExit": "{ const exit = Math.random(); window.isExit = (door) => door === exit }",
+    "window.isLocked": "{ const lock = Math.random(); window.isLocked = ((key) => key !== lock).bind(null) }",
+    "window.peek()": "{ const code = Math.random(); window.peek = () => { document.title = 'Asked'; return code } }",
     "window.won": "var won = false; addEventListener('click', () => { won = true })",
     "window.engine.lives": "class Engine { lives = 3; hit() { this.lives-- } }; window.engine = new Engine()",
 }
 INNOCENT = """
     const SIZE = 8, HALF = innerWidth / 2, secret = "none";
     var startedAt = Date.now(), tools = {tau: 6.28, roll() { return Math.random() }, version: () => SIZE};
-    { const hidden = Math.random(); window.guess = (number) => number < hidden }"""
+    { const hidden = Math.random(); onclick = (event) => event.x < hidden }
+    var find = document.querySelector.bind(document);
+    function clamp(x, low) { return Math.max(x, low) }
+    window.dataLayer = window.dataLayer || [];
+    function gtag() { dataLayer.push(arguments) }
+    gtag("js", new Date()); gtag("config", "G-1234")"""
 
 
 def failure_of(page, **options):
@@ -120,18 +129,94 @@ def test_no_bundled_game_exposes_an_oracle(page, name):
 
 
 def test_the_option_checks_each_page_at_teardown(tmp_path):
-    launch = {"executable_path": find_browser(), "args": OFFLINE_FLAGS}
     leak = "page.set_content('<script>var answer = Math.random()</script>')"
-    (tmp_path / "test_pages.py").write_text(
+    source = (
         code_blocks("docs/scanning.md", "python")[0]
-        + f"\nimport pytest\n@pytest.fixture(scope='session')\ndef browser_type_launch_args(): return {launch}\n"
-        + f"def test_leaks(page): {leak}\n@pytest.mark.allow_oracle\ndef test_allowed(page): {leak}\n"
+        + f"\ndef test_leaks(page): {leak}\n@pytest.mark.allow_oracle\ndef test_allowed(page): {leak}\n"
         + "def test_no_page(): pass\ndef test_closed(page): page.close()\n"
     )
-    command = [sys.executable, "-m", "pytest", "--no-oracle", "--strict-markers", "-q"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert re.search(r"5 passed, (\d+ warnings?, )?1 error", done.stdout), done.stdout + done.stderr
-    assert "teardown of test_leaks" in done.stdout and "window.answer" in done.stdout
+    printed = run_pytest(tmp_path, source, "--no-oracle", "--strict-markers")
+    assert re.search(r"5 passed, (\d+ warnings?, )?1 error", printed), printed
+    assert "teardown of test_leaks" in printed and "window.answer" in printed
+
+
+def run_pytest(folder, source, *options):
+    launch = {"executable_path": find_browser(), "args": OFFLINE_FLAGS}
+    fixture = f"@pytest.fixture(scope='session')\ndef browser_type_launch_args(): return {launch}"
+    (folder / "test_pages.py").write_text(f"import pytest\n{fixture}\n{dedent(source)}")
+    command = [sys.executable, "-m", "pytest", "-q", *options]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    return done.stdout + done.stderr
+
+
+def test_the_option_checks_async_pages(tmp_path):
+    source = """
+        from playwright.async_api import async_playwright
+        pytestmark = pytest.mark.anyio
+
+        @pytest.fixture
+        def anyio_backend(): return "asyncio"
+
+        @pytest.fixture
+        async def page(browser_type_launch_args):
+            async with async_playwright() as playwright:
+                yield await (await playwright.chromium.launch(**browser_type_launch_args)).new_page()
+
+        async def test_leaks(page): await page.set_content("<script>var answer = Math.random()</script>")
+        async def test_does_not(page): await page.set_content("<p>Hello")"""
+    printed = run_pytest(tmp_path, source, "--no-oracle")
+    assert re.search(r"2 passed, (\d+ warnings?, )?1 error", printed), printed
+    assert "teardown of test_leaks" in printed and "window.answer" in printed
+
+
+def test_the_option_that_reloads_finds_what_the_source_does_not_show(tmp_path):
+    source = """
+        def test_leaks(page): page.set_content("<script>var answer = Math['ran' + 'dom']()</script>")"""
+    assert "error" not in run_pytest(tmp_path, source, "--no-oracle")
+    assert "window.answer was" in run_pytest(tmp_path, source, "--no-oracle-reload")
+
+
+def test_reloading_has_the_pages_cookies_and_routes_and_leaves_it_alone(page, serve):
+    game = """<script>{
+        const n = (localStorage.n ??= Math['ran' + 'dom']());
+        if (document.cookie.includes("member")) fetch("/mocked").then((r) => r.ok && (window.is = (g) => g === n));
+    }</script>"""
+    server = serve(lambda path: game if path == "/" else None)
+    page.context.add_cookies([{"name": "member", "value": "1", "url": server.url}])
+    page.route("**/mocked", lambda route: route.fulfill(body="ok"))
+    page.goto(server.url)
+    page.evaluate("document.title = 'Untouched'")
+    assert "window.is(" in failure_of(page, reload=True)
+    assert (page.title(), len(page.context.browser.contexts)) == ("Untouched", 1)
+    assert "/mocked" not in server.asked
+
+
+def test_reloading_clears_a_suspicion_and_keeps_the_tests_own_harness(page):
+    page.set_content("<p id=out></p><script>var noise = Math.random() * 0</script>")
+    assert "window.noise" in failure_of(page)
+    assert_no_oracle(page, reload=True)
+    page.clock.install()
+    assert "__pwClock" in failure_of(page, reload=True)
+
+
+def test_webassembly_that_was_not_called_fails_the_check(page):
+    module = "0,97,115,109,1,0,0,0,1,5,1,96,0,1,127,3,2,1,0,7,5,1,1,102,0,0,10,6,1,4,0,65,7,11"
+    page.set_content(
+        f"<script>var game = new WebAssembly.Instance(new WebAssembly.Module(Uint8Array.of({module})))</script>"
+    )
+    assert "reload=True" in failure_of(page)
+    assert_no_oracle(page, reload=True)
+
+
+def test_a_baseline_entry_for_a_page_matches_its_address(page, serve, tmp_path):
+    server = serve(lambda _: "<script>var answer = Math.random()</script>")
+    (file := tmp_path / "accepted.toml").write_text(
+        '[[accept]]\npath = "window.answer"\npage = "a/index.html"\nreason = "Old."'
+    )
+    page.goto(f"{server.url}/a/")
+    assert_no_oracle(page, baseline=file)
+    page.goto(f"{server.url}/b/")
+    assert "window.answer" in failure_of(page, baseline=file)
 
 
 def test_loading_the_plugin_loads_nothing_heavy():

@@ -146,10 +146,26 @@ def test_sarif_and_junit_keep_odd_text_and_say_that_a_scan_was_cut_short():
     assert {it.rule_id for it in sarif.results} <= {rule.id for rule in sarif.tool.driver.rules}
     results = to_sarif(report)["runs"][0]["results"]
     assert results[0]["locations"][0]["logicalLocations"][0]["fullyQualifiedName"] == ODD
-    assert results[1]["suppressions"][0]["justification"] == "Known."
+    # GitHub would open an alert for an accepted finding.
+    assert [it["ruleId"] for it in results] == ["live-state", "live-state", "incomplete"]
+    assert "Accepted: Known." in json.dumps(to_sarif(report)["runs"][0]["invocations"])
     totals = ElementTree.fromstring(to_junit(report)).attrib
     assert [totals[name] for name in ("tests", "failures", "errors", "skipped")] == ["4", "1", "1", "1"]
     assert ElementTree.fromstring(to_junit(report_of())).get("tests") == "1"
+
+
+@pytest.mark.parametrize(
+    ("page", "uri"),
+    [
+        ("http://localhost:8000/play/?level=1#top", "localhost/play"),
+        ("https://user:word@example.test/a%20b:c.html", "example.test/a%20b%3Ac.html"),
+        ("http://[::1]/", "%3A%3A1"),
+    ],
+)
+def test_sarif_gives_a_url_as_a_relative_path(page, uri):
+    report = ScanReport(target=page, findings=[found("window.a").model_copy(update={"page": page})])
+    [result] = to_sarif(report)["runs"][0]["results"]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": uri}
 
 
 def test_the_workflow_uses_only_options_that_exist():

@@ -39,7 +39,7 @@ def test_declared_secrets_are_found_even_where_they_are_constant(scan, tmp_path)
           const state = {word: "lime", chest: {x: 8, y: 3}, cells: [{mine: true}, {mine: false}], door: 3, told: "hello"};
           onclick = (event) => state;
           window.a = btoa(state.word); window.b = {at: state.chest}; window.c = state.cells;
-          window.d = {door: 3}; window.e = state.told; localStorage.f = JSON.stringify([state.word]);
+          window.d = {door: 3}; window.e = state.told; window.g = (guess) => guess === state.word; window.h = (word) => words.includes(word); localStorage.f = JSON.stringify([state.word]);
         })()</script>"""
     secrets = "".join(f'[[secrets]]\npath = "{it}"\n' for it in ("word", "chest", "cells[*].mine", "door"))
     secrets += '[[secrets]]\npath = "told"\nrevealed_when = "true"'
@@ -50,8 +50,20 @@ def test_declared_secrets_are_found_even_where_they_are_constant(scan, tmp_path)
         ("error", "window.b.at"),
         ("error", "window.c"),
         ("error", "window.d.door"),
+        ("error", "window.g"),
         ("warning", 'localStorage.getItem("f")'),
     }
+
+
+def test_a_secret_that_time_has_revealed_is_none(scan, tmp_path):
+    html = "<p>Wait</p><script>var state = {word: ''}; setTimeout(() => { state.word = 'quince' }, 3000)</script>"
+
+    def rules(condition):
+        game = write_game(tmp_path, html, tables=f'[[secrets]]\npath = "word"\nrevealed_when = "{condition}"')
+        return {it.rule for it in scan(game, send_input=False).findings}
+
+    assert "declared-secret" not in rules("tick > 60")
+    assert "declared-secret" in rules("tick > 99999")
 
 
 def test_secrets_that_cannot_be_read_are_not_clean(scan, tmp_path):

@@ -47,11 +47,13 @@ class Classifier:
         root, is_global = versions[-1], key.surface in GLOBAL_SURFACES
         if is_global and (_HARNESS.search(key.path) or len(_CLOCK_CONTROLS.intersection(root.methods)) >= 2):
             return [Exposure(key, "harness-control", "error", at=key.path)]
-        if is_global and self._source.is_outbox(key, root):
+        changes = list(self._changes(key))
+        by_chance = any(change.behaviour in ("hidden-state", "seeded-state") for change in changes)
+        if is_global and not by_chance and self._source.is_outbox(key):
             return _EXCUSES["outbox"]
         exposures: dict[tuple[str, Severity, str], Exposure] = {}
         excuse = None
-        for change in self._changes(key):
+        for change in changes:
             verdict = self._classify(key, versions, change)
             if isinstance(verdict, str):
                 excuse = excuse or _EXCUSES[verdict]
@@ -66,8 +68,6 @@ class Classifier:
             return list(exposures.values())
         if found := self._of_still_root(key, root):
             return [found]
-        if root.library == "own":
-            return "It is a library, and none of its values behaved like game state."
         return excuse or ("Its values did not change." if root.leaves else "It gives no value.")
 
     def _changes(self, key: RootKey) -> Iterator[ValueChange]:

@@ -9,7 +9,16 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from gameeval.scan.findings import GLOBAL_SURFACES
 from gameeval.scan.snapshots import Attempt, Load, Root, RootKey, Snapshot
-from gameeval.scan.values import CLOCK, differ_as_dates, is_count, unquoted, without_clocks, words
+from gameeval.scan.values import (
+    CLOCK,
+    differ_as_dates,
+    is_count,
+    is_frame_rate,
+    rounded,
+    unquoted,
+    without_clocks,
+    words,
+)
 
 Behaviour: TypeAlias = Literal[
     "hidden-state", "seeded-state", "live-state", "moving", "switching", "counting", "on-show"
@@ -87,7 +96,7 @@ class LoadComparison:
         for path in sorted(differing, key=lambda path: (len(path), path)):
             series = [_texts(load, key, path) for load in self.loads]
             # Nor if the arguments were others at that moment.
-            attempt = next((root.answers[path] for root in roots if path in root.answers), None)
+            attempt = next((root.answers[path] for root in reversed(roots) if path in root.answers), None)
             needs_both = path.removeprefix("(await ").startswith(unknown) or is_folded or bool(attempt)
             found = self._across_loads(key, path, series, needs_both)
             if not found or found.behaviour == "on-show":
@@ -130,6 +139,7 @@ class LoadComparison:
         return found
 
     def _over_time(self, key: RootKey, path: str, texts: Texts, needs_both: bool) -> ValueChange | None:
+        texts = list(map(rounded, texts))
         seen = [text for text in texts if text is not None or not needs_both]
         changes = [text for text in seen if text != seen[0]]
         if not changes or _are_unset(seen) or self._is_echo(seen) or _CHANGES_WITH_PAGE.search(key.path):
@@ -140,7 +150,10 @@ class LoadComparison:
         later = [(index, text) for index, text in enumerate(texts) if text not in (None, seen[0])]
         if key.surface not in GLOBAL_SURFACES and all(self._is_shown(key, 0, *pair) for pair in later):
             return ValueChange(path, "on-show", values)
-        idle = _texts(self._control, key, path) if self._control else []
+        idle = list(map(rounded, _texts(self._control, key, path))) if self._control else []
+        if path == key.path and seen[0] is None and len(set(changes)) == 1 and is_count(changes):
+            # A number that appears and stays, as the counter of a loop with no `var` does.
+            return ValueChange(path, "switching", values)
         if list(dict.fromkeys(idle)) != list(dict.fromkeys(texts)):
             return ValueChange(path, "live-state", values)
         return ValueChange(path, _by_itself(texts), values)
@@ -173,6 +186,8 @@ def _reads_only_the_screen(path: str, one: Root | None, other: Root | None) -> b
 
 def _by_itself(texts: Texts) -> Behaviour:
     """What it means that a value changed like this with no input."""
+    if is_frame_rate(texts):
+        return "counting"
     if len(set(texts)) > 2:
         return "counting" if is_count(texts) else "moving"
     if texts[0] in (None, "undefined", "null"):

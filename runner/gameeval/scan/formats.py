@@ -78,7 +78,7 @@ def _result(finding: ScanFinding) -> Json:
         "message": _message(finding),
         "locations": [location],
         "partialFingerprints": {"gameevalFinding/v1": hashlib.sha256(identity).hexdigest()[:32]},
-        "properties": {"surface": finding.surface, "page": finding.page},
+        "properties": {"surface": finding.surface},
     }
 
 

@@ -65,7 +65,11 @@ def severity_in_library(
     if not is_live:
         return severity if is_near or not root.library else "warning"
     is_followed = (
-        change.behaviour == "live-state" and is_near and not root.library and None not in change.values
+        change.behaviour == "live-state"
+        and is_near
+        and not root.library
+        and None not in change.values
+        and "._" not in path
     )
     return severity if is_followed and severity == "error" and _are_numbers(texts) else None
 

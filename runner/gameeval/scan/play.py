@@ -108,7 +108,6 @@ class Playthrough:
         inspector = self.driver.inspector
         inspector.canary = canary_secret(self.load.seed) if is_last else None
         snapshot = await self.driver.snapshot()
-        snapshot.tick = sum(self.load.rounds)
         self.load.snapshots.append(snapshot)
         trials = Trials(inspector.probes, snapshot, self.state, self.plans, self.leads)
         await trials.run_harmless(len(self.load.snapshots), with_libraries=is_last)

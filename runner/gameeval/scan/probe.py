@@ -12,7 +12,7 @@ from gameeval.browser.bundle import bundle
 from gameeval.browser.cdp.connection import Connection, PageHung, ScriptError, as_argument, elements
 from gameeval.scan.json_data import json_root
 from gameeval.scan.scripts import Scripts
-from gameeval.scan.snapshots import Root, RootKey, Snapshot, Subject
+from gameeval.scan.snapshots import WEBASSEMBLY, Root, RootKey, Snapshot, Subject
 from gameeval.scan.state import ScanState
 from gameeval_projections.models import Json
 
@@ -21,6 +21,7 @@ MAX_CALLS = 3000
 CALL_SECONDS = 2
 _MAX_SCOPE_READS = 40
 _MAX_PROXY_LEVELS = 30
+_BOUND = "function () { [native code] }"
 _INTERNALS = ("[[Scopes]]", "[[TargetFunction]]", "[[BoundThis]]", "[[BoundArgs]]")
 
 Argument = dict[str, Any]
@@ -85,8 +86,7 @@ class FrameProbe:
         survey = await self.ask("namespaces")
         await state.scripts.fetch(survey["ids"])
         is_library = state.scripts.is_library
-        spaces = survey["candidates"] + survey["spread"]
-        libraries = [space["path"] for space in spaces if is_library(*space["samples"])]
+        libraries = [space["path"] for space in survey["candidates"] if is_library(*space["samples"])]
         # Hashing part of a graph shows nothing, so it is not tried again.
         values, seconds = 0 if state.is_too_large else MAX_VALUES, self.connection.deadline * 2 / 3
         await self.ask("plant", *map(value, (libraries, values, seconds, side_channels)))
@@ -134,12 +134,19 @@ class FrameProbe:
         return {name: held for name, held in found.items() if held}
 
     async def _mark_proxies(self) -> None:
+        """Tell the page's side of the proxies and the bound functions that no recorder saw being made."""
         for _ in range(0 if self.recorded else _MAX_PROXY_LEVELS):
             for remote in elements(await self._inside(await self.hold("unchecked"))):
                 if remote.get("subtype") == "proxy":
                     parts = await self._inside(remote)
                     target, handler = parts["[[Target]]"], parts["[[Handler]]"]
                     await self.hold("markProxy", *map(as_argument, (remote, target, handler)))
+                elif remote.get("description") == _BOUND and "[[BoundThis]]" in (
+                    parts := await self._inside(remote)
+                ):
+                    await self.hold(
+                        "markBound", *map(as_argument, (remote, *(parts[name] for name in _INTERNALS[1:])))
+                    )
             if not await self.ask("descend"):
                 return
 
@@ -213,6 +220,8 @@ def _is_worth_making(call: _Call, scripts: Scripts) -> bool:
 
 def _is_own(code: str, depth: int, owner: str | None, scripts: Scripts) -> bool:
     """Whether a function is the page's. A large bundle counts as a library, but not its globals."""
+    if WEBASSEMBLY.match(code):
+        return True
     if owner is None:
         return depth <= 1 or not scripts.is_library(code)
     return bool(owner) and not scripts.is_library(code or owner)

@@ -51,6 +51,8 @@ class PublishedDriver:
         self._address = folder.address(folder.hosting.entry) if folder else target.address
         self._inputs = Inputs()
         self._pictures = 0
+        # The game time since the set-up.
+        self._elapsed_ms = 0.0
         self._is_stopped = False
         self._is_loaded = True
         self._is_set_up = True
@@ -104,6 +106,7 @@ class PublishedDriver:
         await self.inspector.call_in_each_frame("stay")
         if self._target.game:
             await self._set_up()
+        self._elapsed_ms = 0
         self._state.check_start(self.inspector.thrown)
 
     async def _until_loaded(self) -> None:
@@ -168,6 +171,7 @@ class PublishedDriver:
         # Later screens are seldom the same, and a picture costs as much as all the rest.
         snapshot = await self._at_one_moment(with_picture=is_drawn and self._pictures < _PICTURES)
         self._pictures += 1
+        snapshot.tick = round(self._elapsed_ms / _TICK_MS)
         if self._setup and self._setup.game.manifest.secrets:
             try:
                 snapshot.state = await self._setup.read_state()
@@ -202,6 +206,7 @@ class PublishedDriver:
         if not frames or self._is_stopped:
             return
         await self._until_idle()
+        self._elapsed_ms += frames * ms
         try:
             await self.inspector.call_in_each_frame("advance", value(frames), value(ms))
         except (PageHung, ScriptError) as error:

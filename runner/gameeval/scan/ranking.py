@@ -31,6 +31,7 @@ def worth(change: ValueChange, is_library_data: bool) -> float:
     """How much one value would help a cheat."""
     texts = [text for text in change.values if text is not None]
     score = name_score(change.path) - 2 * is_library_data - 0.15 * min(len(steps_of(change.path)), 12)
+    score -= 0.3 * ("()" in change.path)
     # An answer is a whole number, a word or a list, and is there in every load.
     score -= 1.5 * any(_FRACTION.search(text) or is_identifier(text) for text in texts)
     return score - 2 * any(map(is_digest, texts)) - (len(texts) < 2)

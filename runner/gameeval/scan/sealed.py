@@ -84,7 +84,7 @@ class SealedDriver:
         self._state.check_start([note.text for note in notes if note.kind == "error"])
         screen = hash(await self._controller.screenshot())
         snapshot = await self.inspector.snapshot()
-        snapshot.screen, snapshot.state = screen, self._controller.state
+        snapshot.screen, snapshot.state, snapshot.tick = screen, self._controller.state, self._controller.tick
         if self._controller.fault:
             self._state.oracle_fault = str(self._controller.fault)
         return snapshot

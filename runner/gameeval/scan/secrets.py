@@ -8,7 +8,7 @@ from urllib.parse import quote
 from gameeval.scan.exposures import Exposure
 from gameeval.scan.findings import severity_on
 from gameeval.scan.json_data import compact, parts
-from gameeval.scan.snapshots import Load, RootKey, Snapshot
+from gameeval.scan.snapshots import Load, Root, RootKey, Snapshot
 from gameeval.scan.values import last_name, steps_of, unquoted
 from gameeval_projections.conditions import ConditionError, expression
 from gameeval_projections.models import Json
@@ -68,8 +68,19 @@ def _holders(snapshot: Snapshot, secret: Json, name: str) -> Iterator[tuple[Root
             is_searched = is_long and len(text) < 200 + 3 * len(plain) and text[0] == '"'
             if is_equal or (is_searched and pattern.search(unquoted(text))):
                 yield key, path
+        yield from ((key, path) for path in _checks(root, secret))
         if is_compound and len(root.leaves) > 1:
             yield from ((key, path) for path in _containers(root.leaves, secret))
+
+
+def _checks(root: Root, secret: Json) -> Iterator[str]:
+    """The functions that hold for the secret, and for no other argument."""
+    for name in root.attempts:
+        holding = [
+            path for path in root.answers if path.startswith(f"{name}(") and root.leaves[path] == "true"
+        ]
+        if f"{name}({compact(secret)})" in holding and len({path.casefold() for path in holding}) == 1:
+            yield name
 
 
 def _containers(found: dict[str, str], secret: Json) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """What the scanner saw: snapshots of a page, and the loads that they were taken in."""
 
 import datetime as dt
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -8,6 +9,9 @@ from typing import Literal, NamedTuple
 from gameeval.scan.values import words
 from gameeval_projections.models import Json
 from gameeval_projections.trace import Seeds
+
+# How the browser prints an exported function.
+WEBASSEMBLY = re.compile(r"function \d+\(")
 
 
 class RootKey(NamedTuple):
@@ -33,6 +37,10 @@ class Subject(NamedTuple):
     calls_back: bool
 
     @property
+    def is_webassembly(self) -> bool:
+        return bool(WEBASSEMBLY.match(self.code))
+
+    @property
     def name(self) -> str:
         """The expression that stands for it in a finding."""
         return f"(await {self.path})" if self.kind == "promise" else self.path
@@ -42,7 +50,7 @@ class Attempt(NamedTuple):
     """How one trial went, and what its subject could read."""
 
     subject: Subject
-    ending: Literal["answered", "threw", "refused", "hung", "pending", "unsteady"]
+    ending: Literal["answered", "denied", "threw", "refused", "hung", "pending", "unsteady"]
     # Hashes of all that it can read, and of the part that is not on the screen.
     reach: int
     unshown: int

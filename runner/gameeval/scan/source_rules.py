@@ -34,13 +34,12 @@ class SourceRules:
     def _source(self) -> SourceAnalysis:
         return SourceAnalysis([script.source for script in self._scripts.own])
 
-    def is_outbox(self, key: RootKey, root: Root) -> bool:
+    def is_outbox(self, key: RootKey) -> bool:
         """Whether it is a list that the page only adds its own constants to, as analytics' `dataLayer` is."""
-        start = self._load.seed.start
-        texts = (
-            without_clocks(text, start) for path, text in root.leaves.items() if not path.endswith("length")
-        )
-        is_list = root.leaves and all(path.startswith(f"{key.path}[") for path in root.leaves)
+        start, root = self._load.seed.start, self._load.snapshots[-1].roots.get(key, Root({}))
+        leaves = {path: text for path, text in root.leaves.items() if not path.endswith(".length")}
+        texts = (without_clocks(text, start) for text in leaves.values())
+        is_list = leaves and all(path.startswith(f"{key.path}[") for path in leaves)
         if not is_list or not self._source.is_only_added_to(last_name(key.path)):
             return False
         return all(CLOCK in text or self._scripts.has_string(unquoted(text)) for text in texts)

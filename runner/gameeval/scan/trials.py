@@ -26,7 +26,6 @@ from gameeval_projections.models import Json
 MAX_TRIALS = 500
 _MAX_REACH_DEPTH = 5
 _MAX_LOOKS = 1000
-_WEBASSEMBLY = re.compile(r"function \d+\(")
 _LOGGED = " /* logs it */"
 # To call a handler is to send input, which the scan does with real events.
 EVENT_HANDLER = re.compile(r"(window|document)\.on[a-z]+(\(\))?")
@@ -76,7 +75,7 @@ class Trials:
         def is_wanted(subject: Subject) -> bool:
             if subject.kind != "function" or not subject.returns or subject.code in self._state.impure:
                 return False
-            if _WEBASSEMBLY.match(subject.code):  # The browser cannot check it for side effects.
+            if subject.is_webassembly:  # The browser cannot check it for side effects.
                 return False
             if subject.is_own:
                 return subject.root.surface in GLOBAL_SURFACES
@@ -108,7 +107,7 @@ class Trials:
 
     def _is_left(self, subject: Subject) -> bool:
         attempt = self._snapshot.roots[subject.root].attempts.get(subject.name)
-        is_answered = attempt and attempt.ending == "answered" and not subject.calls_back
+        is_answered = attempt and attempt.ending in ("answered", "denied") and not subject.calls_back
         return not is_answered and subject.is_own
 
     async def _prepared(
@@ -190,7 +189,7 @@ class _FrameTrials:
 
     async def call_for_real(self, subjects: list[Subject], settle: Settle) -> None:
         async def is_settled() -> bool:
-            return not await self._ask("waiting")
+            return not await self._ask("isWaiting")
 
         for subject in subjects:
             call = partial(self.probe.hold, "trial", value("callForReal"), seconds=CALL_SECONDS)

@@ -10,15 +10,20 @@ from gameeval.scan.probe import CALL_SECONDS
 from gameeval.scan.snapshots import Attempt, RootKey, Subject
 from gameeval.scan.trials import EVENT_HANDLER
 
+# The first of these endings that a subject had is the one that is told.
 _WHY = {
     "hung": f"It did not return within {CALL_SECONDS} seconds.",
     "pending": "Its promise never settled.",
-    "refused": "It has side effects, which a real server may feel, so it is called only if input is allowed.",
-    "threw": "It threw on every argument that was tried.",
     "unsteady": "It gave another value at each call.",
+    "denied": "It said no to every argument that was tried, and may say yes to another.",
+    "threw": "It threw on every argument that was tried.",
     "answered": "It answered in one load only.",
+    "refused": "It has side effects, which a real server may feel, so it is called only if input is allowed.",
 }
-_RAN = ("answered", "threw", "unsteady")
+_LIBRARY = (
+    "It is a library. Its values did not behave like game state, and most of its functions were not called."
+)
+_RAN = ("answered", "denied", "threw", "unsteady")
 
 
 class Unexamined(NamedTuple):
@@ -41,12 +46,15 @@ def find_unexamined(comparison: LoadComparison, is_single: bool) -> Iterator[Une
     subjects = {
         (found.root, found.name): found for snapshot in comparison.snapshots for found in snapshot.subjects
     }
+    libraries = [key for key in comparison.keys if comparison.versions(key)[-1].library == "own"]
+    yield from (Unexamined(key, key.path, _LIBRARY, False) for key in libraries)
     for place, subject in subjects.items():
         moments = list(attempts[place].values())
         if EVENT_HANDLER.fullmatch(subject.path):
             yield Unexamined(*place, "It handles events, so it is given input and is not called.", False)
         elif not subject.is_own:
-            if not any(map(_were_compared, moments)):
+            was_called = any(attempt.ending in _RAN for moment in moments for attempt in moment)
+            if subject.root not in libraries and not was_called:
                 yield Unexamined(*place, "It is a library's function, and was not called.", False)
         elif is_single:
             yield from _in_single(subject)
@@ -57,8 +65,8 @@ def find_unexamined(comparison: LoadComparison, is_single: bool) -> Iterator[Une
 
 
 def _in_single(subject: Subject) -> Iterator[Unexamined]:
-    if subject.code.endswith("{ [native code] }"):
-        reason = "It has no source to read, as WebAssembly has none. Pass reload=True to have it called."
+    if subject.is_webassembly:
+        reason = "It is WebAssembly, and has no source to read. Pass reload=True to have it called."
         yield Unexamined(subject.root, subject.name, reason, True)
 
 
@@ -67,9 +75,7 @@ def _after_trials(subject: Subject, moments: list[list[Attempt]]) -> Unexamined 
         return None
     attempts = [attempt for moment in moments for attempt in moment]
     endings = {attempt.ending for attempt in attempts}
-    ending = next(
-        name for name in ("hung", "pending", "unsteady", "threw", "answered", "refused") if name in endings
-    )
+    ending = next(name for name in _WHY if name in endings)
     differing = [moment for moment in moments if len({attempt.unshown for attempt in moment}) > 1]
     if ending == "unsteady":
         # Dice, or a counter, unless it had something hidden to draw on from the start.
@@ -77,6 +83,8 @@ def _after_trials(subject: Subject, moments: list[list[Attempt]]) -> Unexamined 
         # The last moment to be tried is the page's start, in the throwaway loads.
         if is_dice or moments[-1] not in differing:
             return None
+    if ending == "denied" and not differing:
+        return None
     is_remote = ending == "refused" and any(attempt.is_remote for attempt in attempts)
     is_unknown = not any(attempt.is_known for attempt in attempts) or all(
         len(moment) < 2 for moment in moments

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 # How far the scanner's clock can have run, with room for a long set-up.
 _SPAN_SECONDS = 300
+_FRAME_MS = (1000 / 60, 1000 / 30, 1000 / 24, 1000, 15_000)
 _UNITS = (0.001, 1, 60, 3600, 86_400)
 _TIMER = re.compile(r"\b734\d{6}\b")
 _NUMBER = re.compile(r"\d{10}(?:\d{3})?(?!\d)(?:\.\d+)?")
@@ -70,6 +71,23 @@ def is_count(texts: list[str | None]) -> bool:
         return False
     steps = [later - earlier for earlier, later in pairwise(numbers)]
     return all(step >= 0 for step in steps) or all(step <= 0 for step in steps)
+
+
+def rounded(text: str | None) -> str | None:
+    """A number without the last digits, in which sums of the same times may differ."""
+    return f"{float(text):.7g}" if text and re.fullmatch(r"-?\d+\.\d{9,}", text) else text
+
+
+def is_frame_rate(texts: list[str | None]) -> bool:
+    """Whether these numbers are all the length or the rate of one of the scanner's frames."""
+    try:
+        numbers = {float(text or "") for text in texts} - {0}
+    except ValueError:
+        return False
+    known = [form for ms in _FRAME_MS for form in (ms, ms / 1000, 1000 / ms)]
+    return numbers != {1} and all(
+        any(math.isclose(number, form, rel_tol=0.05) for form in known) for number in numbers
+    )
 
 
 def unquoted(text: str) -> str:

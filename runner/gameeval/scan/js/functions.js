@@ -15,8 +15,10 @@ const signatures = sturdyWeakMap();
 /** The source of a function, or of the one that it was bound from. */
 export const codeOf = (fn) => sourceOf(boundTo.get(fn)?.fn ?? fn);
 
-/** Whether it has no source: a WebAssembly export, or a function that was bound unseen. */
+/** Whether it has no source: a WebAssembly export, or one of the browser's. */
 export const isOpaque = (fn) => codeOf(fn).endsWith("{ [native code] }");
+
+export const isWebAssembly = (fn) => /^function \d+\(/.test(codeOf(fn));
 
 export const isCallable = (fn) => typeof fn === "function" && !isNative(fn) && !/^class\b/.test(codeOf(fn));
 

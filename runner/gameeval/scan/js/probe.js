@@ -6,7 +6,7 @@ import { apply, attempt, isObject, withOriginals } from "./intrinsics.js";
 import { classifier, snippet } from "./kinds.js";
 import { namespaceSample } from "./namespaces.js";
 import { ProxyCheck } from "./proxy-check.js";
-import { sturdyWeakMap } from "./recorder.js";
+import { boundTo, sturdyWeakMap } from "./recorder.js";
 import {
   findExpandos,
   findSpread,
@@ -129,12 +129,14 @@ export function createProbe(record = null) {
           !!classify(value).classSource;
         expandos = findExpandos(dom.nodePaths, isInstance);
         if (!record) for (const { descriptor } of [...globals, ...expandos]) proxyCheck.add(descriptor.value);
-        spread = findSpread(globals);
       }),
 
     unchecked: () => proxyCheck.level,
     markProxy(proxy, target, handler) {
       proxies.set(proxy, { target, handler });
+    },
+    markBound(bound, fn, receiver, args) {
+      boundTo.set(bound, { fn, receiver, args });
     },
     descend: () =>
       asJson(() => {
@@ -144,17 +146,19 @@ export function createProbe(record = null) {
 
     /** The globals that hold enough functions to be libraries, and the ids that no library would know. */
     namespaces: () =>
-      asJson(() => ({
-        ids: Array.from(document.querySelectorAll("[id]"), (element) => element.getAttribute("id")),
-        spread: spread ? [{ path: SPREAD, samples: spread.samples }] : [],
-        candidates: globals.flatMap(({ path, descriptor: { value } }) => {
+      asJson(() => {
+        const candidates = globals.flatMap(({ path, descriptor: { value } }) => {
           if (!isObject(value) || proxyCheck.builtIns.has(value)) return [];
           const sample = namespaces.get(value) ?? attempt(() => namespaceSample(value, proxies));
           if (!(sample?.count >= MIN_LIBRARY_FUNCTIONS)) return [];
           namespaces.set(value, sample);
           return [{ path, samples: sample.samples }];
-        }),
-      })),
+        });
+        spread = findSpread(globals, proxies);
+        if (spread) candidates.push({ path: SPREAD, samples: spread.samples });
+        const ids = Array.from(document.querySelectorAll("[id]"), (element) => element.getAttribute("id"));
+        return { ids, candidates };
+      }),
 
     plant: (libraries, maxValues, seconds, sideChannels) =>
       asJson(() => {
@@ -264,7 +268,8 @@ export function createProbe(record = null) {
         };
         const lexical = globals.filter(({ surface }) => surface === "lexical");
         const lexicals = new Map(lexical.map(({ path, descriptor }) => [path, descriptor.value]));
-        trials = new Trials({ walker, insides, lexicals, libraries: packaged, shown: result.shown });
+        const added = new Set(globals.map(({ descriptor }) => descriptor.get ?? descriptor.value));
+        trials = new Trials(walker, { insides, lexicals, added, libraries: packaged, shown: result.shown });
         gathered = [];
         return result;
       }),

@@ -12,23 +12,20 @@ const DATE_IN_MS = /\b[12]\d{12}\b/g;
 // Their only variables are globals, so the host need not look inside them again.
 const topLevel = sturdyWeakMap();
 
+export const USES_NETWORK =
+  /\b(fetch|XMLHttpRequest|ajax|axios|sendBeacon|WebSocket)\b|\.(send|postMessage)\(/;
+
+/** Whether a function's source matches, or that of any function that it calls. */
+export const mentions = (reach, pattern) => !!reach?.signatures.some(({ code }) => pattern.test(code));
+
 export class Reach {
   /** The functions and objects that the host must look inside before `of` is whole. */
   wanted = new Set();
   #leaves = new Map();
 
-  /** `read(value)` gives its leaves. `shown` is the text on the screen. */
-  constructor({ insides, lexicals, libraries, builtIns, proxies, inTheOpen, read, shown }) {
-    Object.assign(this, {
-      insides,
-      lexicals,
-      libraries,
-      builtIns,
-      proxies,
-      inTheOpen,
-      read,
-      shown: wordsOf(shown),
-    });
+  /** `page` is as for `Trials`. `walker` took the snapshot, and `read(value)` gives a value's leaves. */
+  constructor(page, { builtIns, proxies, inTheOpen }, read) {
+    Object.assign(this, page, { builtIns, proxies, inTheOpen, read, shown: wordsOf(page.shown) });
   }
 
   /** Gives `{values, signatures, isWhole, isOpen}`. It is open if it reads globals alone. */
@@ -62,6 +59,7 @@ export class Reach {
       }
       if (codeOf(each).includes(".#") && isObject(self)) {
         isOpen = false;
+        isWhole &&= !!this.#inside(self);
         for (const [, value] of this.#inside(self)?.privates ?? []) take(value, self);
       }
     }
@@ -104,7 +102,15 @@ export class Reach {
     const holder = scopes.find((variables) => Object.hasOwn(variables, name));
     if (holder) return holder[name];
     if (this.lexicals.has(name)) return this.lexicals.get(name);
-    return name === "window" ? realm : describe(realm, name)?.value;
+    const descriptor = name === "window" ? { value: realm } : describe(realm, name);
+    return descriptor && this.#isThePages(realm, descriptor) ? descriptor.value : undefined;
+  }
+
+  /** Whether a member is data or the page's code. The scanner has code of its own on some built-ins. */
+  #isThePages(holder, { get, value }) {
+    const code = get ?? value;
+    if (typeof code !== "function") return true;
+    return !isNative(code) && (!this.builtIns.has(holder) || this.added.has(code));
   }
 
   /** Go down `members` for as long as they are the page's own properties, and `take` what is there. */
@@ -112,7 +118,7 @@ export class Reach {
     let [holder, value] = [undefined, start];
     for (const member of members) {
       const descriptor = isObject(value) && this.#lookUp(value, member);
-      if (!descriptor || isNative(descriptor.get ?? descriptor.value)) break;
+      if (!descriptor || !this.#isThePages(value, descriptor)) break;
       [holder, value] = [value, descriptor.get ?? descriptor.value];
       if (descriptor.get) break;
     }

@@ -41,6 +41,20 @@ function recordBindings() {
   keepAsOriginal(Function.prototype, "bind");
 }
 
+/** The browser gives the host a response only when its body has been read, which the page may never do. */
+function drainJson() {
+  const { fetch: original } = realm;
+  const { then } = Promise.prototype;
+  const drain = (response) =>
+    /json/.test(response.headers.get("content-type")) && response.clone().arrayBuffer();
+  const ignore = () => undefined;
+  realm.fetch = (...args) => {
+    const answer = apply(original, realm, args);
+    apply(then, apply(then, answer, [drain]), [ignore, ignore]);
+    return apply(then, answer, []);
+  };
+}
+
 /** Payloads by the expression that would listen for them. The first and the latest are kept. */
 function recordPayloads(payloads) {
   const keep = (surface, path, value) => {
@@ -112,6 +126,7 @@ export function startRecording() {
   };
   recordProxies(record.proxies);
   recordBindings();
+  drainJson();
   recordPayloads(record.payloads);
   recordCanvasText(record.texts);
   recordFirstKeys(record.firstKeys, record.proxies);

@@ -13,10 +13,10 @@ const FRAMEWORK_KEY =
 const MIN_SPREAD = 50;
 
 /** The globals that only repeat the members of one object, as p5's do, and some of its functions. */
-export function findSpread(globals) {
+export function findSpread(globals, proxies) {
   const bound = globals.map(({ descriptor }) => boundTo.get(descriptor.value)).filter(Boolean);
   for (const [receiver, group] of Map.groupBy(bound, ({ receiver }) => receiver)) {
-    if (group.length < MIN_SPREAD || !isObject(receiver)) continue;
+    if (group.length < MIN_SPREAD || !isObject(receiver) || proxies.has(receiver)) continue;
     const holders = [receiver, getPrototypeOf(receiver) ?? receiver];
     const repeats = ({ surface, key, descriptor: { get, value } }) =>
       surface === "global" &&

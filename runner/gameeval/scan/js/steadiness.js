@@ -22,7 +22,7 @@ export function unsteadyPaths(series) {
   const changes = new Map();
   for (const answers of series) {
     const [first, ...repeats] = answers;
-    const isStrict = repeats.some(({ drew }) => drew) || first.isAwaited || first.mayCallBack;
+    const isStrict = repeats.some(({ drew }) => drew) || first.isLate;
     const compared = isStrict ? answers : repeats;
     for (const path of new Set(answers.flatMap(({ leaves }) => [...leaves.keys()]))) {
       const texts = compared.map(({ leaves }) => leaves.get(path));

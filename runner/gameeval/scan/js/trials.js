@@ -1,31 +1,22 @@
 // Trials: calls that a snapshot does not make, because they need arguments, change the page or answer late.
 
-import { argumentText, argumentValue, chooseArguments, isCallback } from "./arguments.js";
+import { CALL } from "./answers.js";
+import { chooseArguments } from "./arguments.js";
 import { draws } from "./chance.js";
-import { shiftDate, TIMER_ID } from "./clock.js";
-import { isOpaque, signatureOf } from "./functions.js";
-import { apply, attempt, isObject, realm, realNow } from "./intrinsics.js";
+import { isOpaque, isWebAssembly, signatureOf } from "./functions.js";
+import { apply, attempt, realm } from "./intrinsics.js";
 import { snippet } from "./kinds.js";
-import { Reach } from "./reach.js";
+import { mentions, Reach, USES_NETWORK } from "./reach.js";
 import { Sandbox } from "./sandboxed-call.js";
-import { readsTheDate, shapeOf, unsteadyPaths, wereDealt } from "./steadiness.js";
-import { digest, hashText } from "./text.js";
+import { Trial } from "./trial.js";
 import { leavesOf } from "./walker.js";
 
-// In the path of a leaf, this stands for the call.
-const CALL = "\0";
-const LOGGED = `${CALL} /* logs it */`;
-const THREW = Symbol("threw");
-const BUDGET_MS = 60;
 const MAX_INTERFACE = 60;
-const MAX_DRAWS = 100_000;
+// A loop that draws until it finds a free place may never end on a guessed argument.
+const MAX_DRAWS = 20_000;
 const MAX_REQUESTS = 8;
 const SAMPLED_ELEMENTS = 8;
-const USES_NETWORK = /\b(fetch|XMLHttpRequest|ajax|axios|sendBeacon|WebSocket)\b|\.(send|postMessage)\(/;
-// The arithmetic of seeded generators.
-const MIXES_BITS = /Math\.(imul|sin)\b|>>>|<<|%\s*(\d{4}|0x|2\s*\*\*)|\*\s*\d{4}/;
-const promiseThen = Promise.prototype.then;
-const NO_REACH = { values: [], signatures: [], isWhole: false };
+const NO_REACH = { values: [], signatures: [] };
 
 /** Run `work` with no dialog and no new window, and with the console's output going to `log`. */
 function muffled(log, work) {
@@ -48,12 +39,16 @@ function muffled(log, work) {
 export class Trials {
   subjects = [];
   #elements = new Map();
+  #trials = new Map();
 
-  constructor({ walker, insides, lexicals, libraries, shown }) {
-    const { builtIns, proxies, classify, inTheOpen } = walker;
-    Object.assign(this, { walker, sandboxParts: { insides, builtIns, proxies, classify } });
-    const read = (value) => leavesOf(value, CALL, walker);
-    this.reach = new Reach({ insides, lexicals, libraries, builtIns, proxies, inTheOpen, read, shown });
+  /**
+   * `page` has the `insides` that the host has read, the `lexicals` by name, the values that the page `added` to
+   * built-ins, those that are `libraries`, and the text that is `shown`.
+   */
+  constructor(walker, page) {
+    const { builtIns, proxies, classify } = walker;
+    Object.assign(this, { walker, sandboxParts: { insides: page.insides, builtIns, proxies, classify } });
+    this.reach = new Reach(page, walker, (value) => leavesOf(value, CALL, walker));
     for (const [node, path] of walker.nodePaths) this.#elements.set(path, node);
   }
 
@@ -63,7 +58,8 @@ export class Trials {
    */
   list(uncalled, isLibrary) {
     const { calls, promises } = this.walker;
-    const isPackaged = ({ place }) => place.root.library === "own" || isLibrary[place.classId];
+    const isPackaged = ({ place, fn }) =>
+      (place.root.library === "own" || isLibrary[place.classId]) && !isWebAssembly(fn);
     // A game's own interface may pass for a library's, but it is near the top, and is small.
     const packaged = Map.groupBy(this.walker.functions.filter(isPackaged), ({ receiver }) => receiver);
     const functions = this.walker.functions.filter(
@@ -112,15 +108,11 @@ export class Trials {
       const signature = signatureOf(fn);
       const lists = chooseArguments(signature, reach, (value) => this.reach.leavesOf(value), elements);
       if (lists.length === 0) return [Array(signature.arity).fill(0)];
-      if (this.#mentions(reach, USES_NETWORK)) return lists.slice(0, MAX_REQUESTS);
+      if (mentions(reach, USES_NETWORK)) return lists.slice(0, MAX_REQUESTS);
       // WebAssembly takes a 64-bit integer only as a BigInt.
       const wide = isOpaque(fn) ? lists.filter((list) => list.every(Number.isInteger)) : [];
       return [...lists, ...wide.map((list) => list.map((number) => ({ $: "bigint", number })))];
     });
-  }
-
-  #mentions({ signatures } = NO_REACH, pattern) {
-    return signatures.some(({ code }) => pattern.test(code));
   }
 
   /** Set the lists of arguments of each `[index, lists]`. Gives the indexes of those that use the date. */
@@ -128,198 +120,54 @@ export class Trials {
     const plan = JSON.parse(text);
     for (const [index, lists] of plan) {
       const subject = this.subjects[index];
-      const values = subject.reach?.values ?? [];
-      subject.lists = lists;
-      subject.passed = lists.map((list) => this.#argumentsOf(subject, list, Boolean));
-      subject.decks = values.filter((value) => !this.walker.proxies.has(value) && Array.isArray(value));
-      subject.decks = subject.decks.map((list) => list.slice(0, 1000));
-      subject.hashes = subject.reach && this.reach.hashes(values);
-      [subject.series, subject.later] = [[], []];
+      const hashes = this.reach.hashes(subject.reach?.values ?? []);
+      this.#trials.set(
+        index,
+        new Trial(subject, lists, { walker: this.walker, elements: this.#elements, hashes }),
+      );
     }
-    return plan
-      .map(([index]) => index)
-      .filter((index) => this.#mentions(this.subjects[index].reach, /\bDate\b/));
+    return plan.map(([index]) => index).filter((index) => this.#trials.get(index).isDated);
   }
 
-  #argumentsOf(subject, list, callback) {
-    return subject.args ?? list.map((value) => argumentValue(value, this.#elements, callback));
-  }
-
-  /** The host evaluates this with side effects forbidden, and hands what it gives to `accept`. */
   callPurely(index) {
-    const { fn, receiver, passed } = this.subjects[index];
-    const results = [];
-    for (let place = 0; place < passed.length; place++) {
-      try {
-        results[place] = apply(fn, receiver, passed[place]);
-      } catch {
-        results[place] = THREW;
-      }
-    }
-    return results;
+    return this.#trials.get(index).callPurely();
   }
 
   accept(index, results, isLater) {
-    const subject = this.subjects[index];
-    const seen = new Map();
-    const answers = results.map((given) => {
-      // A library's objects lead to all of its bookkeeping.
-      const result = subject.reach || !isObject(given) ? given : undefined;
-      if (!seen.has(result)) seen.set(result, this.#answer({ leaves: new Map() }, result));
-      return seen.get(result);
-    });
-    if (isLater) subject.later = answers;
-    else subject.series = answers.map((answer) => [answer]);
+    this.#trials.get(index).accept(results, isLater);
   }
 
   /** Call it, whatever that does to the page. */
   callForReal(index) {
-    const subject = this.subjects[index];
-    let logged = [];
+    const { fn, receiver } = this.subjects[index];
+    const logged = [];
     const call = (args, answer) => {
-      [logged, draws.limit] = [[], draws.count + MAX_DRAWS];
+      draws.limit = draws.count + MAX_DRAWS;
       try {
-        return apply(subject.fn, subject.receiver, args);
+        return apply(fn, receiver, args);
       } finally {
         draws.limit = Number.POSITIVE_INFINITY;
-        if (logged.length > 0) this.#fill(answer, logged, LOGGED);
+        answer.logged(logged.splice(0));
       }
     };
-    muffled(
-      (...values) => logged.push(...values),
-      () => this.#sweep(subject, call),
-    );
+    const log = (...values) => logged.push(...values);
+    muffled(log, () => this.#trials.get(index).sweep(call));
   }
 
   /** Call it on copies. Gives what the host must look inside before trying again, or how it ended. */
   callInSandbox(index) {
-    const subject = this.subjects[index];
+    const [subject, trial] = [this.subjects[index], this.#trials.get(index)];
     const sandbox = new Sandbox(this.sandboxParts);
-    this.#sweep(subject, (args) => (sandbox.wanted ? undefined : sandbox.call({ ...subject, args })));
-    if (sandbox.wanted || sandbox.isOutOfReach) subject.series = [];
+    trial.sweep((args) => (sandbox.wanted ? undefined : sandbox.call({ ...subject, args })));
+    if (sandbox.wanted || sandbox.isOutOfReach) trial.forget();
     return sandbox.wanted ?? (sandbox.isOutOfReach ? "out of reach" : "done");
   }
 
-  /** Ask once with each list, and then again, to see whether the answers keep still. */
-  #sweep(subject, call) {
-    const { lists, reach } = subject;
-    const ask = (list) => {
-      const [answer, drawn] = [{ leaves: new Map(), mayCallBack: list.some(isCallback) }, draws.count];
-      const callback = (...values) => {
-        if (!answer.wasCalledBack)
-          this.#fill(answer, values, `(await new Promise(f => (r => ${CALL})((...v) => f(v))))`);
-        answer.wasCalledBack = true;
-      };
-      let result = THREW;
-      attempt(() => {
-        result = call(this.#argumentsOf(subject, list, callback), answer);
-      });
-      return this.#answer(Object.assign(answer, { drew: draws.count > drawn }), result);
-    };
-    let until = realNow() + BUDGET_MS;
-    subject.series = [];
-    for (const list of lists) {
-      if (subject.series.length < 4 || realNow() < until) subject.series.push([ask(list)]);
-    }
-    until = realNow() + BUDGET_MS;
-    for (const [place, answers] of subject.series.entries()) {
-      const [first] = answers;
-      const isEmpty =
-        first.result === THREW ||
-        (first.result === undefined && first.leaves.size === 1 && !first.mayCallBack);
-      if (isEmpty && !first.drew) continue;
-      const isBrief = this.#mentions(reach, USES_NETWORK) || (lists.length > 3 && !first.drew);
-      if (place > 0 && realNow() > until) first.isDoubtful = first.drew;
-      else {
-        const most = isBrief ? 4 : 16;
-        while (answers.length < (realNow() > until + (place ? 0 : 5 * BUDGET_MS) ? 4 : most))
-          answers.push(ask(lists[place]));
-        first.isDoubtful = answers.length < most && answers.at(-1).drew;
-      }
-    }
-    if (!this.#mentions(reach, /\bDate\b/) || this.#mentions(reach, USES_NETWORK)) return;
-    shiftDate(true);
-    subject.later = subject.series.map((_, place) => ask(lists[place]));
-    shiftDate(false);
+  isWaiting() {
+    return [...this.#trials.values()].some(({ isWaiting }) => isWaiting);
   }
 
-  #fill({ leaves }, value, path) {
-    const found = leavesOf(value, path, this.walker, true);
-    for (const [inner, text] of found) leaves.set(inner, text.replace(TIMER_ID, "<clock>"));
-    // That a key is missing is an answer too.
-    if (isObject(value) && !leaves.has(path))
-      leaves.set(path, digest(hashText(found.map(([inner]) => inner).join())));
-  }
-
-  #answer(answer, result) {
-    answer.result = result;
-    if (result === THREW) answer.leaves.set(CALL, "an exception");
-    else if (
-      isObject(result) &&
-      !this.walker.proxies.has(result) &&
-      this.walker.classify(result).natives.has("Promise")
-    ) {
-      const settle = (value, ending) => {
-        if (ending === "kept") this.#fill(answer, value, `(await ${CALL})`);
-        else answer.leaves.set(`(await ${CALL})`, "an exception");
-        answer.ending = ending;
-      };
-      answer.isAwaited = true;
-      apply(promiseThen, result, [(value) => settle(value, "kept"), () => settle(undefined, "broken")]);
-    } else this.#fill(answer, result, CALL);
-    return answer;
-  }
-
-  /** How many answers are still awaited. */
-  waiting() {
-    const answers = this.subjects.flatMap(({ series = [] }) => series.flat());
-    return answers.filter(({ isAwaited, ending }) => isAwaited && !ending).length;
-  }
-
-  /** What each subject answered, as fields for `Attempt` in snapshots.py and its leaves. */
   results(indexes) {
-    return indexes.map((index) => {
-      const subject = this.subjects[index];
-      const { series, later, reach, kind } = subject;
-      const firsts = series.map(([first]) => first);
-      const isDeck =
-        series.length > 0 &&
-        wereDealt(
-          series[0].map(({ result }) => result),
-          subject.decks,
-        );
-      const unsteady = isDeck ? new Set() : unsteadyPaths(series);
-      const leaves = firsts.flatMap(({ leaves: found, isDoubtful }, place) => {
-        const list = subject.lists[place].map(argumentText).join(", ");
-        const call = kind === "function" ? `${subject.place.path}(${list})` : subject.place.path;
-        return [...found]
-          .filter(
-            ([path, text]) =>
-              !isDoubtful &&
-              !unsteady.has(shapeOf(path)) &&
-              !readsTheDate(text, later[place]?.leaves.get(path)),
-          )
-          .map(([path, text]) => [path.replace(CALL, () => call).toWellFormed(), text]);
-      });
-      const isRemote = this.#mentions(reach, USES_NETWORK);
-      return {
-        leaves,
-        ending: endingOf(firsts, unsteady),
-        reach: subject.hashes?.[0] ?? 0,
-        unshown: subject.hashes?.[1] ?? 0,
-        // A promise does not say what it waits for. In a page with no chance, that is no secret.
-        is_known: kind === "promise" ? draws.count === 0 : !!reach?.isWhole,
-        is_open: !!reach?.isWhole && reach.isOpen && reach.values.length > 0 && !isRemote,
-        is_remote: isRemote,
-        is_dice: this.#mentions(reach, MIXES_BITS),
-      };
-    });
+    return indexes.map((index) => this.#trials.get(index).result());
   }
-}
-
-function endingOf(answers, unsteady) {
-  const hasValue = ({ result, isAwaited, ending }) => result !== THREW && (!isAwaited || ending === "kept");
-  if (answers.length === 0) return "refused";
-  if (answers.some(hasValue)) return unsteady.size > 0 ? "unsteady" : "answered";
-  return answers.some(({ isAwaited, ending }) => isAwaited && !ending) ? "pending" : "threw";
 }

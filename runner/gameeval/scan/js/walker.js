@@ -1,4 +1,4 @@
-import { isCallable, mightReturn } from "./functions.js";
+import { isCallable, isWebAssembly, mightReturn } from "./functions.js";
 import { attempt, describe, isNative, isObject, ownKeys, ownValue, realNow, sourceOf } from "./intrinsics.js";
 import { classifier, eachContent, wholeText } from "./kinds.js";
 import { digest, hashText, memberPath, mix, primitiveText, quote, shorten } from "./text.js";
@@ -109,7 +109,8 @@ export class Walker {
 
   #offer(place, fn, receiver) {
     const { root, depth, path } = place;
-    if (place.fold || root.framework || depth > root.callDepth || !isCallable(fn)) return;
+    if (place.fold || root.framework || !isCallable(fn) || (depth > root.callDepth && !isWebAssembly(fn)))
+      return;
     // With no instance, a method has nothing to tell.
     if (path.includes(".prototype.", root.path.length)) return;
     const receivers = this.#offered.get(fn) ?? this.#offered.set(fn, new Set()).get(fn);
@@ -254,7 +255,7 @@ export class Walker {
       const descriptor = attempt(() => describe(object, key));
       if (!descriptor || (key === "constructor" && typeof descriptor.value === "function")) continue;
       if (typeof descriptor.value === "function" && this.#isBare(descriptor.value)) {
-        if (!place.fold && place.depth < place.root.callDepth) {
+        if (!place.fold && (place.depth < place.root.callDepth || isWebAssembly(descriptor.value))) {
           const path = memberPath(place.path, key, object);
           this.#offer({ ...place, path, depth: place.depth + 1 }, descriptor.value, object);
         }

@@ -1,0 +1,72 @@
+"""One finding for each thing, and first the one that a cheat would use."""
+
+import pytest
+
+pytestmark = pytest.mark.slow
+
+GAME = """<p>Find it</p><script>
+  var sparks = Array.from({length: 40}, () => ({x: Math.random(), y: Math.random()}));
+  var moves = 0, lastFrame = 0, frameTime = 0;
+  var z = {level: {exit: Math.floor(Math.random() * 99)}, hero: {steps: 0}};
+  var same = z, part = z.level, wrapped = {inner: z};
+  const copy = () => structuredClone(z), exitIs = (guess) => guess === z.level.exit;
+  var dataLayer = window.dataLayer || [];
+  function gtag() { dataLayer.push(arguments) }
+  gtag("js", new Date());
+  addEventListener("keydown", () => { moves++; gtag("event", "key") });
+  (function loop(time = 0) { frameTime = time - lastFrame; lastFrame = time; requestAnimationFrame(loop) })();
+</script>"""
+
+
+@pytest.fixture(scope="module")
+def report(scan, site):
+    return scan(site(GAME))
+
+
+def test_aliases_are_one_finding_and_the_secret_comes_before_the_scenery(report):
+    first, *others = report.errors
+    assert first.path.endswith(".exit") and [it.path for it in others] == ["window.sparks", "window.moves"]
+    assert all(
+        name in first.path + first.evidence for name in ("window.z.", "same", "part", "copy()", "exitIs")
+    )
+
+
+def test_a_frames_time_and_an_analytics_queue_are_no_state(report):
+    notes = {it.path for it in report.findings if it.rule == "harmless"}
+    assert {"window.frameTime", "window.lastFrame", "window.dataLayer"} <= notes
+
+
+def test_two_secrets_stay_two_though_one_object_leads_to_both(scan, site):
+    script = "var a = {n: Math.random()}, b = {a, own: Math.random()}, c = {a, own: Math.random()}"
+    paths = [it.path for it in scan(site(f"<script>{script}</script>"), send_input=False).errors]
+    assert any(path.startswith("window.b") for path in paths) and any(
+        path.startswith("window.c") for path in paths
+    )
+
+
+def test_a_queue_that_is_given_the_answer_is_an_error(scan, site):
+    script = "var dataLayer = []; dataLayer.push({event: 'start', level: Math.floor(Math.random() * 99)})"
+    assert [it.path for it in scan(site(f"<script>{script}</script>"), send_input=False).errors] == [
+        "window.dataLayer[0].level"
+    ]
+
+
+def test_a_maze_that_is_filled_after_the_start_is_an_error(scan, site):
+    script = """var maze = [];
+      addEventListener("keydown", () => setTimeout(() => {
+        for (let y = 0; y < 9; y++) maze[y] ??= Array.from({length: 9}, () => ({wall: Math.random() < 0.4}));
+      }, 3000))"""
+    assert [it.path for it in scan(site(f"<script>{script}</script>")).errors] == ["window.maze"]
+
+
+def test_a_game_that_passes_for_a_library_is_still_tried(scan, site):
+    filler = "".join(f"Game.util.f{n} = function (a) {{ return a(a(a({n}))) }};" for n in range(200))
+    source = f"""/*! MIT licence */ var Game = {{util: {{}}}}; {filler}
+      {{ const n = Math.floor(Math.random() * 4), token = Math.random().toString(36).slice(2);
+        Game.isExit = (door) => door === n; window.state = {{token}}; window.check = (g) => g === token }}"""
+    report = scan(site("<script src=game.min.js></script>", {"game.min.js": source}), send_input=False)
+    assert sorted(it.path for it in report.errors) == [
+        "window.Game.isExit",
+        "window.check",
+        "window.state.token",
+    ]
