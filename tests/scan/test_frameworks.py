@@ -73,6 +73,15 @@ def test_the_plugin_tells_them_apart_too(site, page, name):
         assert_no_oracle(page, timeout=280)
 
 
+def test_a_react_game_whose_state_is_all_drawn_is_clean(scan, site):
+    script = """show(() => {
+      const [left] = React.useState(() => Math.random() * 300), [cells, setCells] = React.useState([null, null, null]);
+      const roll = () => setCells([null, 100 + Math.floor(Math.random() * 900), null]);
+      return h("div", {style: {marginLeft: left}}, h("p", null, cells), h("button", {onClick: roll}, "Roll"));
+    })"""
+    assert scan(page_with(site, REACT, f"{{ {TOOLS} {script} }}")).verdict == "clean"
+
+
 @pytest.mark.parametrize("name", LIBRARIES)
 def test_a_page_that_only_loads_a_library_is_clean(scan, site, name):
     report = scan(page_with(site, LIBRARIES[name], ""), send_input=False)

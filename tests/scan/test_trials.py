@@ -55,6 +55,16 @@ ORACLES = {
     "the word of the day": ("const w = ['plum', 'lime', 'kiwi']; window.a33 = (g) => g === w[Math.floor(Date.now() / 864e5) % 3]", "window.a33"),
     "a board that is dealt at a click": ("let m = []; go.addEventListener('click', () => { m = grid() }); window.a34 = (i) => m[i]", "window.a34"),
     "a score": ("const s = [0]; addEventListener('keydown', () => s[0]++); window.a35 = (player) => s[player]", "window.a35"),
+    "a weak map": ("const m = new WeakMap(); window.a37 = new class { constructor() { m.set(this, upTo(1e6)) } is(g) { return g === m.get(this) } }", "window.a37.is"),
+    "a curried function": ("const m = grid(); window.a38 = (y) => (x) => m[y * 5 + x]", "window.a38"),
+    "a new object's method": ("const m = grid(); window.a39 = (i) => ({isMine: () => m[i]})", "window.a39"),
+    "a generator": ("const n = upTo(999); window.a40 = function* () { yield n }", "window.a40"),
+    "a place as text": ("const m = new Set([`${20 + upTo(70)},${20 + upTo(70)}`]); window.a41 = (x, y) => m.has(`${x},${y}`)", "window.a41"),
+    "a worker": (
+        """const w = new Worker(URL.createObjectURL(new Blob(["let n; onmessage = (e) => postMessage(n ??= e.data)"])));
+        w.postMessage(upTo(999)); window.a42 = () => new Promise((r) => { w.onmessage = (e) => r(e.data); w.postMessage(0) })""",
+        "window.a42()",
+    ),
     "an id": ("const id = crypto.randomUUID(); window.a36 = () => (touch(), id)", "window.a36()"),
 }  # fmt: skip
 
@@ -67,6 +77,7 @@ INNOCENT = {
     "shownRoll": "window.shownRoll = () => (go.title = '', upTo(6))",
     "seededRoll": "let s = upTo(1e9); const next = () => (s = (s * 16807) % 2147483647); window.seededRoll = () => next() % 6",
     "seededPick": "let s = upTo(1e9); window.seededPick = (n) => (s = Math.imul(s, 69069) + 1 >>> 0) % n",
+    "seededFlip": "let s = upTo(1e9); window.seededFlip = (p) => (s = Math.imul(s, 69069) + 1 >>> 0) / 2 ** 32 < p",
     "slowRoll": "window.slowRoll = async () => { await new Promise((r) => setTimeout(r, 300)); return upTo(6) }",
     "makeLevel": "window.makeLevel = (size) => Array.from({length: size}, () => [upTo(2), upTo(2)])",
     "newId": "let n = 0; window.newId = (prefix) => prefix + ++n + Date.now().toString(36)",
@@ -83,6 +94,7 @@ INNOCENT = {
     "isShown": "const n = 100 + upTo(899); out.append(` ${n}`); window.isShown = (g) => g === n",
     "play": "const n = upTo(9); window.play = (g) => { go.textContent = g === n ? 'Won' : 'Go' }",
     "plus": f"window.plus = {WASM}.exports.is",
+    "makeDie": "window.makeDie = (sides) => () => upTo(sides)",
     "ready": "window.ready = new Promise((r) => setTimeout(r, 100, 'ready'))",
 }  # fmt: skip
 

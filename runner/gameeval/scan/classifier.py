@@ -16,7 +16,7 @@ from gameeval.scan.ranking import name_score, worth
 from gameeval.scan.scripts import Scripts
 from gameeval.scan.snapshots import Root, RootKey
 from gameeval.scan.source_rules import SourceRules
-from gameeval.scan.values import unquoted, words
+from gameeval.scan.values import sounds_like_an_answer, unquoted, words
 
 _HARNESS = re.compile(
     r"__pwClock|__playwright_*binding|__puppeteer|puppeteer_|\bcdc_|\$cdc_|__(selenium|webdriver|fxdriver)"
@@ -109,7 +109,9 @@ class Classifier:
         leaves, shown = snapshot.roots[key].leaves, snapshot.words[0]
         told = {path: words(unquoted(text)) for path, text in leaves.items() if text not in ("null", "false")}
         # On a button, a text is on show, but not that it is the right one.
-        choices = "" if any(name_score(path[len(key.path) :]) >= 2 for path in told) else snapshot.words[1]
+        choices = (
+            "" if any(sounds_like_an_answer(path[len(key.path) :]) for path in told) else snapshot.words[1]
+        )
         unshown = [path for path, text in told.items() if text.strip() and text not in shown + choices]
         if not unshown:
             return None

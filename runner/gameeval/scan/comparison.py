@@ -11,10 +11,13 @@ from gameeval.scan.findings import GLOBAL_SURFACES
 from gameeval.scan.snapshots import Attempt, Load, Root, RootKey, Snapshot
 from gameeval.scan.values import (
     CLOCK,
+    as_drawn,
     differ_as_dates,
     is_count,
     is_frame_rate,
+    last_name,
     rounded,
+    sounds_like_an_answer,
     unquoted,
     without_clocks,
     words,
@@ -107,7 +110,7 @@ class LoadComparison:
     def _across_loads(
         self, key: RootKey, path: str, series: list[Texts], needs_both: bool
     ) -> ValueChange | None:
-        found, shows = None, partial(self._is_shown, key)
+        found, shows = None, partial(self._is_shown, key, path)
         for first, second in combinations(range(len(series)), 2):
             snapshots = zip(self.loads[first].snapshots, self.loads[second].snapshots, strict=False)
             same_screen = True
@@ -148,7 +151,7 @@ class LoadComparison:
             return None
         values = seen[0], changes[0]
         later = [(index, text) for index, text in enumerate(texts) if text not in (None, seen[0])]
-        if key.surface not in GLOBAL_SURFACES and all(self._is_shown(key, 0, *pair) for pair in later):
+        if key.surface not in GLOBAL_SURFACES and all(self._is_shown(key, path, 0, *pair) for pair in later):
             return ValueChange(path, "on-show", values)
         idle = list(map(rounded, _texts(self._control, key, path))) if self._control else []
         if path == key.path and seen[0] is None and len(set(changes)) == 1 and is_count(changes):
@@ -163,13 +166,15 @@ class LoadComparison:
         echoes = {CLOCK, *self.loads[0].echoes}
         return not echoes.isdisjoint(texts) and (echoes | set(_UNSET)).issuperset(texts)
 
-    def _is_shown(self, key: RootKey, load: int, index: int, text: str | None) -> bool:
-        wanted = words(unquoted(text or ""))
+    def _is_shown(self, key: RootKey, path: str, load: int, index: int, text: str | None) -> bool:
         snapshot = self.loads[load].snapshots[index]
         shown, choices = snapshot.words
-        # A framework's state is what its elements are drawn from.
-        if snapshot.roots.get(key, _EMPTY).framework and wanted in snapshot.looks:
-            return True
+        if snapshot.roots.get(key, _EMPTY).framework:
+            # Its elements are drawn from it, with nothing for an empty place and with shorter numbers.
+            wanted = words(as_drawn(unquoted(text or "")))
+            is_a_choice = wanted in choices and not sounds_like_an_answer(last_name(path))
+            return wanted.isspace() or wanted in shown or wanted in snapshot.looks or is_a_choice
+        wanted = words(unquoted(text or ""))
         return wanted.isspace() or wanted in shown or (key.surface in _REPEATING_LABELS and wanted in choices)
 
 

@@ -15,6 +15,7 @@ _REACT_DATA = re.compile(
 )
 _TREE_FIELDS = re.compile(
     r"(Lanes|\.lanes?|\.(subtree|patch|shape)?[fF]lags?|\.tag|Time|Duration|\.globalVersion)$"
+    r"|\.(baseQueue|queue)\.(?!lastRenderedState)"
     r"|\.(__ob__|dep|deps|newDeps|depIds|newDepIds|_watchers?|_debug\w+)\b(?!.*\._value)"
 )
 _MIN_PREFIX = 5

@@ -10,6 +10,7 @@ from typing import Any
 
 from gameeval.browser.bundle import bundle
 from gameeval.browser.cdp.connection import Connection, PageHung, ScriptError, as_argument, elements
+from gameeval.scan.findings import GLOBAL_SURFACES
 from gameeval.scan.json_data import json_root
 from gameeval.scan.scripts import Scripts
 from gameeval.scan.snapshots import WEBASSEMBLY, Root, RootKey, Snapshot, Subject
@@ -117,7 +118,14 @@ class FrameProbe:
         )
         snapshot.subjects = self.subjects = [
             Subject(
-                keys[root], _is_own(code, depth, owner, state.scripts), number, path, kind, code, depth, *rest
+                keys[root],
+                _is_own(keys[root], code, depth, owner, state.scripts),
+                number,
+                path,
+                kind,
+                code,
+                depth,
+                *rest,
             )
             for number, root, path, kind, code, depth, owner, *rest in rows
         ]
@@ -218,12 +226,12 @@ def _is_worth_making(call: _Call, scripts: Scripts) -> bool:
     return call.depth <= 1 and bool(re.search(r"\.(get|snap)\w*\(\)$|state|[^)]$", call.path, re.IGNORECASE))
 
 
-def _is_own(code: str, depth: int, owner: str | None, scripts: Scripts) -> bool:
+def _is_own(key: RootKey, code: str, depth: int, owner: str | None, scripts: Scripts) -> bool:
     """Whether a function is the page's. A large bundle counts as a library, but not its globals."""
     if WEBASSEMBLY.match(code):
         return True
     if owner is None:
-        return depth <= 1 or not scripts.is_library(code)
+        return (depth <= 1 and key.surface in GLOBAL_SURFACES) or not scripts.is_library(code)
     return bool(owner) and not scripts.is_library(code or owner)
 
 

@@ -1,4 +1,4 @@
-"""The order of exposures: first what a cheat would use. Names help here, and never decide a verdict."""
+"""The order of exposures: first what a cheat would use. Names help here, and never excuse anything."""
 
 import re
 

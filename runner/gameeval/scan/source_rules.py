@@ -98,14 +98,17 @@ class SourceRules:
     def _from_untried(self, key: RootKey) -> Exposure | None:
         """A function that only a trial could call, and that answers from state."""
         for subject in self._load.snapshots[0].subjects:
-            may_tell = subject.root == key and (subject.returns or subject.calls_back) and subject.code
+            may_tell = subject.root == key and (subject.returns or subject.calls_back)
             if (
                 not may_tell
                 or EVENT_HANDLER.fullmatch(subject.path)
                 or self._scripts.is_library(subject.code)
             ):
                 continue
-            if why := self._source.function(subject.code, last_name(key.path), counts_random=True):
+            has_source = subject.code and not subject.code.endswith("{ [native code] }")
+            if why := has_source and self._source.function(
+                subject.code, last_name(key.path), counts_random=True
+            ):
                 return _writable(key, subject.name, why, is_error=True)
         return None
 

@@ -85,7 +85,7 @@ def _after_trials(subject: Subject, moments: list[list[Attempt]]) -> Unexamined 
             return None
     if ending == "denied" and not differing:
         return None
-    is_remote = ending == "refused" and any(attempt.is_remote for attempt in attempts)
+    is_remote = ending in ("refused", "pending") and any(attempt.is_remote for attempt in attempts)
     is_unknown = not any(attempt.is_known for attempt in attempts) or all(
         len(moment) < 2 for moment in moments
     )

@@ -78,6 +78,16 @@ def rounded(text: str | None) -> str | None:
     return f"{float(text):.7g}" if text and re.fullmatch(r"-?\d+\.\d{9,}", text) else text
 
 
+def as_drawn(text: str) -> str:
+    """A value as an element would show it: no empty places in a list, and numbers as short as in a style."""
+    filled = re.sub(r'(?<=[\[,])(null|undefined|"")(?=[,\]])', "", text)
+    return re.sub(r"\d+\.\d{5,}", lambda found: f"{float(found[0]):.6g}", filled)
+
+
+def sounds_like_an_answer(name: str) -> bool:
+    return bool(re.search(r"answer|solution|secret|correct|target", name, re.IGNORECASE))
+
+
 def is_frame_rate(texts: list[str | None]) -> bool:
     """Whether these numbers are all the length or the rate of one of the scanner's frames."""
     try:

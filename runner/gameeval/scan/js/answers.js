@@ -1,9 +1,10 @@
 // What one call of a trial gave: by returning it, by a promise, to a callback or to the console.
 
 import { TIMER_ID } from "./clock.js";
-import { apply, isObject } from "./intrinsics.js";
+import { signatureOf } from "./functions.js";
+import { apply, attempt, isObject } from "./intrinsics.js";
 import { digest, hashText } from "./text.js";
-import { leavesOf } from "./walker.js";
+import { walkValue } from "./walker.js";
 
 /** In the path of a leaf, this stands for the call. */
 export const CALL = "\0";
@@ -11,6 +12,7 @@ export const THREW = Symbol("threw");
 const AWAITED = `(await ${CALL})`;
 const CALLED_BACK = `(await new Promise(f => (r => ${CALL})((...v) => f(v))))`;
 const LOGGED = `${CALL} /* logs it */`;
+const MAX_FOLLOWED = 16;
 const promiseThen = Promise.prototype.then;
 
 export class Answer {
@@ -20,6 +22,8 @@ export class Answer {
   isDoubtful = false;
   // Of a promise: "pending", "kept" or "broken".
   promise = null;
+  // The `[path, call]` of the functions in what it returned.
+  further = [];
   #wasCalledBack = false;
 
   constructor(walker, mayCallBack = false) {
@@ -49,8 +53,24 @@ export class Answer {
         this.#add(value, AWAITED);
       };
       apply(promiseThen, result, [(value) => settled("kept", value), () => settled("broken", THREW)]);
-    } else this.#add(result, CALL);
+    } else this.#findFurther(this.#add(result, CALL));
     return this;
+  }
+
+  #findFurther({ calls, functions }) {
+    const withNumbers = functions
+      .filter(({ fn }) => signatureOf(fn).arity > 0 && signatureOf(fn).returns)
+      .flatMap(({ place, ...call }) =>
+        [0, 1, 2, 3].map((n) => [`${place.path}(${n})`, { ...call, args: [n] }]),
+      );
+    this.further = [...calls.map((call) => [call.place.path, call]), ...withNumbers].slice(0, MAX_FOLLOWED);
+  }
+
+  /** Call the functions that it returned, which may change the page. */
+  follow() {
+    for (const [path, { fn, receiver, args }] of this.further) {
+      this.#add((attempt(() => [apply(fn, receiver, args)]) ?? [THREW])[0], path);
+    }
   }
 
   calledBack(values) {
@@ -63,9 +83,11 @@ export class Answer {
   }
 
   #add(value, path) {
-    const found = value === THREW ? [[path, "an exception"]] : leavesOf(value, path, this.walker, true);
+    const walk = walkValue(value === THREW ? "an exception" : value, path, this.walker, true);
+    const found = walk.leaves;
     for (const [inner, text] of found) this.leaves.set(inner, text.replace(TIMER_ID, "<clock>"));
     // That a key is missing is an answer too.
     if (!this.leaves.has(path)) this.leaves.set(path, digest(hashText(found.map(([inner]) => inner).join())));
+    return walk;
   }
 }

@@ -24,6 +24,9 @@ function offeredBy(leaves) {
     if (key) keys.push(key[2] ?? attempt(() => JSON.parse(key[1] ?? key[3])));
     const value = text.length <= MAX_ARGUMENT ? attempt(() => JSON.parse(text)) : undefined;
     values.push(...(Array.isArray(value) ? [value, value.join(""), ...value.slice(0, 3)] : [value]));
+    // A place may be kept as one text, such as "3,7".
+    if (typeof value === "string" && /^\d+(\W\d+)+$/.test(value))
+      values.push(...value.split(/\W/).map(Number));
     if (typeof value === "string" && path === "\0") values.push(value.toUpperCase(), ...value.slice(0, 3));
   }
   const usable = (list) => distinct(list.filter((item) => item !== undefined && item !== null));

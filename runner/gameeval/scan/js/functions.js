@@ -20,6 +20,8 @@ export const isOpaque = (fn) => codeOf(fn).endsWith("{ [native code] }");
 
 export const isWebAssembly = (fn) => /^function \d+\(/.test(codeOf(fn));
 
+export const isGenerator = (fn) => /^(async\s*)?(function\s*)?\*/.test(codeOf(fn));
+
 export const isCallable = (fn) => typeof fn === "function" && !isNative(fn) && !/^class\b/.test(codeOf(fn));
 
 export const mightReturn = (fn) => /\breturn\b\s*[^\s;}]|^[^{]*=>\s*[^\s{]|\[native code\]/.test(codeOf(fn));
@@ -55,7 +57,9 @@ function readSignature(fn) {
     code,
     arity: Math.max(ownValue(fn, "length") | 0, named, isVariadic ? 2 : 0),
     returns:
-      mightReturn(fn) || /=>\s*[^\s{]/.test(code.slice(code.indexOf(text) + text.length, text.length + 30)),
+      mightReturn(fn) ||
+      isGenerator(fn) ||
+      /=>\s*[^\s{]/.test(code.slice(code.indexOf(text) + text.length, text.length + 30)),
     callsBack:
       parameters.length > 0 &&
       new RegExp(`${parameter}(?:\\?\\.)?\\(|${parameter}\\.call|${handedOn}`).test(code),

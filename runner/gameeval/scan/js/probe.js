@@ -2,19 +2,13 @@ import { findTargets } from "../../explore/targets.js";
 import { describeBlankPage, findAdditions } from "./builtins.js";
 import { withCanary } from "./canary.js";
 import { readDom } from "./dom.js";
+import { findCurrentFibers, findExpandos, plantExpandos } from "./expandos.js";
 import { apply, attempt, isObject, withOriginals } from "./intrinsics.js";
 import { classifier, snippet } from "./kinds.js";
 import { namespaceSample } from "./namespaces.js";
 import { ProxyCheck } from "./proxy-check.js";
 import { boundTo, sturdyWeakMap } from "./recorder.js";
-import {
-  findExpandos,
-  findSpread,
-  framePath,
-  plantExpandos,
-  plantGlobals,
-  plantSideChannels,
-} from "./roots.js";
+import { findSpread, framePath, plantGlobals, plantSideChannels } from "./roots.js";
 import { Sandbox } from "./sandboxed-call.js";
 import { readSlowStores } from "./stores.js";
 import { Trials } from "./trials.js";
@@ -166,6 +160,7 @@ export function createProbe(record = null) {
           builtIns: proxyCheck.builtIns,
           proxies,
           nodePaths: dom.nodePaths,
+          replacements: findCurrentFibers([...expandos, ...globals]),
           maxValues,
           seconds,
         });

@@ -1,14 +1,12 @@
 // Where a walk starts: the page's globals, and the other places that script can read.
 
+import { addExpando, isFrameworkKey } from "./expandos.js";
 import { attempt, describe, getPrototypeOf, isObject, ownKeys, ownValue, realm } from "./intrinsics.js";
 import { snippet } from "./kinds.js";
 import { boundTo } from "./recorder.js";
 import { readStores } from "./stores.js";
 import { memberPath } from "./text.js";
 
-// The keys under which React, Vue, Preact, Angular, Svelte, Alpine, Solid, jQuery and d3 hang data on elements.
-const FRAMEWORK_KEY =
-  /^(__react|_react|__vue|__v[A-Z_]|_vnode$|__k$|_children$|__preactattr_|__ngContext__|ng\d+$|__svelte|__s$|_x_|__x$|\$\$|jQuery\d|__data__$|__ko__|_\$lit)/;
 // So many globals that are bound to one object make it a library that has spread itself over the window.
 const MIN_SPREAD = 50;
 
@@ -49,7 +47,7 @@ export function framePath() {
  */
 export function plantGlobals(walker, globals, libraries, record) {
   const plant = ({ surface, path, owner, key, descriptor }, options) => {
-    const isMounted = owner === document && FRAMEWORK_KEY.test(String(key));
+    const isMounted = owner === document && isFrameworkKey(key);
     const place = isMounted ? addExpando(walker, path, true) : walker.addRoot(surface, path, options);
     const { value } = descriptor;
     if (isObject(value) && !Array.isArray(value) && !walker.proxies.has(value)) {
@@ -90,28 +88,5 @@ export function plantSideChannels(walker, gathered, record) {
   }
   for (const [path, { surface, values }] of record?.payloads ?? []) {
     walker.value(walker.addRoot(surface, path, { callDepth: 0 }), values.slice());
-  }
-}
-
-const addExpando = (walker, path, framework) =>
-  walker.addRoot("expando", path, { shared: true, callDepth: framework ? 0 : 1, framework });
-
-/** Each property that was put on an element, as `{path, node, descriptor, framework}`. */
-export function findExpandos(nodePaths, isInstance) {
-  return [...nodePaths].flatMap(([node, path]) =>
-    (node === document ? [] : ownKeys(node)).map((key) => ({
-      path: memberPath(path, key, node),
-      node,
-      descriptor: describe(node, key) ?? {},
-      // A custom element's fields are a component's state, and so is an instance of one of the page's classes.
-      framework:
-        FRAMEWORK_KEY.test(String(key)) || !!node.localName?.includes("-") || isInstance(ownValue(node, key)),
-    })),
-  );
-}
-
-export function plantExpandos(walker, expandos) {
-  for (const { path, node, descriptor, framework } of expandos) {
-    walker.member(addExpando(walker, path, framework), descriptor, node);
   }
 }

@@ -4,6 +4,7 @@ import { Answer, CALL, THREW } from "./answers.js";
 import { argumentText, argumentValue, isCallback } from "./arguments.js";
 import { draws } from "./chance.js";
 import { shiftDate } from "./clock.js";
+import { isGenerator } from "./functions.js";
 import { apply, attempt, isObject, realNow } from "./intrinsics.js";
 import { mentions, USES_NETWORK } from "./reach.js";
 import { readsTheDate, shapeOf, unsteadyPaths, wereDealt } from "./steadiness.js";
@@ -44,6 +45,8 @@ export class Trial {
     this.passed = lists.map((list) => this.#argumentsOf(list, Boolean));
     const isList = (value) => !walker.proxies.has(value) && Array.isArray(value);
     this.decks = (subject.reach?.values ?? []).filter(isList).map((list) => list.slice(0, 1000));
+    this.isGenerator = isGenerator(subject.fn);
+    this.isDice = mentions(subject.reach, MIXES_BITS);
     this.isRemote = mentions(subject.reach, USES_NETWORK);
     this.isDated = mentions(subject.reach, /\bDate\b/) && !this.isRemote;
   }
@@ -73,7 +76,9 @@ export class Trial {
       if (!known.has(result)) known.set(result, new Answer(this.walker).returned(result));
       return known.get(result);
     });
-    if (isLater) this.#later = answers;
+    // A function that came back may have side effects, so all of this waits for a load that can bear them.
+    if (this.isGenerator || answers.some(({ further }) => further.length > 0)) this.forget();
+    else if (isLater) this.#later = answers;
     else this.#series = answers.map((answer) => [answer]);
   }
 
@@ -108,9 +113,15 @@ export class Trial {
   #ask(list, call) {
     const [answer, drawn] = [new Answer(this.walker, list.some(isCallback)), draws.count];
     const args = this.#argumentsOf(list, (...values) => answer.calledBack(values));
-    const [result] = attempt(() => [call(args, answer)]) ?? [THREW];
-    answer.drew = answer.isDoubtful = draws.count > drawn;
-    return answer.returned(result);
+    const [result] = attempt(() => [this.#yielded(call(args, answer))]) ?? [THREW];
+    answer.returned(result).follow();
+    answer.drew = answer.isDoubtful = draws.count > drawn || this.isDice;
+    return answer;
+  }
+
+  /** What a generator gives first, or any other result as it is. */
+  #yielded(result) {
+    return this.isGenerator ? result.next() : result;
   }
 
   get isWaiting() {
@@ -120,6 +131,11 @@ export class Trial {
   /** Its leaves, and the fields of an `Attempt` of snapshots.py. */
   result() {
     const { kind, reach } = this.subject;
+    // A call may take over the listener of the one before, which then waits for ever.
+    this.#series = this.#series.map((answers) => {
+      const settled = answers.filter(({ promise }) => promise !== "pending");
+      return settled.length > 0 ? settled : answers;
+    });
     const dealt = this.#series[0]?.map(({ result }) => result) ?? [];
     const unsteady = wereDealt(dealt, this.decks) ? new Set() : unsteadyPaths(this.#series);
     const isOpen = !!reach?.isWhole && reach.isOpen && reach.values.length > 0;
@@ -132,7 +148,7 @@ export class Trial {
       is_known: kind === "promise" ? draws.count === 0 : !!reach?.isWhole,
       is_open: isOpen && !this.isRemote && !mentions(reach, USES_CHANCE),
       is_remote: this.isRemote,
-      is_dice: mentions(reach, MIXES_BITS),
+      is_dice: this.isDice,
     };
   }
 
@@ -140,13 +156,14 @@ export class Trial {
     const { kind, place: where } = this.subject;
     const call =
       kind === "function" ? `${where.path}(${this.lists[place].map(argumentText).join(", ")})` : where.path;
+    const asked = this.isGenerator ? `${call}.next()` : call;
     const isSteady = ([path, text]) =>
       !isDoubtful &&
       !unsteady.has(shapeOf(path)) &&
       !readsTheDate(text, this.#later[place]?.leaves.get(path));
     return [...leaves]
       .filter(isSteady)
-      .map(([path, text]) => [path.replace(CALL, () => call).toWellFormed(), text]);
+      .map(([path, text]) => [path.replace(CALL, () => asked).toWellFormed(), text]);
   }
 
   #ending(unsteady) {

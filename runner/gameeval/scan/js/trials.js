@@ -3,7 +3,7 @@
 import { CALL } from "./answers.js";
 import { chooseArguments } from "./arguments.js";
 import { draws } from "./chance.js";
-import { isOpaque, isWebAssembly, signatureOf } from "./functions.js";
+import { isGenerator, isOpaque, isWebAssembly, signatureOf } from "./functions.js";
 import { apply, attempt, realm } from "./intrinsics.js";
 import { snippet } from "./kinds.js";
 import { mentions, Reach, USES_NETWORK } from "./reach.js";
@@ -84,7 +84,9 @@ export class Trials {
 
   #mayTell(fn) {
     const { arity, returns, callsBack, code } = signatureOf(fn);
-    return (arity > 0 && (returns || callsBack)) || (!returns && code.includes("console."));
+    return (
+      isGenerator(fn) || (arity > 0 && (returns || callsBack)) || (!returns && code.includes("console."))
+    );
   }
 
   /** Work out what these subjects can read. Gives what the host must look inside first, if anything. */

@@ -24,18 +24,26 @@ const mightAnswer = (fn) => !(ownValue(fn, "length") > 0) && isCallable(fn) && m
 const isField = ({ set, enumerable }) => !!set && enumerable;
 
 /**
- * The `[path, text]` of each value in `value`, with nothing called. `like` is a walker of the same page. With
- * `onlyNew`, the objects that it has reported already are left out.
+ * A small walk of `value` alone, which calls nothing. `parent` has walked the page. With `onlyNew`, the objects that
+ * it has reported already are left out. Gives the leaves, and the value's own functions that could tell more.
  */
-export function leavesOf(value, path, like, onlyNew = false) {
-  if (!isObject(value)) return [[path, shorten(primitiveText(value))]];
-  const skipped = onlyNew ? like.inTheOpen : null;
-  const walker = new Walker({ ...like, maxValues: 0, seconds: 1, listedPerRoot: LISTED_PER_ANSWER, skipped });
-  const place = walker.addRoot("", path, { callDepth: -1 });
-  walker.value(place, value);
+export function walkValue(value, path, parent, onlyNew = false) {
+  if (!isObject(value)) return { leaves: [[path, shorten(primitiveText(value))]], calls: [], functions: [] };
+  const skipped = onlyNew ? parent.inTheOpen : null;
+  const limits = { maxValues: 0, seconds: 1, listedPerRoot: LISTED_PER_ANSWER };
+  const walker = new Walker({ ...parent, ...limits, skipped, parent });
+  const place = walker.addRoot("", path, { callDepth: onlyNew ? 1 : -1 });
+  if (!skipped?.has(value)) walker.member(place, { value });
   walker.run();
-  return place.root.leaves;
+  const isOwn = (entry) => entry.place.classId < 0 && !entry.forwards;
+  return {
+    leaves: place.root.leaves,
+    calls: walker.calls.filter(isOwn),
+    functions: walker.functions.filter(isOwn),
+  };
 }
+
+export const leavesOf = (value, path, parent) => walkValue(value, path, parent).leaves;
 
 /** Reads every value under its roots, and runs no code of the page's: that is left in `calls` for the host. */
 export class Walker {
@@ -61,13 +69,24 @@ export class Walker {
     builtIns,
     proxies,
     nodePaths,
+    replacements,
     maxValues,
     seconds,
     classify,
     listedPerRoot = LISTED_PER_ROOT,
     skipped,
+    parent,
   }) {
-    Object.assign(this, { builtIns, proxies, nodePaths, maxValues, listedPerRoot, skipped });
+    Object.assign(this, {
+      builtIns,
+      proxies,
+      nodePaths,
+      replacements,
+      maxValues,
+      listedPerRoot,
+      skipped,
+      parent,
+    });
     this.deadline = realNow() + seconds * 1000;
     this.classify = classify ?? classifier((object) => proxies.has(object));
   }
@@ -119,8 +138,9 @@ export class Walker {
     this.functions.push({ place, fn, receiver });
   }
 
-  value(place, value) {
+  value(place, given) {
     const { root } = place;
+    const value = this.replacements.get(given) ?? given;
     // Half of a framework's fields are empty, and to the host a missing value is as good.
     if ((value === null || value === undefined) && (root.surface === "expando" || root.library === "own"))
       return undefined;
@@ -339,7 +359,12 @@ export class Walker {
   }
 
   *#weakKeys() {
-    for (const known of [this.builtIns, this.nodePaths, this.#seen]) {
+    for (const known of [
+      this.builtIns,
+      this.nodePaths,
+      this.#seen,
+      ...(this.parent ? [this.parent.#seen] : []),
+    ]) {
       let count = 0;
       for (const [key, path] of known) {
         if (path === null || count++ > LISTED_PER_ROOT) break;
