@@ -14,6 +14,7 @@ GAME = """<p>Find it</p><script>
   function gtag() { dataLayer.push(arguments) }
   gtag("js", new Date());
   addEventListener("keydown", () => { moves++; gtag("event", "key") });
+  var pressedAt; addEventListener("keyup", () => requestAnimationFrame((time) => { pressedAt = time }));
   (function loop(time = 0) { frameTime = time - lastFrame; lastFrame = time; requestAnimationFrame(loop) })();
 </script>"""
 
@@ -33,7 +34,7 @@ def test_aliases_are_one_finding_and_the_secret_comes_before_the_scenery(report)
 
 def test_a_frames_time_and_an_analytics_queue_are_no_state(report):
     notes = {it.path for it in report.findings if it.rule == "harmless"}
-    assert {"window.frameTime", "window.lastFrame", "window.dataLayer"} <= notes
+    assert {"window.frameTime", "window.lastFrame", "window.pressedAt", "window.dataLayer"} <= notes
 
 
 def test_two_secrets_stay_two_though_one_object_leads_to_both(scan, site):
@@ -57,6 +58,24 @@ def test_a_maze_that_is_filled_after_the_start_is_an_error(scan, site):
         for (let y = 0; y < 9; y++) maze[y] ??= Array.from({length: 9}, () => ({wall: Math.random() < 0.4}));
       }, 3000))"""
     assert [it.path for it in scan(site(f"<script>{script}</script>")).errors] == ["window.maze"]
+
+
+def test_a_secret_is_found_behind_a_menu_and_before_a_click_wipes_it(scan, site):
+    cells = "<button onclick='early = null'>0</button>" * 30
+    html = f"""{cells}<p style=height:2000px></p><button id=go>New game</button><p id=menu></p><script>
+      var early = null, late = null;
+      go.onclick = () => {{
+        early = Math.random(); scrollTo(0, 0);
+        menu.innerHTML = "<button style='position:fixed;top:300px' id=more>More</button>";
+        more.onclick = () => {{ more.outerHTML = "<button style='position:fixed;top:400px' id=last>…</button>";
+          last.onclick = () => {{ late = Math.random() }} }};
+      }}</script>"""
+    assert {it.path for it in scan(site(html)).errors} == {"window.early", "window.late"}
+
+
+def test_a_key_that_is_made_from_the_date_is_no_state(scan, site):
+    script = "window[`ng-${Date.now()}`] = document[`ng-${Date.now()}`] = 3"
+    assert scan(site(f"<script>{script}</script>"), send_input=False).verdict == "clean"
 
 
 def test_a_game_that_passes_for_a_library_is_still_tried(scan, site):

@@ -21,7 +21,7 @@ function gatherElements(root, found) {
   return found;
 }
 
-function roleOf(element) {
+export function roleOf(element) {
   if (element.closest(LINK)) return "link";
   for (const [role, selector] of ROLES) if (element.matches(selector)) return role;
   if (element.onclick) return "button";

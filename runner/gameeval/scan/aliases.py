@@ -7,6 +7,7 @@ from gameeval.scan.comparison import LoadComparison, ValueChange
 from gameeval.scan.exposures import Exposure, in_frame
 from gameeval.scan.findings import GLOBAL_SURFACES, SEVERITIES
 from gameeval.scan.snapshots import RootKey
+from gameeval.scan.values import root_name
 
 _CUT = re.compile(r"[.[]")
 _OF_OBJECTS = {*GLOBAL_SURFACES, "expando"}
@@ -60,7 +61,11 @@ def _holder(exposure: Exposure, rivals: list[_Cover], links: dict[str, set[str]]
     """The first of the rivals that between them give all of its values, if they do."""
     if exposure.attempt and exposure.attempt.is_open:
         # It only works on globals, which have findings of their own.
-        return next((cover.exposure for cover in rivals if not cover.exposure.attempt), None)
+        data, code = (
+            [cover.exposure for cover in rivals if not cover.exposure.attempt],
+            exposure.attempt.subject.code,
+        )
+        return min(data, key=lambda other: root_name(other.key.path) not in code, default=None)
     # Each of a framework's elements leads to all of its state.
     trees = [cover.exposure for cover in rivals if cover.exposure.is_in_framework]
     if exposure.is_in_framework and trees:

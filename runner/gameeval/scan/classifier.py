@@ -31,6 +31,8 @@ _EXCUSES = {
     "library": "It is a library's own data.",
     "outbox": "The page only adds constants to it, and never reads it.",
 }
+# Which entries a cache has says only what has been drawn or written so far.
+_CACHE = re.compile(r"\.\w*[cC]ache")
 _QUOTED_VALUES = 3
 
 
@@ -88,6 +90,8 @@ class Classifier:
             return "library"
         if versions[-1].framework and rule != "live-state":
             severity = "error"
+        if None in change.values and _CACHE.search(change.path):
+            severity = "warning"
         if is_generated_name(key, versions[-1], change, self._scripts):
             return "library"
         if severity and is_library_data(key, versions, change.path, self._scripts):

@@ -11,6 +11,7 @@ from gameeval.scan.findings import GLOBAL_SURFACES
 from gameeval.scan.snapshots import Attempt, Load, Root, RootKey, Snapshot
 from gameeval.scan.values import (
     CLOCK,
+    are_frame_times,
     as_drawn,
     differ_as_dates,
     is_count,
@@ -117,7 +118,13 @@ class LoadComparison:
             for index, (one, other) in enumerate(snapshots):
                 same_screen = same_screen and one.screen == other.screen and one.screen is not None
                 values = series[first][index], series[second][index]
-                if values[0] == values[1] or _are_unset(values) or (needs_both and None in values):
+                is_timer = CLOCK in values and all(text in (CLOCK, *_UNSET) for text in values)
+                if (
+                    values[0] == values[1]
+                    or _are_unset(values)
+                    or is_timer
+                    or (needs_both and None in values)
+                ):
                     continue
                 if _lags(series[first], index, values[1]) or _lags(series[second], index, values[0]):
                     continue
@@ -157,6 +164,8 @@ class LoadComparison:
         if path == key.path and seen[0] is None and len(set(changes)) == 1 and is_count(changes):
             # A number that appears and stays, as the counter of a loop with no `var` does.
             return ValueChange(path, "switching", values)
+        if are_frame_times(texts) or (is_frame_rate(texts) and "." in str(changes[0])):
+            return ValueChange(path, "counting", values)
         if list(dict.fromkeys(idle)) != list(dict.fromkeys(texts)):
             return ValueChange(path, "live-state", values)
         return ValueChange(path, _by_itself(texts), values)

@@ -32,7 +32,7 @@ class Exposure:
     attempt: Attempt | None = None
     at: str = ""
     remark: str = ""
-    # Other ways to the same values.
+    # Other ways to the same values, and functions that only read them.
     aliases: dict[str, None] = field(default_factory=dict)
 
     @property
@@ -54,7 +54,7 @@ class Exposure:
     def as_finding(self) -> ScanFinding:
         named = ", ".join(map(_short, list(self.aliases)[:_NAMED_ALIASES]))
         more = f" and {len(self.aliases) - _NAMED_ALIASES} more" * (len(self.aliases) > _NAMED_ALIASES)
-        also = f" It is also given by {named}{more}." * bool(named)
+        also = f" See also {named}{more}." * bool(named)
         evidence = self.remark or (_describe(self.changes) if self.changes else "")
         return ScanFinding(
             surface=self.key.surface,

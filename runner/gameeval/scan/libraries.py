@@ -18,6 +18,8 @@ _TREE_FIELDS = re.compile(
     r"|\.(baseQueue|queue)\.(?!lastRenderedState)"
     r"|\.(__ob__|dep|deps|newDeps|depIds|newDepIds|_watchers?|_debug\w+)\b(?!.*\._value)"
 )
+# Where jQuery and Angular keep only an element's number.
+_NUMBERS_ELEMENTS = re.compile(r'("(jQuery|ng-)"\)\)\]|\.ng\d+|\.__ngContext__)$')
 _MIN_PREFIX = 5
 _NEAR = 2
 
@@ -78,6 +80,8 @@ def severity_in_library(
 def is_framework_field(key: RootKey, change: ValueChange) -> bool:
     """Whether a value is part of a framework's tree, and not of the props and the state that it carries."""
     if "__react" in key.path and not _REACT_DATA.search(change.path):
+        return True
+    if _NUMBERS_ELEMENTS.search(change.path):
         return True
     # Another screen is another tree.
     is_reshaped = change.behaviour == "seeded-state" and None in change.values

@@ -30,7 +30,7 @@ class PageScan:
         sealed: bool = False,
         send_input: bool = True,
     ) -> None:
-        self._page, self._timeout, self._rounds = page, timeout, 2 * send_input
+        self._page, self._timeout, self._send_input = page, timeout, send_input
         # A call that changes the page may change something on its server too.
         self._state = ScanState(may_change_page=not sealed and (send_input or bool(page.root)))
         self._new_driver = partial(new_driver, self._state, timeout * DEADLINE_SHARE)
@@ -55,10 +55,10 @@ class PageScan:
         first, second, third = self._loads
         plans = Plans()
         await gather_all(
-            self._run(first, plans, lambda play: play.in_full(self._rounds), leads=True),
-            self._run(second, plans, lambda play: play.in_full(self._rounds)),
+            self._run(first, plans, lambda play: play.in_full(self._send_input), leads=True),
+            self._run(second, plans, lambda play: play.in_full(self._send_input)),
             # The third is for values that the other two happen to share, and most of those are drawn early.
-            self._run(third, plans, lambda play: play.in_short(self._rounds // 2)),
+            self._run(third, plans, lambda play: play.in_short(self._send_input)),
         )
         if len(first.snapshots) <= len(third.snapshots):
             return

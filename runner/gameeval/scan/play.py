@@ -9,7 +9,9 @@ from gameeval.engine.seeds import episode_seeds
 from gameeval.explore.sample import click_round, key_round
 from gameeval.explore.targets import parse_targets
 from gameeval.scan.canary import canary_secret
+from gameeval.scan.findings import GLOBAL_SURFACES
 from gameeval.scan.inspector import Inspector
+from gameeval.scan.probe import value
 from gameeval.scan.snapshots import Load, LoadSeed, Snapshot
 from gameeval.scan.state import ScanState
 from gameeval.scan.targets import ScanPage
@@ -18,6 +20,7 @@ from gameeval_projections.actions import Click, Input, Wait
 from gameeval_projections.keys import find_key
 
 _TICKS = 8
+_MAX_BUTTONS = 10
 # Every field of the date differs. Later and not earlier, or the page's cookies would have expired.
 _LATER = [
     dt.timedelta(),
@@ -63,25 +66,60 @@ class Playthrough:
     plans: Plans
     leads: bool
 
-    async def in_full(self, rounds: int) -> None:
+    async def in_full(self, send_input: bool) -> None:
         """Look when the page has loaded, after each round of input, and after a long wait."""
-        await self.in_short(rounds)
+        await self.in_short(send_input)
+        if send_input:
+            await self._press_keys(1)
+            await self._click_about(1)
+            await self._look()
+            if await self._has_suspects("later"):
+                await self._click_buttons(_MAX_BUTTONS)
+                await self._look()
         await self._wait_and_end()
 
-    async def in_short(self, rounds: int) -> None:
+    async def in_short(self, send_input: bool) -> None:
         await self._look()
-        for number in range(rounds):
-            self.load.rounds.append(0)
-            controls = self.page.game.manifest.controls.values() if self.page.game else ()
-            await self._perform(key_round(number, controls))
-            targets = parse_targets(await (await self.driver.inspector.top()).ask("findTargets"))
-            await self._perform(click_round(number, targets, self.page.viewport))
+        if not send_input:
+            return
+        if has_suspects := await self._has_suspects("at first"):
+            await self._click_buttons(1, only_start=True)
+        await self._press_keys(0)
+        if has_suspects:
+            # A stray click may lose the game, and so wipe what starting it drew.
             await self._look()
+        await self._click_about(0)
+        await self._look()
+
+    async def _has_suspects(self, moment: str) -> bool:
+        """Whether anything in the page could be an error, so that it is worth more input."""
+        if self.leads:
+            roots = self.load.snapshots[-1].roots.items()
+            suspects = (
+                key.surface in GLOBAL_SURFACES or root.framework for key, root in roots if not root.library
+            )
+            self.plans.give(moment, any(suspects))
+        return bool(await self.plans.take(moment))
+
+    async def _press_keys(self, number: int) -> None:
+        await self._perform(
+            key_round(number, self.page.game.manifest.controls.values() if self.page.game else ())
+        )
+
+    async def _click_about(self, number: int) -> None:
+        targets = parse_targets(await (await self.driver.inspector.top()).ask("findTargets"))
+        await self._perform(click_round(number, targets, self.page.viewport))
+
+    async def _click_buttons(self, most: int, only_start: bool = False) -> None:
+        for _ in range(most):
+            point = await (await self.driver.inspector.top()).ask("nextButton", value(only_start))
+            # Time passes either way, so that every load is looked at after as long.
+            await self._perform([Click(x=point[0], y=point[1]) if point else Wait()])
 
     async def idle(self, played: Load) -> None:
         """Let the same time pass as in `played`, with no input."""
         await self._look()
-        for ticks in played.rounds:
+        for ticks in filter(None, played.rounds):
             await self.driver.perform(Wait(ticks=ticks))
             await self._look()
         if self.state.needs_throwaway:
@@ -109,6 +147,7 @@ class Playthrough:
         inspector.canary = canary_secret(self.load.seed) if is_last else None
         snapshot = await self.driver.snapshot()
         self.load.snapshots.append(snapshot)
+        self.load.rounds.append(0)
         trials = Trials(inspector.probes, snapshot, self.state, self.plans, self.leads)
         await trials.run_harmless(len(self.load.snapshots), with_libraries=is_last)
         return trials

@@ -120,6 +120,7 @@ class FrameProbe:
             Subject(
                 keys[root],
                 _is_own(keys[root], code, depth, owner, state.scripts),
+                is_library(code),
                 number,
                 path,
                 kind,

@@ -9,7 +9,7 @@ from gameeval.scan.values import is_digest, is_identifier, steps_of
 
 _RULE_SCORES = {"declared-secret": 20, "hidden-state": 6, "seeded-state": 4.5, "live-state": 1}
 _ANSWERS = re.compile(
-    r"answer|solution|solved|secret|target|correct|mine|bomb|word|code|deck|card|hand|ship|maze|sequence|pattern",
+    r"answer|hidden|solution|solved|secret|target|correct|mine|bomb|word|code|deck|card|hand|ship|maze|sequence|pattern",
     re.IGNORECASE,
 )
 _GAME_STATE = re.compile(r"state|board|grid|map|level|cell|tile|score|reward|player|game", re.IGNORECASE)

@@ -26,7 +26,9 @@ class Subject(NamedTuple):
     """What a trial may call: a function with arguments, a call that a snapshot refused, or a promise."""
 
     root: RootKey
+    # Whether it is tried in full, and whether its source is in a library.
     is_own: bool
+    is_packaged: bool
     # Its place in the page's list.
     number: int
     path: str
@@ -134,7 +136,7 @@ class Load:
     snapshots: list[Snapshot] = field(default_factory=list)
     # The answers to the calls that may change the page, at its "start" and at its "end".
     trials: dict[str, Snapshot] = field(default_factory=dict)
-    # The ticks that each round of input took.
+    # The ticks of input that followed each snapshot.
     rounds: list[int] = field(default_factory=list)
     # The text of the keys and coordinates that the scanner sent.
     echoes: set[str] = field(default_factory=set)

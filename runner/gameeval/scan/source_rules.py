@@ -19,7 +19,7 @@ _EMPTY = (*_PENDING, '""', "[]", "undefined")
 # Where React, Vue, Alpine, Redux and jQuery keep a component's state, and their own fields among it.
 _COMPONENT_STATE = re.compile(
     r"\.memoizedState(\.next)*\.(memoized|base)State|\.lastRenderedState|\.stateNode\.state\b|\.setupState"
-    r'|(component|_instance)\.data\b|\.[_$]data\b|\._value\b|_x_dataStack|\.getState\(\)|"jQuery"\)\)\]\.(?!events)'
+    r'|(component|_instance)\.data\b|\.[_$]data\b|\._value\b|_x_dataStack|\.getState\(\)|"jQuery"\)\)(\[1\])?\]\.(?!events)'
 )
 _FRAMEWORK_FIELDS = re.compile(r"__ob__|__v_|\.(deps?|effect|subs)\b|\.(tag|flags|globalVersion|isSSR)$")
 

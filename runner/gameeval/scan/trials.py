@@ -37,18 +37,18 @@ Settle: TypeAlias = Callable[[Callable[[], Awaitable[bool]]], Awaitable[None]]
 
 
 class Plans:
-    """The arguments that the leading load chose at each moment. The others must be asked the same."""
+    """What the leading load chose at each moment, such as arguments. The others must do the same."""
 
     def __init__(self) -> None:
-        self._plans: dict[object, Plan] = {}
+        self._plans: dict[object, Json] = {}
         self._ready: defaultdict[object, asyncio.Event] = defaultdict(asyncio.Event)
         self._is_closed = False
 
-    def give(self, moment: object, plan: Plan) -> None:
+    def give(self, moment: object, plan: Json) -> None:
         self._plans[moment] = plan
         self._ready[moment].set()
 
-    async def take(self, moment: object) -> Plan:
+    async def take(self, moment: object) -> Json:
         if not self._is_closed:
             await self._ready[moment].wait()
         return self._plans.get(moment, {})

@@ -18,7 +18,7 @@ _WHY = {
     "denied": "It said no to every argument that was tried, and may say yes to another.",
     "threw": "It threw on every argument that was tried.",
     "answered": "It answered in one load only.",
-    "refused": "It has side effects, which a real server may feel, so it is called only if input is allowed.",
+    "refused": "It has side effects. Where there is a real server, it is called only if input is allowed.",
 }
 _LIBRARY = (
     "It is a library. Its values did not behave like game state, and most of its functions were not called."
@@ -59,7 +59,9 @@ def find_unexamined(comparison: LoadComparison, is_single: bool) -> Iterator[Une
         elif is_single:
             yield from _in_single(subject)
         elif not moments:
-            yield Unexamined(*place, "It had gone before it could be called.", _may_tell(subject))
+            yield Unexamined(
+                *place, "It had gone before it could be called.", _may_tell(subject) and subject.depth <= 1
+            )
         elif found := _after_trials(subject, moments):
             yield found
 
@@ -89,6 +91,9 @@ def _after_trials(subject: Subject, moments: list[list[Attempt]]) -> Unexamined 
     is_unknown = not any(attempt.is_known for attempt in attempts) or all(
         len(moment) < 2 for moment in moments
     )
+    if subject.is_packaged:
+        # What it puts on `window` is tried, but its workings are too many to follow.
+        is_unknown, differing = False, differing if ending != "unsteady" else []
     could_hide = _may_tell(subject) and (bool(differing) or is_remote or is_unknown)
     return Unexamined(subject.root, subject.name, _WHY[ending], could_hide)
 
@@ -99,4 +104,10 @@ def _were_compared(attempts: list[Attempt]) -> bool:
 
 
 def _may_tell(subject: Subject) -> bool:
-    return subject.root.surface in GLOBAL_SURFACES and (subject.returns or subject.calls_back)
+    # With no instance, a method has nothing to tell.
+    is_of_class = ".prototype." in subject.path[len(subject.root.path) :]
+    return (
+        subject.root.surface in GLOBAL_SURFACES
+        and not is_of_class
+        and (subject.returns or subject.calls_back)
+    )

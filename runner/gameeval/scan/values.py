@@ -4,6 +4,7 @@ import datetime as dt
 import json
 import math
 import re
+from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
@@ -63,7 +64,7 @@ def is_digest(text: str) -> bool:
     return text.startswith("…#")
 
 
-def is_count(texts: list[str | None]) -> bool:
+def is_count(texts: Sequence[str | None]) -> bool:
     """Whether these numbers only ever move one way, as counts of frames and of time do."""
     try:
         numbers = [float(text or "") for text in texts]
@@ -98,6 +99,17 @@ def is_frame_rate(texts: list[str | None]) -> bool:
     return numbers != {1} and all(
         any(math.isclose(number, form, rel_tol=0.05) for form in known) for number in numbers
     )
+
+
+def are_frame_times(texts: list[str | None]) -> bool:
+    """Whether these numbers are all times at which the scanner's frames began, and not only round ones."""
+    given = [text for text in texts if text not in (None, "undefined", "null")]
+    if not is_count(given) or not any(
+        float(text or 0) % 1 and float(text or 0) > _FRAME_MS[0] for text in given
+    ):
+        return False
+    halves = (float(text or 0) / (_FRAME_MS[0] / 2) for text in given)
+    return all(abs(count - round(count)) < 0.002 for count in halves)
 
 
 def unquoted(text: str) -> str:

@@ -3,7 +3,7 @@
 import { TIMER_ID } from "./clock.js";
 import { signatureOf } from "./functions.js";
 import { apply, attempt, isObject } from "./intrinsics.js";
-import { digest, hashText } from "./text.js";
+import { digest, hashText, withoutRandomKeys } from "./text.js";
 import { walkValue } from "./walker.js";
 
 /** In the path of a leaf, this stands for the call. */
@@ -85,7 +85,8 @@ export class Answer {
   #add(value, path) {
     const walk = walkValue(value === THREW ? "an exception" : value, path, this.walker, true);
     const found = walk.leaves;
-    for (const [inner, text] of found) this.leaves.set(inner, text.replace(TIMER_ID, "<clock>"));
+    for (const [inner, text] of found)
+      this.leaves.set(inner, withoutRandomKeys(text).replace(TIMER_ID, "<clock>"));
     // That a key is missing is an answer too.
     if (!this.leaves.has(path)) this.leaves.set(path, digest(hashText(found.map(([inner]) => inner).join())));
     return walk;

@@ -5,7 +5,7 @@ import { memberPath } from "./text.js";
 
 // The keys of React, Vue, Preact, Angular, Svelte, Alpine, Solid, jQuery, d3, Knockout and Lit.
 const FRAMEWORK_KEY =
-  /^(__react|_react|__vue|__v[A-Z_]|_vnode$|__k$|_children$|__preactattr_|__ngContext__|ng\d+$|__svelte|__s$|_x_|__x$|\$\$|jQuery\d|__data__$|__ko__|_\$lit)/;
+  /^(__react|_react|__vue|__v[A-Z_]|_vnode$|__k$|_children$|__preactattr_|__ngContext__|ng-?\d+$|__svelte|__s$|_x_|__x$|\$\$|jQuery\d|__data__$|__ko__|_\$lit)/;
 const MAX_FIBERS = 100_000;
 
 export const isFrameworkKey = (key) => FRAMEWORK_KEY.test(String(key));

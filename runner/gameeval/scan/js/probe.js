@@ -1,5 +1,6 @@
 import { findTargets } from "../../explore/targets.js";
 import { describeBlankPage, findAdditions } from "./builtins.js";
+import { Buttons } from "./buttons.js";
 import { withCanary } from "./canary.js";
 import { readDom } from "./dom.js";
 import { findCurrentFibers, findExpandos, plantExpandos } from "./expandos.js";
@@ -32,6 +33,7 @@ export function createProbe(record = null) {
   const proxies = record?.proxies ?? sturdyWeakMap();
   const namespaces = sturdyWeakMap();
   const logs = { __proto__: null };
+  const buttons = new Buttons();
   let blank;
   let gathered = [];
   let globals;
@@ -88,6 +90,8 @@ export function createProbe(record = null) {
   return {
     describeBlankPage: () => asJson(describeBlankPage),
     findTargets: () => asJson(findTargets),
+
+    nextButton: (onlyStart) => asJson(() => buttons.next(onlyStart)),
 
     async gather(modules) {
       gathered = await readSlowStores(modules);

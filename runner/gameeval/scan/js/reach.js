@@ -34,9 +34,9 @@ export class Reach {
     const queue = new Map([[fn, receiver]]);
     let [isWhole, isOpen] = [true, true];
     const take = (value, holder) => {
-      if (isCallable(value)) queue.has(value) || queue.set(value, holder);
-      else if (value !== undefined && typeof value !== "function" && !this.builtIns.has(value))
-        values.add(value);
+      if (value === undefined || this.builtIns.has(value)) return;
+      if (typeof value !== "function") values.add(value);
+      else if (isCallable(value) && !queue.has(value)) queue.set(value, holder);
     };
     for (const [each, self] of queue) {
       if (signatures.length >= MAX_FUNCTIONS) return { values: [...values], signatures, isWhole: false };

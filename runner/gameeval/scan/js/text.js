@@ -1,11 +1,15 @@
 // Paths are JavaScript expressions, and values are short texts that differ whenever the values do.
 
 const MAX_TEXT = 2000;
-// Libraries end these keys with a random number, which would give the same place a new path at each load.
+// Libraries end these keys with a random number or the date, which would give the same place a new path at each load.
 const RANDOM_KEY =
-  /^(__react[A-Za-z]+\$|_reactListening|jQuery(?=\d{6})|sizzle(?=[-\d]{6})|closure_[a-z]+_)./;
+  /^(__react[A-Za-z]+\$|_reactListening|jQuery(?=\d{6})|sizzle(?=[-\d]{6})|closure_[a-z]+_|[\w$-]*?[^\d](?=1\d{12}$))./;
+const REACT_KEY_END = /(?<=__react[A-Za-z]+\$|_reactListening)\w+/g;
 
 export const { stringify: quote } = JSON;
+
+/** A text without the random ends of any of React's keys in it. */
+export const withoutRandomKeys = (text) => text.replace(REACT_KEY_END, "");
 
 export function memberPath(path, key, owner) {
   if (typeof key === "symbol") {
@@ -13,7 +17,14 @@ export function memberPath(path, key, owner) {
     return `${path}[Object.getOwnPropertySymbols(${path})[${symbolNumber(key, owner)}]]`;
   }
   const prefix = RANDOM_KEY.exec(key)?.[1];
-  if (prefix) return `${path}[Object.getOwnPropertyNames(${path}).find(k => k.startsWith(${quote(prefix)}))]`;
+  if (prefix) {
+    // jQuery has two, for its own data and the page's.
+    const place = Object.getOwnPropertyNames(owner)
+      .filter((name) => name.startsWith(prefix))
+      .indexOf(key);
+    const test = `k => k.startsWith(${quote(prefix)})`;
+    return `${path}[Object.getOwnPropertyNames(${path}).${place > 0 ? `filter(${test})[${place}]` : `find(${test})`}]`;
+  }
   if (/^[A-Za-z_$][\w$]*$/.test(key)) return `${path}.${key}`;
   return /^(0|[1-9]\d*)$/.test(key) ? `${path}[${key}]` : `${path}[${quote(key)}]`;
 }

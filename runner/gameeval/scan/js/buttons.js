@@ -1,0 +1,34 @@
+// Goes through a page's buttons one by one, so that a menu that opens is used before it closes.
+
+import { roleOf } from "../../explore/targets.js";
+
+const STARTS_A_GAME = /^\W*(start|play|new game|begin|deal)\b(?!.{20})/i;
+const MAX_LOOKED_AT = 5000;
+
+export class Buttons {
+  #known = new WeakSet();
+  #clicked = new WeakSet();
+
+  /** The point of the next one to click, or null: one that starts a game, else one that has just appeared. */
+  next(onlyStart) {
+    const all = [...document.querySelectorAll("body *")].slice(0, MAX_LOOKED_AT);
+    const left = all.filter((element) => !this.#clicked.has(element) && isButton(element));
+    const starts = left.filter((element) => STARTS_A_GAME.test((element.textContent || element.value) ?? ""));
+    const fresh = left.filter((element) => !this.#known.has(element));
+    for (const element of left) this.#known.add(element);
+    for (const element of onlyStart ? starts : [...starts, ...fresh, ...left]) {
+      element.scrollIntoView({ block: "nearest", behavior: "instant" });
+      const { left: x, top: y, width, height } = element.getBoundingClientRect();
+      const point = [Math.floor(x + width / 2), Math.floor(y + height / 2)];
+      if (element.contains(document.elementFromPoint(...point))) return this.#clicked.add(element) && point;
+    }
+    return null;
+  }
+}
+
+function isButton(element) {
+  if (!element.checkVisibility() || element.disabled) return false;
+  const role = roleOf(element);
+  // The pointer's shape is inherited, and only the outermost element that has it counts.
+  return role === "button" || (role === "pointer" && roleOf(element.parentElement) === "container");
+}
