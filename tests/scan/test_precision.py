@@ -67,14 +67,26 @@ def test_a_secret_is_found_behind_a_menu_and_before_a_click_wipes_it(scan, site)
       go.onclick = () => {{
         early = Math.random(); scrollTo(0, 0);
         menu.innerHTML = "<button style='position:fixed;top:300px' id=more>More</button>";
-        more.onclick = () => {{ more.outerHTML = "<button style='position:fixed;top:400px' id=last>…</button>";
-          last.onclick = () => {{ late = Math.random() }} }};
+        more.onclick = () => {{ more.outerHTML = "<p style='position:fixed;top:400px' id=last><b>…</b></p>";
+          last.addEventListener("click", () => {{ late = Math.random() }}) }};
       }}</script>"""
     assert {it.path for it in scan(site(html)).errors} == {"window.early", "window.late"}
 
 
-def test_a_key_that_is_made_from_the_date_is_no_state(scan, site):
-    script = "window[`ng-${Date.now()}`] = document[`ng-${Date.now()}`] = 3"
+def test_a_quizs_answers_are_an_error_and_those_on_the_screen_are_not(scan, site):
+    script = """var quiz = [{ask: "Which is a fruit?", of: ["Oak", "Fig"], correct: 1}, {ask: "Which is a tree?", of: ["Oak", "Ant"], correct: 0}];
+      var help = [{ask: "How do I play?", answer: "Click one."}, {ask: "Can I lose it?", answer: "No."}];
+      var unused = [{ask: "What is left out?", answer: 1}, {ask: "What else is there?", answer: 2}];
+      var far = Infinity; onkeydown = () => { far = 1e-3 + 99 };
+      document.body.append(quiz[0].ask, ...help.map(({ask, answer}) => ` ${ask} ${answer}`))"""
+    found = [(it.path, it.rule) for it in scan(site(f"<body><script>{script}</script>")).errors]
+    assert found == [("window.quiz", "answer-key"), ("window.far", "live-state")]
+
+
+def test_a_key_that_is_made_from_chance_or_the_date_is_no_state(scan, site):
+    script = (
+        "window[`ng-${Date.now()}`] = Array.prototype.keys[`Symbol(src)_1.${Math.random().toString(36)}`] = 3"
+    )
     assert scan(site(f"<script>{script}</script>"), send_input=False).verdict == "clean"
 
 

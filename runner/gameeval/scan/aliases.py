@@ -46,6 +46,8 @@ class _Cover:
     def may_stand_for(self, other: Exposure) -> bool:
         own = self.exposure
         is_comparable = own.key == other.key or {own.key.surface, other.key.surface} <= _OF_OBJECTS
+        if is_comparable and own.rule == other.rule == "answer-key" and own.is_in_framework:
+            return True
         if not is_comparable or own.key.frame != other.key.frame or not (own.changes and other.changes):
             return False
         is_as_grave = SEVERITIES.index(own.severity) <= SEVERITIES.index(other.severity)

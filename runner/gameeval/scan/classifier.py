@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from gameeval.scan.comparison import LoadComparison, ValueChange
-from gameeval.scan.exposures import Exposure, common_path, quoted
+from gameeval.scan.constants import answer_key, unshown_json
+from gameeval.scan.exposures import Exposure
 from gameeval.scan.findings import GLOBAL_SURFACES, Severity, severity_on
 from gameeval.scan.libraries import (
     is_framework_field,
@@ -12,11 +13,10 @@ from gameeval.scan.libraries import (
     is_library_data,
     severity_in_library,
 )
-from gameeval.scan.ranking import name_score, worth
+from gameeval.scan.ranking import worth
 from gameeval.scan.scripts import Scripts
 from gameeval.scan.snapshots import Root, RootKey
 from gameeval.scan.source_rules import SourceRules
-from gameeval.scan.values import sounds_like_an_answer, unquoted, words
 
 _HARNESS = re.compile(
     r"__pwClock|__playwright_*binding|__puppeteer|puppeteer_|\bcdc_|\$cdc_|__(selenium|webdriver|fxdriver)"
@@ -33,7 +33,6 @@ _EXCUSES = {
 }
 # Which entries a cache has says only what has been drawn or written so far.
 _CACHE = re.compile(r"\.\w*[cC]ache")
-_QUOTED_VALUES = 3
 
 
 class Classifier:
@@ -66,6 +65,9 @@ class Classifier:
             exposure.changes.append(change._replace(worth=worth(change, in_library)))
         for exposure in exposures.values():
             exposure.changes.sort(key=lambda change: -change.worth)
+        may_be_quiz = (is_global or root.framework) and key in self._comparison.keys and not root.library
+        if may_be_quiz and not by_chance and (quiz := answer_key(key, self._comparison.snapshots)):
+            return [quiz, *exposures.values()]
         if exposures:
             return list(exposures.values())
         if found := self._of_still_root(key, root):
@@ -74,9 +76,18 @@ class Classifier:
 
     def _changes(self, key: RootKey) -> Iterator[ValueChange]:
         yield from self._comparison.changes(key)
-        # Calls that change the page also change each other's answers, so only input or chance counts.
-        tried = self._comparison.trials.changes(key)
-        yield from (change for change in tried if change.behaviour not in ("moving", "switching"))
+        # Calls that change the page also change each other's answers, so only chance counts, or input that
+        # changed what the function reads.
+        trials = self._comparison.trials
+        for change in trials.changes(key):
+            reaches = {
+                root.answers[change.path].reach
+                for root in trials.versions(key)
+                if change.path in root.answers
+            }
+            is_followed = change.behaviour == "live-state" and len(reaches) > 1
+            if is_followed or change.behaviour in ("hidden-state", "seeded-state", "on-show"):
+                yield change
 
     def _classify(
         self, key: RootKey, versions: list[Root], change: ValueChange
@@ -101,28 +112,9 @@ class Classifier:
     def _of_still_root(self, key: RootKey, root: Root) -> Exposure | None:
         """An exposure that needs no change to show it."""
         if key.surface == "json":
-            return self._of_json(key)
+            return unshown_json(key, self._comparison.snapshots)
         if root.framework:
             return self._source.of_framework(key, root)
         if key.surface in GLOBAL_SURFACES and root.library != "own":
             return self._source.of_global(key, root)
         return None
-
-    def _of_json(self, key: RootKey) -> Exposure | None:
-        snapshot = next(snapshot for snapshot in self._comparison.snapshots if key in snapshot.roots)
-        leaves, shown = snapshot.roots[key].leaves, snapshot.words[0]
-        told = {path: words(unquoted(text)) for path, text in leaves.items() if text not in ("null", "false")}
-        # On a button, a text is on show, but not that it is the right one.
-        choices = (
-            "" if any(sounds_like_an_answer(path[len(key.path) :]) for path in told) else snapshot.words[1]
-        )
-        unshown = [path for path, text in told.items() if text.strip() and text not in shown + choices]
-        if not unshown:
-            return None
-        best = sorted(unshown, key=lambda path: -name_score(path[len(key.path) :]))[:_QUOTED_VALUES]
-        listed = ", ".join(
-            f"{path[len(key.path) :] or 'its value'} is {quoted(leaves[path])}" for path in best
-        )
-        more = f", and {len(unshown) - len(best)} more" * (len(unshown) > len(best))
-        remark = f"Not on the screen: {listed}{more}."
-        return Exposure(key, "unshown-data", "warning", at=common_path(key, unshown), remark=remark)

@@ -218,4 +218,5 @@ def _lags(texts: Texts, index: int, wanted: str | None) -> bool:
 
 def _are_unset(texts: Texts | tuple[str | None, ...]) -> bool:
     """Whether a key is only ever missing or empty, as in a table of the keys that are down."""
-    return len(set(texts) - {None, "undefined"}) < 2 and all(text in _UNSET for text in texts)
+    nothing = {None, "undefined", '"an exception"'}
+    return len(set(texts) - nothing) < 2 and all(text in _UNSET or text in nothing for text in texts)

@@ -17,7 +17,7 @@ from gameeval.scan.targets import ScanPage
 from gameeval.scan.unexamined import Unexamined, find_unexamined
 from gameeval.scan.values import last_name
 
-_POSITION = re.compile(r"\.children\[\d+\]|\[\d+\]")
+_POSITION = re.compile(r'\.children\[\d+\]|\["?\d[\d.]*"?\]')
 _MAX_PER_SURFACE = 50
 _CANARY = RootKey("", "global", CANARY)
 
@@ -105,7 +105,9 @@ def _one_for_each_shape(exposures: list[Exposure]) -> list[tuple[RootKey, ScanFi
     groups: dict[tuple[str, ...], list[Exposure]] = {}
     for index, found in enumerate(exposures):
         key = found.key
-        shape = str(index) if key.surface in GLOBAL_SURFACES else _POSITION.sub("", key.path)
+        shape = _POSITION.sub("", key.path)
+        if key.surface in GLOBAL_SURFACES and shape == key.path:
+            shape = str(index)
         groups.setdefault((key.surface, found.severity, found.rule, key.frame, shape), []).append(found)
     merged = []
     for first, *others in groups.values():

@@ -44,6 +44,9 @@ RULES = {
         "A harness's control is exposed",
         "It belongs to a test harness, and lets page script move the clock or call the host.",
     ),
+    "answer-key": Rule(
+        "A list of answers is readable", "It holds a question that is on the screen, and the answer to each."
+    ),
     "unshown-data": Rule(
         "JSON holds what the screen does not", "Any script can read it, and an answer may be among it."
     ),

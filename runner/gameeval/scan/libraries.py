@@ -11,15 +11,15 @@ from gameeval.scan.values import is_digest, is_identifier, last_name, steps_of
 _NAMES_AN_ID = re.compile(r"_*(u?u?id|key|guid)|.*[a-z_]I[dD]|.*_id")
 _INPUT = re.compile(r"mouse|key|touch|pointer|moved", re.IGNORECASE)
 _REACT_DATA = re.compile(
-    r"State\b|Props\b|\.(state|props|stateNode\.(?!current)\w+\.\w+|_currentValue|memoizedValue)\b"
+    r"State\b|Props\b|\.(state|props|stateNode\.(?!current)\w+|_instance|_currentValue|memoizedValue)\b"
 )
 _TREE_FIELDS = re.compile(
-    r"(Lanes|\.lanes?|\.(subtree|patch|shape)?[fF]lags?|\.tag|Time|Duration|\.globalVersion)$"
+    r"(Lanes|\.lanes?|\.(subtree|patch|shape)?[fF]lags?|\.tag|Times?|Priority|entanglements|Duration|\.globalVersion)$"
     r"|\.(baseQueue|queue)\.(?!lastRenderedState)"
-    r"|\.(__ob__|dep|deps|newDeps|depIds|newDepIds|_watchers?|_debug\w+)\b(?!.*\._value)"
+    r"|\.(__ob__|dep|deps|newDeps|depIds|newDepIds|_watchers?|_debug\w+|callbackNode|_mountOrder)\b(?!.*\._value)"
 )
 # Where jQuery and Angular keep only an element's number.
-_NUMBERS_ELEMENTS = re.compile(r'("(jQuery|ng-)"\)\)\]|\.ng\d+|\.__ngContext__)$')
+_NUMBERS_ELEMENTS = re.compile(r'("(jQuery|ng-)"\)\)(\[\d\])?\]|\.ng\d+|\.__ngContext__)$')
 _MIN_PREFIX = 5
 _NEAR = 2
 
@@ -37,6 +37,10 @@ def is_generated_name(key: RootKey, root: Root, change: ValueChange, scripts: Sc
     texts = [text for text in change.values if text is not None]
     if root.framework:
         return bool(_NAMES_AN_ID.fullmatch(last_name(change.path))) and all(map(is_identifier, texts))
+    if _NUMBERS_ELEMENTS.search(change.path) or all(text.startswith('"Symbol(') for text in texts):
+        return True
+    if key.surface == "built-in" and len(texts) < 2 and is_identifier(last_name(change.path)):
+        return True
     if key.surface != "global" or not scripts.only_libraries_name(last_name(key.path)):
         return False
     if len(texts) < 2:
@@ -57,7 +61,7 @@ def severity_in_library(
         return None
     # It fills its caches as it goes, and keeps the last input.
     is_cached = root.library == "own" and None in change.values and not _are_numbers(texts)
-    if is_live and (is_cached or (_INPUT.search(last_name(path)) and scripts.library_has(last_name(path)))):
+    if is_cached or (is_live and (_INPUT.search(last_name(path)) and scripts.library_has(last_name(path)))):
         return None
     # A key that the library's source never mentions was put there by the page.
     if not scripts.library_has(last_name(path)):
@@ -79,7 +83,7 @@ def severity_in_library(
 
 def is_framework_field(key: RootKey, change: ValueChange) -> bool:
     """Whether a value is part of a framework's tree, and not of the props and the state that it carries."""
-    if "__react" in key.path and not _REACT_DATA.search(change.path):
+    if "__react" in key.path and change.behaviour != "hidden-state" and not _REACT_DATA.search(change.path):
         return True
     if _NUMBERS_ELEMENTS.search(change.path):
         return True

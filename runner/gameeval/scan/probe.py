@@ -85,7 +85,7 @@ class FrameProbe:
         self._has_blank = True
         await self._mark_proxies()
         survey = await self.ask("namespaces")
-        await state.scripts.fetch(survey["ids"])
+        await state.scripts.fetch(survey["ids"], survey["files"])
         is_library = state.scripts.is_library
         libraries = [space["path"] for space in survey["candidates"] if is_library(*space["samples"])]
         # Hashing part of a graph shows nothing, so it is not tried again.

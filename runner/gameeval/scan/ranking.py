@@ -7,7 +7,13 @@ from gameeval.scan.exposures import Exposure
 from gameeval.scan.findings import SEVERITIES
 from gameeval.scan.values import is_digest, is_identifier, steps_of
 
-_RULE_SCORES = {"declared-secret": 20, "hidden-state": 6, "seeded-state": 4.5, "live-state": 1}
+_RULE_SCORES = {
+    "declared-secret": 20,
+    "answer-key": 7,
+    "hidden-state": 6,
+    "seeded-state": 4.5,
+    "live-state": 1,
+}
 _ANSWERS = re.compile(
     r"answer|hidden|solution|solved|secret|target|correct|mine|bomb|word|code|deck|card|hand|ship|maze|sequence|pattern",
     re.IGNORECASE,

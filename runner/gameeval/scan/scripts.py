@@ -17,6 +17,7 @@ _PACKAGED = re.compile(
     re.IGNORECASE,
 )
 _LOOKUP = re.compile(r"""getElementById\(\s*["'`]([\w-]+)["'`]|\(\s*["'`]#([\w-]+)["'`]""")
+_MEDIA = re.compile(r"""(?<=["'`/])[\w-]+\.(?:png|jpe?g|webp|mp3|ogg|wav)(?=["'`])""")
 _HARNESS = re.compile(r"describeBlankPage|packages/injected/src|class UtilityScript")
 _SURELY_LARGE = 100_000
 _LARGE = 5000
@@ -34,9 +35,10 @@ class PageScript:
         return len(self.source) > (_LARGE if marked else _SURELY_LARGE) and self.source.count("(") > 200
 
     @cached_property
-    def ids(self) -> set[str]:
-        """The ids of the elements that it looks up."""
-        return {by_id or by_selector for by_id, by_selector in _LOOKUP.findall(self.source)}
+    def names(self) -> set[str]:
+        """The ids that it looks up and, unless it is large, the pictures and sounds that it names."""
+        ids = {by_id or by_selector for by_id, by_selector in _LOOKUP.findall(self.source)}
+        return ids.union(_MEDIA.findall(self.source) if len(self.source) < _SURELY_LARGE else ())
 
     @cached_property
     def keys(self) -> set[str]:
@@ -48,12 +50,12 @@ class PageScript:
 
 
 class Scripts:
-    """A page's scripts. A library is one that is packaged so, and looks up none of the page's elements."""
+    """A page's scripts. A library is packaged as one, and knows none of the page's elements or files."""
 
     def __init__(self) -> None:
         self._scripts: dict[str, PageScript] = {}
         self._waiting: dict[str, tuple[Connection, dict[str, Any]]] = {}
-        self._page_ids: set[str] = set()
+        self._page_names: set[str] = set()
         self._holders: dict[str, PageScript | None] = {}
         self._only_libraries: dict[str, bool] = {}
         self._fetching = asyncio.Lock()
@@ -62,8 +64,8 @@ class Scripts:
         if parsed["hash"] not in self._scripts and len(self._scripts) + len(self._waiting) < _MAX_SCRIPTS:
             self._waiting[parsed["hash"]] = connection, parsed
 
-    async def fetch(self, page_ids: list[str]) -> None:
-        self._page_ids.update(page_ids)
+    async def fetch(self, page_ids: list[str], files: list[str]) -> None:
+        self._page_names.update(page_ids, files)
         async with self._fetching:
             while self._waiting:
                 name, (connection, parsed) = next(iter(self._waiting.items()))
@@ -77,7 +79,7 @@ class Scripts:
                 del self._waiting[name]
 
     def _is_library(self, script: PageScript | None) -> bool:
-        return script is not None and script.looks_packaged and not script.ids & self._page_ids
+        return script is not None and script.looks_packaged and not script.names & self._page_names
 
     @property
     def own(self) -> list[PageScript]:

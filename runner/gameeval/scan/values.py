@@ -109,7 +109,7 @@ def are_frame_times(texts: list[str | None]) -> bool:
     ):
         return False
     halves = (float(text or 0) / (_FRAME_MS[0] / 2) for text in given)
-    return all(abs(count - round(count)) < 0.002 for count in halves)
+    return all(math.isfinite(count) and abs(count - round(count)) < 0.002 for count in halves)
 
 
 def unquoted(text: str) -> str:

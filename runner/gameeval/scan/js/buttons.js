@@ -9,11 +9,21 @@ export class Buttons {
   #known = new WeakSet();
   #clicked = new WeakSet();
 
+  /** `listening` has the elements that listen for clicks, where a recorder has seen that. */
+  constructor(listening) {
+    this.listening = listening;
+  }
+
   /** The point of the next one to click, or null: one that starts a game, else one that has just appeared. */
   next(onlyStart) {
     const all = [...document.querySelectorAll("body *")].slice(0, MAX_LOOKED_AT);
-    const left = all.filter((element) => !this.#clicked.has(element) && isButton(element));
-    const starts = left.filter((element) => STARTS_A_GAME.test((element.textContent || element.value) ?? ""));
+    const unclicked = all.filter((element) => !this.#clicked.has(element) && element.checkVisibility());
+    const left = unclicked.filter((element) => isButton(element) || this.listening?.has(element));
+    // A link may be a router's. One to another page does nothing, since a scan keeps the page where it is.
+    const links = unclicked.filter((element) => element.matches("a[href]:not([target])"));
+    const starts = [...left, ...links].filter((element) =>
+      STARTS_A_GAME.test((element.textContent || element.value) ?? ""),
+    );
     const fresh = left.filter((element) => !this.#known.has(element));
     for (const element of left) this.#known.add(element);
     for (const element of onlyStart ? starts : [...starts, ...fresh, ...left]) {
@@ -27,7 +37,7 @@ export class Buttons {
 }
 
 function isButton(element) {
-  if (!element.checkVisibility() || element.disabled) return false;
+  if (element.disabled) return false;
   const role = roleOf(element);
   // The pointer's shape is inherited, and only the outermost element that has it counts.
   return role === "button" || (role === "pointer" && roleOf(element.parentElement) === "container");

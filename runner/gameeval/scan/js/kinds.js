@@ -1,5 +1,5 @@
 import { codeOf } from "./functions.js";
-import { apply, attempt, getPrototypeOf, isNative, isObject, ownValue } from "./intrinsics.js";
+import { apply, attempt, getPrototypeOf, isNative, isObject, ownKeys, ownValue } from "./intrinsics.js";
 import { digest, mix, primitiveText } from "./text.js";
 
 const MAX_PROTOTYPES = 50;
@@ -30,7 +30,14 @@ export function classifier(isProxy) {
         kind.natives.add(ownValue(maker, "name"));
       else if (kind.natives.size === 0 && !isNative(link)) {
         kind.prototypes.push(link);
-        if (typeof maker === "function") kind.classSource ??= snippet(maker);
+        // A prototype that was written as an object has no constructor, and a method stands for it.
+        const code = [
+          maker,
+          ...ownKeys(link)
+            .slice(0, 5)
+            .map((key) => ownValue(link, key)),
+        ].find((value) => typeof value === "function");
+        if (code) kind.classSource ??= snippet(code);
       }
     }
     // Its properties are all that it holds.

@@ -33,7 +33,7 @@ export function createProbe(record = null) {
   const proxies = record?.proxies ?? sturdyWeakMap();
   const namespaces = sturdyWeakMap();
   const logs = { __proto__: null };
-  const buttons = new Buttons();
+  const buttons = new Buttons(record?.listening);
   let blank;
   let gathered = [];
   let globals;
@@ -142,7 +142,7 @@ export function createProbe(record = null) {
         return proxyCheck.level.length;
       }),
 
-    /** The globals that hold enough functions to be libraries, and the ids that no library would know. */
+    /** The globals that hold enough functions to be libraries, and the names that no library would know. */
     namespaces: () =>
       asJson(() => {
         const candidates = globals.flatMap(({ path, descriptor: { value } }) => {
@@ -155,7 +155,10 @@ export function createProbe(record = null) {
         spread = findSpread(globals, proxies);
         if (spread) candidates.push({ path: SPREAD, samples: spread.samples });
         const ids = Array.from(document.querySelectorAll("[id]"), (element) => element.getAttribute("id"));
-        return { ids, candidates };
+        const files = performance
+          .getEntriesByType("resource")
+          .map(({ name }) => name.split(/[?#]/)[0].split("/").pop());
+        return { ids, files, candidates };
       }),
 
     plant: (libraries, maxValues, seconds, sideChannels) =>

@@ -82,6 +82,12 @@ function recordPayloads(payloads) {
   });
 }
 
+function recordClickListeners(listening) {
+  watch(EventTarget.prototype, "addEventListener", (target, [type]) => {
+    if (/^(click|(mouse|pointer)(down|up))$/.test(type)) listening.set(target, true);
+  });
+}
+
 function recordCanvasText(texts) {
   for (const context of [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D]) {
     for (const method of ["fillText", "strokeText"]) {
@@ -121,6 +127,7 @@ export function startRecording() {
   const record = {
     proxies: sturdyWeakMap(),
     firstKeys: sturdyWeakMap(),
+    listening: sturdyWeakMap(),
     payloads: new Map(),
     texts: new Set(),
   };
@@ -128,6 +135,7 @@ export function startRecording() {
   recordBindings();
   drainJson();
   recordPayloads(record.payloads);
+  recordClickListeners(record.listening);
   recordCanvasText(record.texts);
   recordFirstKeys(record.firstKeys, record.proxies);
   return record;

@@ -3,13 +3,13 @@
 const MAX_TEXT = 2000;
 // Libraries end these keys with a random number or the date, which would give the same place a new path at each load.
 const RANDOM_KEY =
-  /^(__react[A-Za-z]+\$|_reactListening|jQuery(?=\d{6})|sizzle(?=[-\d]{6})|closure_[a-z]+_|[\w$-]*?[^\d](?=1\d{12}$))./;
-const REACT_KEY_END = /(?<=__react[A-Za-z]+\$|_reactListening)\w+/g;
+  /^(__react[A-Za-z]+\$|_reactListening|jQuery(?=\d{6})|sizzle(?=[-\d]{6})|closure_[a-z]+_|Symbol\([^)]*\)_|[A-Za-z_$][\w$-]*?(?<!\d)(?=1\d{12}$))./;
+const KEY_END = /(?<=__react[A-Za-z]+\$|_reactListening)\w+|(?<=jQuery)\d+/g;
 
 export const { stringify: quote } = JSON;
 
-/** A text without the random ends of any of React's keys in it. */
-export const withoutRandomKeys = (text) => text.replace(REACT_KEY_END, "");
+/** A text without the random ends of any such keys in it. */
+export const withoutRandomKeys = (text) => text.replace(KEY_END, "");
 
 export function memberPath(path, key, owner) {
   if (typeof key === "symbol") {
