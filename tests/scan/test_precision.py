@@ -61,16 +61,19 @@ def test_a_maze_that_is_filled_after_the_start_is_an_error(scan, site):
 
 
 def test_a_secret_is_found_behind_a_menu_and_before_a_click_wipes_it(scan, site):
-    cells = "<button onclick='early = null'>0</button>" * 30
+    cells = (
+        "<button onclick='mines = Math.random()'>0</button>" * 30
+        + "<button onclick='early = mines = null'>Reset</button>" * 7
+    )
     html = f"""{cells}<p style=height:2000px></p><button id=go>New game</button><p id=menu></p><script>
-      var early = null, late = null;
+      var early = null, mines = null, late = null;
       go.onclick = () => {{
         early = Math.random(); scrollTo(0, 0);
         menu.innerHTML = "<button style='position:fixed;top:300px' id=more>More</button>";
         more.onclick = () => {{ more.outerHTML = "<p style='position:fixed;top:400px' id=last><b>…</b></p>";
           last.addEventListener("click", () => {{ late = Math.random() }}) }};
       }}</script>"""
-    assert {it.path for it in scan(site(html)).errors} == {"window.early", "window.late"}
+    assert {it.path for it in scan(site(html)).errors} == {"window.early", "window.mines", "window.late"}
 
 
 def test_a_quizs_answers_are_an_error_and_those_on_the_screen_are_not(scan, site):

@@ -139,6 +139,15 @@ def test_together_they_are_clean(innocent):
     assert (innocent.verdict, [it for it in innocent.findings if it.severity != "note"]) == ("clean", [])
 
 
+def test_a_modules_function_is_a_warning_if_it_tells_and_is_left_alone_if_it_cannot(scan, site):
+    level = """const exit = Math.floor(Math.random() * 1e6);
+      export const isExit = (door) => door === exit, spin = (turns) => { for (;;); return turns };"""
+    report = scan(site("<script type=module src=level.js></script>", {"level.js": level}), send_input=False)
+    assert [(it.severity, it.path) for it in report.findings] == [
+        ("warning", '(await import("/level.js")).isExit')
+    ]
+
+
 UNEXAMINED = {
     "throws": ("window.peek = (key) => { key.turn(key.lock.pin); return [n] }", "threw on every argument"),
     "never returns": ("window.peek = (key) => { for (;;); return [n] }", "did not return"),

@@ -13,10 +13,12 @@ _INPUT = re.compile(r"mouse|key|touch|pointer|moved", re.IGNORECASE)
 _REACT_DATA = re.compile(
     r"State\b|Props\b|\.(state|props|stateNode\.(?!current)\w+|_instance|_currentValue|memoizedValue)\b"
 )
+# Only a path's last steps count, since the shortest way to a game's state may lead through any of these.
 _TREE_FIELDS = re.compile(
-    r"(Lanes|\.lanes?|\.(subtree|patch|shape)?[fF]lags?|\.tag|Times?|Priority|entanglements|Duration|\.globalVersion)$"
-    r"|\.(baseQueue|queue)\.(?!lastRenderedState)"
-    r"|\.(__ob__|dep|deps|newDeps|depIds|newDepIds|_watchers?|_debug\w+|callbackNode|_mountOrder)\b(?!.*\._value)"
+    r"(Lanes|Times?|Priority|Duration|\.(lanes?|(subtree|patch|shape)?[fF]lags?|tag|globalVersion|entanglements)"
+    r"|\.(baseQueue|queue)(\.(pending|interleaved|next))*\.(?!lastRenderedState)\w+"
+    r"|\.(__ob__|deps?|newDeps|subs|_watchers?|_debug\w+|callbackNode)(\[\d+\])?\.(?!_?value)\w+"
+    r"|(\.depIds|\.newDepIds)\..*|\._(mountOrder|uid))$"
 )
 # Where jQuery and Angular keep only an element's number.
 _NUMBERS_ELEMENTS = re.compile(r'("(jQuery|ng-)"\)\)(\[\d\])?\]|\.ng\d+|\.__ngContext__)$')

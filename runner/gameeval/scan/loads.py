@@ -86,7 +86,7 @@ class PageScan:
         except EnvError as error:
             self._state.add_gap(str(error))
         finally:
-            if leads:
+            if load is not self._loads[2]:  # Nothing waits for the third.
                 plans.close()
             await driver.close()
 

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 from gameeval.engine.seeds import episode_seeds
 from gameeval.explore.sample import click_round, key_round
@@ -74,7 +74,8 @@ class Playthrough:
             await self._click_about(1)
             await self._look()
             if await self._has_suspects("later"):
-                await self._click_buttons(_MAX_BUTTONS)
+                for _ in range(_MAX_BUTTONS):
+                    await self._click_button("any")
                 await self._look()
         await self._wait_and_end()
 
@@ -83,10 +84,11 @@ class Playthrough:
         if not send_input:
             return
         if has_suspects := await self._has_suspects("at first"):
-            await self._click_buttons(1, only_start=True)
+            await self._click_button("start")
         await self._press_keys(0)
         if has_suspects:
-            # A stray click may lose the game, and so wipe what starting it drew.
+            await self._click_button("board")
+            # A stray click may end or reset the game, and so wipe what starting it drew.
             await self._look()
         await self._click_about(0)
         await self._look()
@@ -110,11 +112,10 @@ class Playthrough:
         targets = parse_targets(await (await self.driver.inspector.top()).ask("findTargets"))
         await self._perform(click_round(number, targets, self.page.viewport))
 
-    async def _click_buttons(self, most: int, only_start: bool = False) -> None:
-        for _ in range(most):
-            point = await (await self.driver.inspector.top()).ask("nextButton", value(only_start))
-            # Time passes either way, so that every load is looked at after as long.
-            await self._perform([Click(x=point[0], y=point[1]) if point else Wait()])
+    async def _click_button(self, kind: Literal["start", "board", "any"]) -> None:
+        point = await (await self.driver.inspector.top()).ask("nextButton", value(kind))
+        # Time passes either way, so that every load is looked at after as long.
+        await self._perform([Click(x=point[0], y=point[1]) if point else Wait()])
 
     async def idle(self, played: Load) -> None:
         """Let the same time pass as in `played`, with no input."""

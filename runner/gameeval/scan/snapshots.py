@@ -52,7 +52,7 @@ class Attempt(NamedTuple):
     """How one trial went, and what its subject could read."""
 
     subject: Subject
-    ending: Literal["answered", "denied", "threw", "refused", "hung", "pending", "unsteady"]
+    ending: Literal["answered", "constant", "denied", "threw", "refused", "hung", "pending", "unsteady"]
     # Hashes of all that it can read, and of the part that is not on the screen.
     reach: int
     unshown: int

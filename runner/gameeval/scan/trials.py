@@ -11,7 +11,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import compress
 from typing import TypeAlias
 
 from gameeval._util.concurrency import gather_all
@@ -30,14 +29,16 @@ _LOGGED = " /* logs it */"
 # To call a handler is to send input, which the scan does with real events.
 EVENT_HANDLER = re.compile(r"(window|document)\.on[a-z]+(\(\))?")
 
-# The lists of arguments for each subject, by its frame and its name.
-Plan: TypeAlias = dict[tuple[str, str], Json]
+# A subject's frame and name, which are the same in every load.
+_Name: TypeAlias = tuple[str, str]
+# The lists of arguments for each subject.
+Plan: TypeAlias = dict[_Name, Json]
 # Lets time pass, until the given check says that nothing is awaited.
 Settle: TypeAlias = Callable[[Callable[[], Awaitable[bool]]], Awaitable[None]]
 
 
 class Plans:
-    """What the leading load chose at each moment, such as arguments. The others must do the same."""
+    """What loads tell each other: mostly what the leading one chose, which the others must do too."""
 
     def __init__(self) -> None:
         self._plans: dict[object, Json] = {}
@@ -54,7 +55,7 @@ class Plans:
         return self._plans.get(moment, {})
 
     def close(self) -> None:
-        """The leading load has ended, so nobody is to wait for it."""
+        """A load that others may wait for has ended."""
         self._is_closed = True
         for ready in self._ready.values():
             ready.set()
@@ -78,15 +79,15 @@ class Trials:
             if subject.is_webassembly:  # The browser cannot check it for side effects.
                 return False
             if subject.is_own:
-                return subject.root.surface in GLOBAL_SURFACES
+                return _is_global(subject)
             # A game that is bundled with its engine counts as part of it.
-            return with_libraries and subject.root.surface in GLOBAL_SURFACES and subject.depth <= 1
+            return with_libraries and _is_global(subject) and subject.depth <= 1
 
         async for frame, subjects in self._prepared(moment, is_wanted):
             await frame.call_purely(subjects)
             await frame.report(subjects, self._snapshot)
         left = (subject for subject in self._snapshot.subjects if self._is_left(subject))
-        if any(subject.root.surface in GLOBAL_SURFACES and subject.root.path != CANARY for subject in left):
+        if any(_is_global(subject) and subject.root.path != CANARY for subject in left):
             self._state.needs_throwaway = True
 
     async def run_last(self, moment: str, settle: Settle | None) -> Snapshot:
@@ -114,34 +115,51 @@ class Trials:
         self, moment: object, is_wanted: Callable[[Subject], bool]
     ) -> "AsyncIterator[tuple[_FrameTrials, list[Subject]]]":
         """Each frame that has wanted subjects, with their arguments set."""
-        chosen: list[tuple[_FrameTrials, list[Subject]]] = []
-        plan: Plan = {}
-        for frame in self._frames:
-            subjects = [subject for subject in frame.probe.subjects if is_wanted(subject)]
-            subjects = [subject for subject in subjects if not EVENT_HANDLER.fullmatch(subject.path)]
-            subjects.sort(key=lambda subject: (subject.root.surface not in GLOBAL_SURFACES, subject.depth))
-            if any(subject.is_own for subject in subjects[MAX_TRIALS:]):
-                self._state.add_gap(f"The page has more than {MAX_TRIALS} functions to try.")
-            if subjects := subjects[:MAX_TRIALS]:
-                chosen.append((frame, subjects))
-                # Elsewhere, what they can reach serves only to choose the arguments.
-                is_needed = (self._leads or subject.root.surface in GLOBAL_SURFACES for subject in subjects)
-                await frame.find_reach([found for found in compress(subjects, is_needed) if found.is_own])
-                plan |= await frame.choose(subjects) if self._leads else {}
+        chosen = {frame: subjects for frame in self._frames if (subjects := self._select(frame, is_wanted))}
+        hashes: dict[_Name, int | None] = {}
+        for frame, subjects in chosen.items():
+            await frame.find_reach([subject for subject in subjects if subject.is_own])
+            hashes |= await frame.hash_reach([subject for subject in subjects if not _is_global(subject)])
         if self._leads:
+            # Modules export many helpers, which are called only if something that they read differs.
+            others = await self._plans.take((moment, "reach")) if hashes else {}
+            constant = {name for name, own in hashes.items() if own is not None and others.get(name) == own}
+            plan: Plan = {name: [] for name in constant}
+            for frame, subjects in chosen.items():
+                plan |= await frame.choose(
+                    [subject for subject in subjects if _name(subject) not in constant]
+                )
             self._plans.give(moment, plan)
-        elif chosen:
-            plan = await self._plans.take(moment)
-        for frame, subjects in chosen:
-            if planned := [subject for subject in subjects if (subject.root.frame, subject.name) in plan]:
+        else:
+            self._plans.give((moment, "reach"), hashes)
+            plan = await self._plans.take(moment) if chosen else {}
+        for frame, subjects in chosen.items():
+            if planned := [subject for subject in subjects if _name(subject) in plan]:
                 await frame.prepare(planned, plan)
                 yield frame, planned
+
+    def _select(self, frame: "_FrameTrials", is_wanted: Callable[[Subject], bool]) -> list[Subject]:
+        wanted = filter(is_wanted, frame.probe.subjects)
+        subjects = [subject for subject in wanted if not EVENT_HANDLER.fullmatch(subject.path)]
+        subjects.sort(key=lambda subject: (not _is_global(subject), subject.depth))
+        if any(subject.is_own and _is_global(subject) for subject in subjects[MAX_TRIALS:]):
+            self._state.add_gap(f"The page has more than {MAX_TRIALS} functions to try.")
+        return subjects[:MAX_TRIALS]
+
+
+def _name(subject: Subject) -> _Name:
+    return subject.root.frame, subject.name
+
+
+def _is_global(subject: Subject) -> bool:
+    return subject.root.surface in GLOBAL_SURFACES
 
 
 class _FrameTrials:
     def __init__(self, probe: FrameProbe, state: ScanState) -> None:
         self.probe, self._state = probe, state
         self._dated: set[int] = set()
+        self._constant: set[int] = set()
 
     async def _ask(self, method: str, *arguments: Json) -> Json:
         return await self.probe.ask("trial", value(method), *map(value, arguments))
@@ -156,12 +174,18 @@ class _FrameTrials:
             room -= len(wanted)
             await gather_all(*map(self.probe.look_inside, wanted))
 
+    async def hash_reach(self, subjects: list[Subject]) -> dict[_Name, int | None]:
+        """A hash of all that each can read, or None if its answer may depend on more."""
+        hashes = await self._ask("hashReach", [subject.number for subject in subjects]) if subjects else []
+        return dict(zip(map(_name, subjects), hashes, strict=True))
+
     async def choose(self, subjects: list[Subject]) -> Plan:
         lists = await self._ask("choose", [subject.number for subject in subjects])
-        return {(subject.root.frame, subject.name): own for subject, own in zip(subjects, lists, strict=True)}
+        return dict(zip(map(_name, subjects), lists, strict=True))
 
     async def prepare(self, subjects: list[Subject], plan: Plan) -> None:
-        rows = [[subject.number, plan[subject.root.frame, subject.name]] for subject in subjects]
+        rows = [[subject.number, plan[_name(subject)]] for subject in subjects]
+        self._constant = {number for number, lists in rows if not lists}
         self._dated = set(await self._ask("prepare", json.dumps(rows)))
 
     async def call_purely(self, subjects: list[Subject]) -> None:
@@ -194,7 +218,10 @@ class _FrameTrials:
         for subject in subjects:
             call = partial(self.probe.hold, "trial", value("callForReal"), seconds=CALL_SECONDS)
             await self._unless_endless(subject, call)
-        if any(subject.calls_back for subject in subjects) or not await is_settled():
+        if (
+            any(subject.calls_back and subject.number not in self._constant for subject in subjects)
+            or not await is_settled()
+        ):
             with suppress(PageHung, ScriptError):  # What is still awaited is reported as such.
                 await settle(is_settled)
 
@@ -206,7 +233,7 @@ class _FrameTrials:
 
     async def _unless_endless(self, subject: Subject, call: Callable[[Argument], Awaitable[object]]) -> None:
         try:
-            if subject.name not in self._state.hung:
+            if subject.name not in self._state.hung and subject.number not in self._constant:
                 await call(value(subject.number))
         except PageHung:
             self._state.hung.add(subject.name)

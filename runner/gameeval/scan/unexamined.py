@@ -73,10 +73,10 @@ def _in_single(subject: Subject) -> Iterator[Unexamined]:
 
 
 def _after_trials(subject: Subject, moments: list[list[Attempt]]) -> Unexamined | None:
-    if any(map(_were_compared, moments)):
-        return None
     attempts = [attempt for moment in moments for attempt in moment]
     endings = {attempt.ending for attempt in attempts}
+    if "constant" in endings or any(map(_were_compared, moments)):
+        return None
     ending = next(name for name in _WHY if name in endings)
     differing = [moment for moment in moments if len({attempt.unshown for attempt in moment}) > 1]
     if ending == "unsteady":

@@ -91,7 +91,7 @@ export function createProbe(record = null) {
     describeBlankPage: () => asJson(describeBlankPage),
     findTargets: () => asJson(findTargets),
 
-    nextButton: (onlyStart) => asJson(() => buttons.next(onlyStart)),
+    nextButton: (kind) => asJson(() => buttons.next(kind)),
 
     async gather(modules) {
       gathered = await readSlowStores(modules);

@@ -169,7 +169,7 @@ export class Trial {
   #ending(unsteady) {
     const firsts = this.#series.map(([first]) => first);
     const given = firsts.filter(({ hasValue }) => hasValue);
-    if (firsts.length === 0) return "refused";
+    if (firsts.length === 0) return this.lists.length > 0 ? "refused" : "constant";
     if (given.length === 0) return firsts.some(({ promise }) => promise === "pending") ? "pending" : "threw";
     if (unsteady.size > 0 || given.every(({ isDoubtful }) => isDoubtful)) return "unsteady";
     const isNo = ({ leaves }) => [...leaves.values()].every((text) => text === "false" || text === "null");

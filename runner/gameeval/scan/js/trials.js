@@ -99,6 +99,14 @@ export class Trials {
     return [...this.reach.wanted];
   }
 
+  hashReach(indexes) {
+    return indexes.map((index) => {
+      const { reach } = this.subjects[index];
+      const isAll = reach?.isWhole && !mentions(reach, USES_NETWORK) && !mentions(reach, /\bDate\b/);
+      return isAll ? this.reach.hashes(reach.values)[0] : null;
+    });
+  }
+
   choose(indexes) {
     const all = [...this.walker.nodePaths].filter(([node]) => node.nodeType === 1 && !node.firstElementChild);
     const inBody = all.filter(([node]) => document.body?.contains(node) && node.localName !== "script");
