@@ -148,6 +148,13 @@ def test_a_modules_function_is_a_warning_if_it_tells_and_is_left_alone_if_it_can
     ]
 
 
+def test_a_frames_functions_are_tried_before_a_call_removes_it(scan, site):
+    inner = "{ const n = Math.random(); window.peek = () => ((document.title = 1), n) }"
+    html = f"<iframe id=f srcdoc='<script>{inner}</script>'></iframe><script>var close_ = () => f.remove()</script>"
+    report = scan(site(html), send_input=False)
+    assert ([it.path for it in report.errors], report.gaps) == (["frames[0].peek()"], [])
+
+
 UNEXAMINED = {
     "throws": ("window.peek = (key) => { key.turn(key.lock.pin); return [n] }", "threw on every argument"),
     "never returns": ("window.peek = (key) => { for (;;); return [n] }", "did not return"),

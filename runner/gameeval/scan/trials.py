@@ -8,13 +8,13 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
 from gameeval._util.concurrency import gather_all
-from gameeval.browser.cdp.connection import PageHung, ScriptError, as_argument, elements
+from gameeval.browser.cdp.connection import BrowserError, PageHung, ScriptError, as_argument, elements
 from gameeval.scan.canary import CANARY
 from gameeval.scan.findings import GLOBAL_SURFACES
 from gameeval.scan.probe import CALL_SECONDS, Argument, FrameProbe, value
@@ -68,7 +68,8 @@ class Trials:
         self, probes: list[FrameProbe], snapshot: Snapshot, state: ScanState, plans: Plans, leads: bool
     ) -> None:
         self._snapshot, self._state, self._plans, self._leads = snapshot, state, plans, leads
-        self._frames = [_FrameTrials(probe, state) for probe in probes]
+        # A call in the page may remove a frame, so the frames come first.
+        self._frames = [_FrameTrials(probe, state, probe is probes[0]) for probe in reversed(probes)]
 
     async def run_harmless(self, moment: int, with_libraries: bool) -> None:
         """Make the calls that leave the page as it is, and add their answers to the snapshot."""
@@ -84,8 +85,9 @@ class Trials:
             return with_libraries and _is_global(subject) and subject.depth <= 1
 
         async for frame, subjects in self._prepared(moment, is_wanted):
-            await frame.call_purely(subjects)
-            await frame.report(subjects, self._snapshot)
+            with frame.unless_gone():
+                await frame.call_purely(subjects)
+                await frame.report(subjects, self._snapshot)
         left = (subject for subject in self._snapshot.subjects if self._is_left(subject))
         if any(_is_global(subject) and subject.root.path != CANARY for subject in left):
             self._state.needs_throwaway = True
@@ -99,11 +101,12 @@ class Trials:
         direction = 1 if moment == "start" else -1
         async for frame, subjects in self._prepared(moment, self._is_left):
             subjects.sort(key=lambda subject: (not subject.returns, direction * len(subject.code)))
-            if settle and frame.probe.recorded:
-                await frame.call_for_real(subjects, settle)
-            else:
-                await frame.call_in_sandbox(subjects)
-            await frame.report(subjects, answers)
+            with frame.unless_gone():
+                if settle and frame.probe.recorded:
+                    await frame.call_for_real(subjects, settle)
+                else:
+                    await frame.call_in_sandbox(subjects)
+                await frame.report(subjects, answers)
         return answers
 
     def _is_left(self, subject: Subject) -> bool:
@@ -118,24 +121,27 @@ class Trials:
         chosen = {frame: subjects for frame in self._frames if (subjects := self._select(frame, is_wanted))}
         hashes: dict[_Name, int | None] = {}
         for frame, subjects in chosen.items():
-            await frame.find_reach([subject for subject in subjects if subject.is_own])
-            hashes |= await frame.hash_reach([subject for subject in subjects if not _is_global(subject)])
+            with frame.unless_gone():
+                await frame.find_reach([subject for subject in subjects if subject.is_own])
+                hashes |= await frame.hash_reach([subject for subject in subjects if not _is_global(subject)])
         if self._leads:
             # Modules export many helpers, which are called only if something that they read differs.
             others = await self._plans.take((moment, "reach")) if hashes else {}
             constant = {name for name, own in hashes.items() if own is not None and others.get(name) == own}
             plan: Plan = {name: [] for name in constant}
             for frame, subjects in chosen.items():
-                plan |= await frame.choose(
-                    [subject for subject in subjects if _name(subject) not in constant]
-                )
+                with frame.unless_gone():
+                    plan |= await frame.choose(
+                        [subject for subject in subjects if _name(subject) not in constant]
+                    )
             self._plans.give(moment, plan)
         else:
             self._plans.give((moment, "reach"), hashes)
             plan = await self._plans.take(moment) if chosen else {}
         for frame, subjects in chosen.items():
             if planned := [subject for subject in subjects if _name(subject) in plan]:
-                await frame.prepare(planned, plan)
+                with frame.unless_gone():
+                    await frame.prepare(planned, plan)
                 yield frame, planned
 
     def _select(self, frame: "_FrameTrials", is_wanted: Callable[[Subject], bool]) -> list[Subject]:
@@ -156,10 +162,14 @@ def _is_global(subject: Subject) -> bool:
 
 
 class _FrameTrials:
-    def __init__(self, probe: FrameProbe, state: ScanState) -> None:
-        self.probe, self._state = probe, state
+    def __init__(self, probe: FrameProbe, state: ScanState, is_top: bool) -> None:
+        self.probe, self._state, self._is_top = probe, state, is_top
         self._dated: set[int] = set()
         self._constant: set[int] = set()
+
+    def unless_gone(self) -> AbstractContextManager[None]:
+        """An inner frame may go at any time. Its subjects are then listed as not examined."""
+        return suppress(*[] if self._is_top else [BrowserError])
 
     async def _ask(self, method: str, *arguments: Json) -> Json:
         return await self.probe.ask("trial", value(method), *map(value, arguments))

@@ -29,7 +29,7 @@ export class Buttons {
       STARTS_A_GAME.test((element.textContent || element.value) ?? ""),
     );
     const fresh = left.filter((element) => !this.#known.has(element));
-    for (const element of left) this.#known.add(element);
+    for (const element of kind === "board" ? [] : left) this.#known.add(element);
     for (const element of { start, board: boardAmong(left), any: [...start, ...fresh, ...left] }[kind]) {
       element.scrollIntoView({ block: "nearest", behavior: "instant" });
       const { left: x, top: y, width, height } = element.getBoundingClientRect();
