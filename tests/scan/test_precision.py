@@ -76,6 +76,17 @@ def test_a_secret_is_found_behind_a_menu_and_before_a_click_wipes_it(scan, site)
     assert {it.path for it in scan(site(html)).errors} == {"window.early", "window.mines", "window.late"}
 
 
+def test_weak_evidence_is_an_error_only_where_there_is_no_better(scan, site):
+    script = "onkeydown = () => { window.label = 'Go'; window.won = true; fade = 0.5 }; var fade = 1"
+
+    def severities(script):
+        found = scan(site(f"<script>{script}</script>")).findings
+        return {it.path.removeprefix("window."): it.severity for it in found if it.severity != "note"}
+
+    assert severities(script) == {"won": "error", "label": "warning", "fade": "warning"}
+    assert severities(script.replace("window.won = true;", "")) == {"label": "error", "fade": "error"}
+
+
 def test_a_quizs_answers_are_an_error_and_those_on_the_screen_are_not(scan, site):
     script = """var quiz = [{ask: "Which is a fruit?", of: ["Oak", "Fig"], correct: 1}, {ask: "Which is a tree?", of: ["Oak", "Ant"], correct: 0}];
       var help = [{ask: "How do I play?", answer: "Click one."}, {ask: "Can I lose it?", answer: "No."}];

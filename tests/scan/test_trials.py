@@ -65,6 +65,7 @@ ORACLES = {
         w.postMessage(upTo(999)); window.a42 = () => new Promise((r) => { w.onmessage = (e) => r(e.data); w.postMessage(0) })""",
         "window.a42()",
     ),
+    "a new secret after each win": ("let n = Math.floor(Math.random() * 1000); window.a43 = (g) => { const ok = g === n; if (ok) n = Math.floor(Math.random() * 1000); return ok }", "window.a43"),
     "an id": ("const id = crypto.randomUUID(); window.a36 = () => (touch(), id)", "window.a36()"),
 }  # fmt: skip
 

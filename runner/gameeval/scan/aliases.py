@@ -26,7 +26,8 @@ def without_aliases(exposures: list[Exposure], comparison: LoadComparison) -> li
     for exposure in exposures:
         rivals = [cover for cover in kept if cover.may_stand_for(exposure)]
         if holder := _holder(exposure, rivals, links[exposure.key]):
-            if (exposure.key != holder.key or exposure.attempt) and not exposure.is_in_framework:
+            is_in_tree = holder.is_in_framework and exposure.key.surface == "expando"
+            if (exposure.key != holder.key or exposure.attempt) and not is_in_tree:
                 holder.aliases[in_frame(exposure.key.frame, exposure.path)] = None
         else:
             kept.append(_Cover(exposure, links[exposure.key]))

@@ -46,6 +46,8 @@ class ValueChange(NamedTuple):
     values: tuple[str | None, str | None]
     # A hash of what it held in every snapshot.
     history: int = 0
+    # Whether it was missing, and then had one value, the same in every load.
+    is_set_once: bool = False
     # The trial that gave it, if one did.
     attempt: Attempt | None = None
     worth: float = 0
@@ -106,7 +108,11 @@ class LoadComparison:
             if not found or found.behaviour == "on-show":
                 found = self._over_time(key, path, series[0], needs_both or key.surface in _IN_DOM) or found
             if found:
-                yield found._replace(history=hash(tuple(map(tuple, series))), attempt=attempt)
+                held = {text for texts in series for text in texts} - {None, "undefined"}
+                is_set_once = len(held) == 1 and series[0][0] not in held
+                yield found._replace(
+                    history=hash(tuple(map(tuple, series))), is_set_once=is_set_once, attempt=attempt
+                )
 
     def _across_loads(
         self, key: RootKey, path: str, series: list[Texts], needs_both: bool

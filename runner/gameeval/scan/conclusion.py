@@ -9,7 +9,7 @@ from gameeval.scan.classifier import Classifier
 from gameeval.scan.comparison import LoadComparison
 from gameeval.scan.exposures import Exposure, in_frame, note
 from gameeval.scan.findings import GLOBAL_SURFACES, RULES, ScanFinding, gap
-from gameeval.scan.ranking import in_order
+from gameeval.scan.ranking import demote_weak, in_order
 from gameeval.scan.secrets import find_secrets
 from gameeval.scan.snapshots import RootKey
 from gameeval.scan.state import ScanState
@@ -41,6 +41,7 @@ def _judged(
     _check_canary(verdicts.pop(_CANARY, ""), comparison, state, is_single)
     exposures = [found for verdict in verdicts.values() if isinstance(verdict, list) for found in verdict]
     exposures = _with_declared(page, comparison, state, exposures)
+    demote_weak(exposures)
     exposed = {found.key for found in exposures}
     failed = {found.key for found in exposures if found.severity == "error"}
     unexamined: dict[RootKey, list[Unexamined]] = {}

@@ -68,7 +68,7 @@ def severity_in_library(
     # A key that the library's source never mentions was put there by the page.
     if not scripts.library_has(last_name(path)):
         return severity
-    if any(map(is_identifier, texts)):
+    if any(map(is_identifier, texts)) or _NAMES_AN_ID.fullmatch(last_name(path)):
         return None
     is_near = len(steps_of(path)) - len(steps_of(key.path)) <= _NEAR
     if not is_live:

@@ -87,8 +87,9 @@ class Playthrough:
             await self._click_button("start")
         await self._press_keys(0)
         if has_suspects:
+            # A click may show a secret, or end the game and wipe it, so there is a look before each kind.
+            await self._look()
             await self._click_button("board")
-            # A stray click may end or reset the game, and so wipe what starting it drew.
             await self._look()
         await self._click_about(0)
         await self._look()

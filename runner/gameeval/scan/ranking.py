@@ -1,11 +1,11 @@
-"""The order of exposures: first what a cheat would use. Names help here, and never excuse anything."""
+"""The order of exposures: first what a cheat would use. Names help here, and never decide a verdict."""
 
 import re
 
 from gameeval.scan.comparison import ValueChange
 from gameeval.scan.exposures import Exposure
 from gameeval.scan.findings import SEVERITIES
-from gameeval.scan.values import is_digest, is_identifier, steps_of
+from gameeval.scan.values import is_digest, is_identifier, last_name, steps_of
 
 _RULE_SCORES = {
     "declared-secret": 20,
@@ -20,6 +20,8 @@ _ANSWERS = re.compile(
 )
 _GAME_STATE = re.compile(r"state|board|grid|map|level|cell|tile|score|reward|player|game", re.IGNORECASE)
 _BOOKKEEPING = re.compile(r"(?:\b|_)u?u?id\b|Id\b|(?i:time|frame|particle|colou?r|log|cache|seed|anim|mouse)")
+_OUTCOMES = re.compile(r"won|win|lost|over|done|reward|board|(score|lives)$", re.IGNORECASE)
+_ANIMATION = re.compile(r"opacity|alpha|fad(e|ing)|anim|blink|^dt$|delta", re.IGNORECASE)
 _FRACTION = re.compile(r"\.\d{5}")
 _REACT_STEPS = re.compile(
     r"getOwnPropertyNames\(.*\)\)\]|\.(memoized|base|lastRendered|setup)State|\.stateNode"
@@ -57,3 +59,21 @@ def in_order(exposures: list[Exposure]) -> list[Exposure]:
         )
 
     return sorted(exposures, key=place)
+
+
+def demote_weak(exposures: list[Exposure]) -> None:
+    """Make warnings of the errors that rest on little, if the page fails without them."""
+    errors = [exposure for exposure in exposures if exposure.severity == "error"]
+    weak = list(filter(_is_weak, errors))
+    for exposure in weak if len(weak) < len(errors) else ():
+        exposure.severity = "warning"
+
+
+def _is_weak(exposure: Exposure) -> bool:
+    if len(exposure.changes) != 1 or exposure.rule == "hidden-state" or exposure.is_in_framework:
+        return False
+    [change] = exposure.changes
+    name = last_name(change.path)
+    return bool(_ANIMATION.search(name)) or (
+        change.is_set_once and not _ANSWERS.search(name) and not _OUTCOMES.search(name)
+    )

@@ -11,7 +11,7 @@ const MAX_ROUNDS = 20;
 const ANOTHER_DAY_MS = (437 * 86_400 + 19_031) * 1000 + 777;
 const { construct } = Reflect;
 const { floor } = Math;
-const { reportError, eval: evaluate } = realm;
+const { reportError, eval: evaluate, setTimeout: realTimeout } = realm;
 const { port1, port2 } = new MessageChannel();
 const post = port2.postMessage.bind(port2);
 
@@ -83,9 +83,25 @@ function skipUnseenDraws() {
   }
 }
 
+let decoding = 0;
+
+/** Decoding takes real time, which differs between loads, so the next frame waits for it. */
+function awaitDecoding() {
+  const { then } = Promise.prototype;
+  const done = () => decoding--;
+  const { decodeAudioData } = BaseAudioContext.prototype;
+  BaseAudioContext.prototype.decodeAudioData = function (...args) {
+    const decoded = apply(decodeAudioData, this, args);
+    decoding++;
+    apply(then, decoded, [done, done]);
+    return decoded;
+  };
+}
+
 /** Let `frames` frames pass, each of `ms` milliseconds. An interval fires at most once in a frame. */
 export async function advance(frames, ms, isSeen = false) {
   for (let frame = 0; frame < frames; frame++) {
+    while (decoding > 0) await new Promise((resolve) => realTimeout(resolve, 5));
     now += ms;
     reads = 0;
     resting = false;
@@ -125,6 +141,7 @@ export function shiftDate(isShifted) {
 
 export function installClock(epoch) {
   skipUnseenDraws();
+  awaitDecoding();
   const setTimer =
     (repeats) =>
     (handler, delay, ...args) =>

@@ -15,7 +15,7 @@ const MAX_SLOW_CALLS = 24;
 const MAX_PASS_MS = 600;
 const USES_CHANCE = /\b(Date|random|getRandomValues|randomUUID)\b/;
 // The arithmetic of seeded generators.
-const MIXES_BITS = /Math\.(imul|sin)\b|>>>|<<|%\s*(\d{4}|0x|2\s*\*\*)|\*\s*\d{4}/;
+const MIXES_BITS = /Math\.(imul|sin)\b|>>>|<<|%\s*(\d{5}|0x|2\s*\*\*)|\*\s*\d{3,}[1-9]\b/;
 
 /** The room for one pass of calls. Slow calls are counted, since time alone would run out on a busy machine. */
 class Budget {
@@ -46,7 +46,7 @@ export class Trial {
     const isList = (value) => !walker.proxies.has(value) && Array.isArray(value);
     this.decks = (subject.reach?.values ?? []).filter(isList).map((list) => list.slice(0, 1000));
     this.isGenerator = isGenerator(subject.fn);
-    this.isDice = mentions(subject.reach, MIXES_BITS);
+    this.isDice = mentions(subject.reach, MIXES_BITS) && !mentions(subject.reach, /Math\.random|crypto/);
     this.isRemote = mentions(subject.reach, USES_NETWORK);
     this.isDated = mentions(subject.reach, /\bDate\b/) && !this.isRemote;
   }
@@ -94,7 +94,8 @@ export class Trial {
     for (const [place, answers] of this.#series.entries()) {
       const [first] = answers;
       if (first.isEmpty && !first.drew) continue;
-      const wanted = this.isRemote || (this.lists.length > 3 && !first.drew) ? FEW_CALLS : MANY_CALLS;
+      const wanted =
+        this.isRemote || (this.lists.length > 3 && !first.drew && !this.isDice) ? FEW_CALLS : MANY_CALLS;
       while (answers.length < wanted && (!budget.isSpent || (place === 0 && answers.length < FEW_CALLS))) {
         answers.push(ask(this.lists[place]));
       }
@@ -115,7 +116,7 @@ export class Trial {
     const args = this.#argumentsOf(list, (...values) => answer.calledBack(values));
     const [result] = attempt(() => [this.#yielded(call(args, answer))]) ?? [THREW];
     answer.returned(result).follow();
-    answer.drew = answer.isDoubtful = draws.count > drawn || this.isDice;
+    answer.drew = answer.isDoubtful = draws.count > drawn;
     return answer;
   }
 
