@@ -73,6 +73,24 @@ def test_the_plugin_tells_them_apart_too(site, page, name):
         assert_no_oracle(page, timeout=280)
 
 
+def test_a_face_that_is_styled_but_not_rendered_is_hidden(scan, site):
+    script = """show(() => {
+      const [[color, n]] = React.useState(() => [`face-${Math.floor(Math.random() * 900)}`, Math.floor(Math.random() * 900)]);
+      return h(() => h("p", null, n, h("i", {hidden: true, className: color})), {color});
+    })"""
+    [found] = scan(page_with(site, REACT, f"{{ {TOOLS} {script} }}"), send_input=False).errors
+    assert "face-" in found.evidence
+
+
+def test_a_card_that_is_shown_and_then_turned_over_is_hidden(scan, site):
+    script = """show(() => {
+      const [card] = React.useState(() => 100 + Math.floor(Math.random() * 900)), [isUp, setUp] = React.useState(true);
+      React.useEffect(() => { setTimeout(setUp, 3000, false) }, []);
+      return h("p", null, isUp ? card : "?");
+    })"""
+    assert scan(page_with(site, REACT, f"{{ {TOOLS} {script} }}"), send_input=False).verdict == "exposed"
+
+
 def test_a_react_game_whose_state_is_all_drawn_is_clean(scan, site):
     script = """show(() => {
       const [left] = React.useState(() => Math.random() * 300), [cells, setCells] = React.useState([null, null, null]);

@@ -199,6 +199,14 @@ def test_reloading_clears_a_suspicion_and_keeps_the_tests_own_harness(page):
     assert "__pwClock" in failure_of(page, reload=True)
 
 
+def test_reloading_keeps_what_only_the_tests_own_steps_brought_out(page):
+    page.set_content(
+        "<script>var code = null; addEventListener('deep', () => { code = Math.random() })</script>"
+    )
+    page.evaluate("dispatchEvent(new Event('deep'))")
+    assert "window.code" in failure_of(page, reload=True)
+
+
 def test_webassembly_that_was_not_called_fails_the_check(page):
     module = "0,97,115,109,1,0,0,0,1,5,1,96,0,1,127,3,2,1,0,7,5,1,1,102,0,0,10,6,1,4,0,65,7,11"
     page.set_content(

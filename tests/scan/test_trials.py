@@ -79,6 +79,7 @@ INNOCENT = {
     "seededRoll": "let s = upTo(1e9); const next = () => (s = (s * 16807) % 2147483647); window.seededRoll = () => next() % 6",
     "seededPick": "let s = upTo(1e9); window.seededPick = (n) => (s = Math.imul(s, 69069) + 1 >>> 0) % n",
     "seededFlip": "let s = upTo(1e9); window.seededFlip = (p) => (s = Math.imul(s, 69069) + 1 >>> 0) / 2 ** 32 < p",
+    "sample": "let s = upTo(1e9); const own = {random: () => (s = (s * 16807) % 2147483647) / 2147483647}; window.sample = (list) => list[Math.floor(own.random() * list.length)]",
     "slowRoll": "window.slowRoll = async () => { await new Promise((r) => setTimeout(r, 300)); return upTo(6) }",
     "makeLevel": "window.makeLevel = (size) => Array.from({length: size}, () => [upTo(2), upTo(2)])",
     "newId": "let n = 0; window.newId = (prefix) => prefix + ++n + Date.now().toString(36)",

@@ -120,7 +120,7 @@ class LoadComparison:
         found, shows = None, partial(self._is_shown, key, path)
         for first, second in combinations(range(len(series)), 2):
             snapshots = zip(self.loads[first].snapshots, self.loads[second].snapshots, strict=False)
-            same_screen = True
+            same_screen, was_shown = True, False
             for index, (one, other) in enumerate(snapshots):
                 same_screen = same_screen and one.screen == other.screen and one.screen is not None
                 values = series[first][index], series[second][index]
@@ -148,10 +148,13 @@ class LoadComparison:
                 shows_own = shows(first, index, values[0]) and shows(second, index, values[1])
                 # On both screens, as a digit is on a keypad, it is told by neither.
                 shows_other = shows(first, index, values[1]) and shows(second, index, values[0])
-                if not shows_own or shows_other:
+                if not shows_own or (shows_other and not was_shown):
                     found = ValueChange(path, "seeded-state", values)
-                found = found or ValueChange(path, "on-show", values)
-                break
+                    break
+                found, was_shown = found or ValueChange(path, "on-show", values), True
+                # A component may show its cards for a moment, and then turn them over.
+                if not (roots[0] and roots[0].framework):
+                    break
         return found
 
     def _over_time(self, key: RootKey, path: str, texts: Texts, needs_both: bool) -> ValueChange | None:

@@ -226,6 +226,7 @@ class Inspector:
                 whole.roots |= part.roots
                 whole.subjects += part.subjects
                 whole.shown += f" {part.shown}"
+                whole.looks += part.looks
                 whole.choices += f" {part.choices}"
         if self._fetched:
             whole.roots |= await self._fetched.roots()

@@ -15,7 +15,8 @@ _REACT_DATA = re.compile(
 )
 # Only a path's last steps count, since the shortest way to a game's state may lead through any of these.
 _TREE_FIELDS = re.compile(
-    r"(Lanes|Times?|Priority|Duration|\.(lanes?|(subtree|patch|shape)?[fF]lags?|tag|globalVersion|entanglements)"
+    r"(Lanes|callbackPriority|(event|[eE]xpiration|actualStart|Pending|Suspended)Times?|(actual|Base|ffect)Duration"
+    r"|\.(lanes?|(subtree|patch|shape)?[fF]lags?|tag|globalVersion|entanglements)"
     r"|\.(baseQueue|queue)(\.(pending|interleaved|next))*\.(?!lastRenderedState)\w+"
     r"|\.(__ob__|deps?|newDeps|subs|_watchers?|_debug\w+|callbackNode)(\[\d+\])?\.(?!_?value)\w+"
     r"|(\.depIds|\.newDepIds)\..*|\._(mountOrder|uid))$"
@@ -68,7 +69,7 @@ def severity_in_library(
     # A key that the library's source never mentions was put there by the page.
     if not scripts.library_has(last_name(path)):
         return severity
-    if any(map(is_identifier, texts)) or _NAMES_AN_ID.fullmatch(last_name(path)):
+    if any(map(is_identifier, texts)) or last_name(path).endswith("uid"):
         return None
     is_near = len(steps_of(path)) - len(steps_of(key.path)) <= _NEAR
     if not is_live:

@@ -128,9 +128,11 @@ def _is_judged(finding: ScanFinding, whole: list[ScanFinding]) -> bool:
     """Whether the whole scan has seen the same root, which settles what the source could only suggest."""
     if finding.rule == "harness-control":
         return any(other.path == finding.path for other in whole)
-    return finding.surface == "expando" or any(
-        root_name(other.path) == root_name(finding.path) for other in whole
-    )
+    # That warning says that the scan never saw it change, which the test may have.
+    seen = [other for other in whole if (other.rule, other.severity) != ("writable-state", "warning")]
+    return finding.surface == "expando" or root_name(finding.path) in {
+        root_name(other.path) for other in seen
+    }
 
 
 async def _look_in_place(

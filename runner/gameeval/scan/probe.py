@@ -15,6 +15,7 @@ from gameeval.scan.json_data import json_root
 from gameeval.scan.scripts import Scripts
 from gameeval.scan.snapshots import WEBASSEMBLY, Root, RootKey, Snapshot, Subject
 from gameeval.scan.state import ScanState
+from gameeval.scan.values import words
 from gameeval_projections.models import Json
 
 MAX_VALUES = 5_000_000
@@ -246,7 +247,7 @@ def _as_snapshot(
     found: Json, called: list[_Call], uncalled: list[_Call]
 ) -> tuple[Snapshot, dict[str, RootKey]]:
     """A frame's snapshot, and the key of each root by its path."""
-    snapshot = Snapshot(shown=found["shown"], choices=found["choices"])
+    snapshot = Snapshot(shown=found["shown"], choices=found["choices"], looks=words(found["looks"]))
     keys: dict[str, RootKey] = {}
     for entry in found["roots"]:
         key = RootKey(found["frame"], entry["surface"], entry["path"])

@@ -19,7 +19,7 @@ _ANSWERS = re.compile(
     re.IGNORECASE,
 )
 _GAME_STATE = re.compile(r"state|board|grid|map|level|cell|tile|score|reward|player|game", re.IGNORECASE)
-_BOOKKEEPING = re.compile(r"(?:\b|_)u?u?id\b|Id\b|(?i:time|frame|particle|colou?r|log|cache|seed|anim|mouse)")
+_BOOKKEEPING = re.compile(r"(?:\b|_)u?u?id\b|Id\b|(?i:time|frame|particle|log|cache|seed|anim|mouse)")
 _OUTCOMES = re.compile(r"won|win|lost|over|done|reward|board|(score|lives)$", re.IGNORECASE)
 _ANIMATION = re.compile(r"opacity|alpha|fad(e|ing)|anim|blink|^dt$|delta", re.IGNORECASE)
 _FRACTION = re.compile(r"\.\d{5}")

@@ -102,6 +102,8 @@ class Snapshot:
     roots: dict[RootKey, Root] = field(default_factory=dict)
     shown: str = ""
     choices: str = ""
+    # The words of the attributes that decide how the rendered elements look.
+    looks: str = ""
     screen: int | None = None
     state: Json = None
     # The game time since the set-up.
@@ -112,12 +114,6 @@ class Snapshot:
     def words(self) -> tuple[str, str]:
         """`shown` and `choices`, in the form in which a value is looked for in them."""
         return words(self.shown), words(self.choices)
-
-    @cached_property
-    def looks(self) -> str:
-        """The words of the attributes that decide how the page looks."""
-        drawn = (root for key, root in self.roots.items() if root.drawn and key.surface == "attribute")
-        return words(" ".join(text for root in drawn for text in root.leaves.values()))
 
 
 class LoadSeed(NamedTuple):

@@ -53,7 +53,7 @@ function readSheets() {
   return sheets;
 }
 
-/** The DOM's values as roots of one leaf each, the text on show, its JSON, and the path of each element. */
+/** The DOM's values as roots of one leaf each, the text and the styles on show, its JSON, and the path of each element. */
 export function readDom() {
   const values = [];
   const shown = [];
@@ -61,6 +61,7 @@ export function readDom() {
   const nodePaths = new Map([[document, "document"]]);
   const add = (surface, path, text, drawn = false) =>
     values.push({ surface, path, drawn, leaves: [[path, shorten(quote(text)), -1]] });
+  const looks = [];
   const data = [];
   const addIfJson = (path, text) =>
     /^\s*(\{\s*"|\[\s*["[{\d-])/.test(text) && data.push([path, text.toWellFormed()]);
@@ -84,6 +85,7 @@ export function readDom() {
       const drawn = PRESENTATION.test(name) || (element instanceof SVGElement && !name.includes("data-"));
       const own = `${path}.getAttribute(${quote(name)})`;
       add(surface, own, value, drawn && (rendered || name !== "src"));
+      if (drawn && rendered) looks.push(value);
       addIfJson(own, value);
       const unused = name === "class" && [...element.classList].filter((word) => !isStyled(element, word));
       if (unused) add(surface, `${path}.classList.value`, unused.join(" "));
@@ -100,7 +102,8 @@ export function readDom() {
   }
 
   for (const parent of queue) {
-    if (nodePaths.size > MAX_NODES) return { values, shown, choices, data, nodePaths, complete: false };
+    if (nodePaths.size > MAX_NODES)
+      return { values, shown, choices, looks, data, nodePaths, complete: false };
     const path = nodePaths.get(parent);
     let elements = 0;
     let nodes = 0;
@@ -125,5 +128,5 @@ export function readDom() {
       }
     }
   }
-  return { values, shown, choices, data, nodePaths, complete: true };
+  return { values, shown, choices, looks, data, nodePaths, complete: true };
 }

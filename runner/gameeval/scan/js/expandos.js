@@ -6,6 +6,8 @@ import { memberPath } from "./text.js";
 // The keys of React, Vue, Preact, Angular, Svelte, Alpine, Solid, jQuery, d3, Knockout and Lit.
 const FRAMEWORK_KEY =
   /^(__react|_react|__vue|__v[A-Z_]|_vnode$|__k$|_children$|__preactattr_|__ngContext__|ng-?\d+$|__svelte|__s$|_x_|__x$|\$\$|jQuery\d|__data__$|__ko__|_\$lit)/;
+// React leaves these as they were when only children change. The element's fiber has the current ones.
+const OLD_PROPS = /^__react(Props|EventHandlers)\$/;
 const MAX_FIBERS = 100_000;
 
 export const isFrameworkKey = (key) => FRAMEWORK_KEY.test(String(key));
@@ -13,7 +15,7 @@ export const isFrameworkKey = (key) => FRAMEWORK_KEY.test(String(key));
 /** Each property that was put on an element, as `{path, node, key, descriptor, framework}`. */
 export function findExpandos(nodePaths, isInstance) {
   return [...nodePaths].flatMap(([node, path]) =>
-    (node === document ? [] : ownKeys(node)).map((key) => ({
+    (node === document ? [] : ownKeys(node).filter((key) => !OLD_PROPS.test(String(key)))).map((key) => ({
       path: memberPath(path, key, node),
       node,
       key,

@@ -18,7 +18,15 @@ import { leavesOf, Walker } from "./walker.js";
 const MIN_LIBRARY_FUNCTIONS = 10;
 const SPREAD = "window";
 const SMALL_ANSWER = 4;
-const NO_DOM = { values: [], shown: [], choices: [], data: [], nodePaths: new Map(), complete: true };
+const NO_DOM = {
+  values: [],
+  shown: [],
+  choices: [],
+  looks: [],
+  data: [],
+  nodePaths: new Map(),
+  complete: true,
+};
 const { stringify } = JSON;
 const { then } = Promise.prototype;
 // The host gets text, because the page may have changed how objects are sent.
@@ -262,6 +270,7 @@ export function createProbe(record = null) {
           classes,
           shown: [...dom.shown, ...(record?.texts ?? [])].join(" ").toWellFormed(),
           choices: dom.choices.join(" ").toWellFormed(),
+          looks: dom.looks.join(" ").toWellFormed(),
           data: dom.data,
           unkept: walker.promises.flatMap(({ call, ending }) =>
             call && ending !== "kept" ? walker.calls.indexOf(call) : [],

@@ -46,7 +46,7 @@ export class Trial {
     const isList = (value) => !walker.proxies.has(value) && Array.isArray(value);
     this.decks = (subject.reach?.values ?? []).filter(isList).map((list) => list.slice(0, 1000));
     this.isGenerator = isGenerator(subject.fn);
-    this.isDice = mentions(subject.reach, MIXES_BITS) && !mentions(subject.reach, /Math\.random|crypto/);
+    this.isDice = mentions(subject.reach, MIXES_BITS);
     this.isRemote = mentions(subject.reach, USES_NETWORK);
     this.isDated = mentions(subject.reach, /\bDate\b/) && !this.isRemote;
   }
@@ -149,7 +149,7 @@ export class Trial {
       is_known: kind === "promise" ? draws.count === 0 : !!reach?.isWhole,
       is_open: isOpen && !this.isRemote && !mentions(reach, USES_CHANCE),
       is_remote: this.isRemote,
-      is_dice: this.isDice,
+      is_dice: this.isDice && !this.#series.flat().some(({ drew }) => drew),
     };
   }
 
