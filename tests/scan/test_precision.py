@@ -115,3 +115,15 @@ def test_a_game_that_passes_for_a_library_is_still_tried(scan, site):
         "window.check",
         "window.state.token",
     ]
+
+
+def test_the_pointers_last_place_and_a_loops_variable_are_no_errors(scan, site):
+    script = """var atX, atY, spot, turn = "", parts = {wing: 1};
+      for (const button of document.querySelectorAll("button"))
+        button.style = `position:fixed;left:${Math.floor(Math.random() * 200) * 2}px;width:40px`;
+      onmousemove = (event) => { atX = event.x; atY = event.y; spot = event.x + Math.random() };
+      onkeydown = (event) => { parts[`of ${event.key}`] = 1; for (part in parts); for (turn in parts); turn += "!" }"""
+    found = scan(site(f"<button>A</button><button>B</button><script>{script}</script>")).findings
+    severities = {it.path.removeprefix("window."): it.severity for it in found}
+    assert [severities[name] for name in ("atX", "atY", "part")] == ["note", "note", "warning"]
+    assert severities["spot"] == severities["turn"] == "error"

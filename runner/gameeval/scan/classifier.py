@@ -103,6 +103,9 @@ class Classifier:
             severity = "error"
         if None in change.values and _CACHE.search(change.path):
             severity = "warning"
+        is_variable = key.surface in GLOBAL_SURFACES and change.path == key.path
+        if rule == "live-state" and is_variable and self._source.is_loop_variable(key):
+            severity = "warning"
         if is_generated_name(key, versions[-1], change, self._scripts):
             return "library"
         if severity and is_library_data(key, versions, change.path, self._scripts):

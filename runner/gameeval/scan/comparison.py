@@ -142,6 +142,12 @@ class LoadComparison:
                 roots = one.roots.get(key), other.roots.get(key)
                 if any(root.drawn if root else key.surface in _IN_DOM for root in roots):
                     continue
+                # Clicks go where each load has put its elements.
+                if all(
+                    series[load][0] in _UNSET and self._is_echo(series[load], load)
+                    for load in (first, second)
+                ):
+                    break
                 if _reads_only_the_screen(path, *roots):
                     found = found or ValueChange(path, "on-show", values)
                     break
@@ -179,9 +185,9 @@ class LoadComparison:
             return ValueChange(path, "live-state", values)
         return ValueChange(path, _by_itself(texts), values)
 
-    def _is_echo(self, texts: Texts) -> bool:
+    def _is_echo(self, texts: Texts, load: int = 0) -> bool:
         """Whether all that it ever took on was a reading of the clock, or the scanner's own input."""
-        echoes = {CLOCK, *self.loads[0].echoes}
+        echoes = {CLOCK, *self.loads[load].echoes}
         return not echoes.isdisjoint(texts) and (echoes | set(_UNSET)).issuperset(texts)
 
     def _is_shown(self, key: RootKey, path: str, load: int, index: int, text: str | None) -> bool:

@@ -71,6 +71,11 @@ class SourceAnalysis:
         ]
         return ".push(" in uses and all(uses)
 
+    def is_loop_variable(self, name: str) -> bool:
+        """Whether `name` is set only by `for (name in …)` or `for (name of …)`."""
+        loop = re.search(rf"\bfor\s*\(\s*(?:var\s+)?{re.escape(name)}\s+(?:in|of)\b", self._text)
+        return bool(loop) and not self._assignments(name) and not self._is_written(name)
+
     def variable(self, name: str, counts_random: bool) -> str | None:
         """Why the value of the variable `name` is state, if it is. With `counts_random`, a random one is."""
         return self._follow([name], counts_random)

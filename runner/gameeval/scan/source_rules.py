@@ -44,6 +44,9 @@ class SourceRules:
             return False
         return all(CLOCK in text or self._scripts.has_string(unquoted(text)) for text in texts)
 
+    def is_loop_variable(self, key: RootKey) -> bool:
+        return self._source.is_loop_variable(last_name(key.path))
+
     def of_global(self, key: RootKey, root: Root) -> Exposure | None:
         start = self._load.seed.start
         leaves = {
