@@ -15,7 +15,7 @@ from gameeval.scan.probe import value
 from gameeval.scan.snapshots import Load, LoadSeed, Snapshot
 from gameeval.scan.state import ScanState
 from gameeval.scan.targets import ScanPage
-from gameeval.scan.trials import Plans, Settle, Trials
+from gameeval.scan.trials import Plans, Settle, TrialRunner
 from gameeval_projections.actions import Click, Input, Wait
 from gameeval_projections.keys import find_key
 
@@ -144,13 +144,13 @@ class Playthrough:
         trials = await self._look(is_last=True)
         self.load.trials["end"] = await trials.run_last("end", self._settle)
 
-    async def _look(self, is_last: bool = False) -> Trials:
+    async def _look(self, is_last: bool = False) -> TrialRunner:
         inspector = self.driver.inspector
         inspector.canary = canary_secret(self.load.seed) if is_last else None
         snapshot = await self.driver.snapshot()
         self.load.snapshots.append(snapshot)
         self.load.rounds.append(0)
-        trials = Trials(inspector.probes, snapshot, self.state, self.plans, self.leads)
+        trials = TrialRunner(inspector.probes, snapshot, self.state, self.plans, self.leads)
         await trials.run_harmless(len(self.load.snapshots), with_libraries=is_last)
         return trials
 

@@ -1,4 +1,4 @@
-"""Trials: the calls that a snapshot leaves, because they need arguments, change the page or answer late.
+"""TrialRunner: the calls that a snapshot leaves, because they need arguments, change the page or answer late.
 
 This is the host's side of js/trials.js.
 """
@@ -61,7 +61,7 @@ class Plans:
             ready.set()
 
 
-class Trials:
+class TrialRunner:
     """The trials of one load at one moment, just after `snapshot` was taken of `probes`."""
 
     def __init__(
