@@ -68,6 +68,7 @@ class Gate:
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
         self._reward_levels: dict[int, float] = {}
+        self._progress = 0.0
 
     def start(
         self, instructions: str, goal: str, space: ActionSpace, max_steps: int | None = None
@@ -125,6 +126,18 @@ class Gate:
         """Gymnasium's `terminated`, `truncated` and `reward` for an episode that ended with `status`."""
         decided = status in ("success", "failure")
         return AgentOutcome(terminated=decided, truncated=not decided, reward=float(status == "success"))
+
+    def progress_reward(self, progress: float) -> float:
+        """The reward of an episode that is paid for its progress, which is an assist.
+
+        Args:
+            progress: The furthest that it has got, from 0 to 1.
+
+        Returns:
+            The gain since the last call.
+        """
+        gain, self._progress = progress - self._progress, progress
+        return gain
 
     def _reward(self, picker: "_Picker") -> float | None:
         """How much the released numbers have grown since each was last released."""

@@ -7,6 +7,7 @@ from typing import Literal, Protocol, TypeAlias
 from gameeval_projections.actions import Input
 from gameeval_projections.audit.findings import Vetting
 from gameeval_projections.audit.verdict import CheckResult, Reach, Verdict
+from gameeval_projections.display import Display
 from gameeval_projections.errors import Cause
 from gameeval_projections.gate import Released
 from gameeval_projections.host import HostStep, Status
@@ -50,6 +51,16 @@ class EpisodeHeader(Record):
     # The fields of the opening message that came from the game: "goal" and "viewport".
     opening_claims: list[str] = []
     repeated_level: bool = False
+    # None where the agent got the plain screenshot.
+    display: Display | None = None
+    # Whether its pictures may have been read from a canvas, which packs the same pixels into other bytes.
+    may_read_canvas: bool = False
+    # The agent was paid for its progress, which is an assist.
+    pays_progress: bool = False
+
+    @property
+    def is_assisted(self) -> bool:
+        return self.reads_state or self.pays_progress or self.policy.has_assists
 
 
 class Note(Record):
@@ -75,6 +86,8 @@ class StepRecord(Record):
     released: list[Released] = []
     # Names the screenshot by its content. None where the episode took no screenshots.
     frame: str | None = None
+    # At step 0 of an episode with a `display`: the size of the screen, in whose pixels each `action` is.
+    screen_size: tuple[int, int] | None = None
     notes: list[Note] = []
 
 

@@ -40,17 +40,17 @@ def test_the_screenshot_shows_the_current_frame(host, tmp_path, monkeypatch, pre
     skipping = host.play(game, WAIT, WAIT)
     last = picture(skipping.frames[skipping.steps[-1].frame])
     assert [n for n in range(13) if last.getpixel((10 + 5 * n, 50)) == (255, 0, 0)] == dots
-    monkeypatch.setattr(Controller, "draws_every_tick", True)
+    monkeypatch.setattr(Controller, "kept_draws", "all")
     assert host.play(game, WAIT, WAIT).steps == skipping.steps
 
 
 def test_a_long_step_waits_for_the_draws_that_it_cannot_drop(host, tmp_path):
     counting = "<script>WebGLRenderingContext.prototype.readPixels = () => state.push(n)</script>"
     game = write_game(tmp_path, PAGE % ("true", "dot(n)") + counting, top="viewport = [400, 250]")
-    assert host.state_after(game, {"type": "wait", "ticks": 20}) == []
+    assert host.state_after(game, {"type": "wait", "ticks": 20}) == [12, 20]
     offscreen = "gl.bindFramebuffer(gl.FRAMEBUFFER, window.target ??= gl.createFramebuffer()); dot(n)"
     game = write_game(tmp_path, PAGE % ("true", offscreen) + counting, top="viewport = [400, 250]")
-    assert host.state_after(game, {"type": "wait", "ticks": 20}) == [9, 17]
+    assert host.state_after(game, {"type": "wait", "ticks": 20}) == [12, 20]
 
 
 # Each moves a red square to the right on a blue ground.

@@ -159,7 +159,7 @@ class EpisodeAuditor:
         ]
         checks += [self._policy_check(), self._twins_check(result.own_twins), *filter(None, [transcript])]
         checks = [check.model_copy(update={"reasons": check.reasons[:_MAX_REASONS]}) for check in checks]
-        is_assisted = self._policy.has_assists or bool(self._header and self._header.reads_state)
+        is_assisted = bool(self._header and self._header.is_assisted)
         # The twins of the task's audit stand behind an episode that needed none of its own.
         inherited = ["twins"] if self._vetting and "twins" in self._vetting.checks else []
         boundary, reasons = decide("episode", checks, is_assisted)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from gameeval_projections.audit.normalize import Rarity, SearchTerm, decodings, normalize
@@ -18,6 +19,12 @@ class Hit(NamedTuple):
     encoding: str | None = None
 
 
+@lru_cache(1024)
+def _key_words(key: str) -> str:
+    """Every step's message has the same keys."""
+    return normalize(key).rstrip()
+
+
 class MessageIndex:
     """One message, prepared so that values can be looked for in it."""
 
@@ -28,7 +35,7 @@ class MessageIndex:
         if isinstance(value, dict | list):
             keys = sorted(value) if isinstance(value, dict) else range(len(value))
             self._parts = [MessageIndex(value[key], (*location, key)) for key in keys]
-            names = [normalize(key).rstrip() if isinstance(key, str) else "" for key in keys]
+            names = [_key_words(key) if isinstance(key, str) else "" for key in keys]
             inner = "".join(name + part._text.rstrip() for name, part in zip(names, self._parts, strict=True))
             self._text: str = f" ({inner} ) "
             self._decoded: str = "".join(part._decoded for part in self._parts)

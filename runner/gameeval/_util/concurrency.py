@@ -64,9 +64,13 @@ class LoopThread:
 
     def submit(self, coroutine: Coroutine[Any, Any, Result]) -> Future[Result]:
         async def tracked() -> Result:
-            self._tasks.add(task := asyncio.create_task(coroutine))
-            task.add_done_callback(self._tasks.discard)
-            return await task
+            task = asyncio.current_task()
+            assert task
+            self._tasks.add(task)
+            try:
+                return await coroutine
+            finally:
+                self._tasks.discard(task)
 
         return asyncio.run_coroutine_threadsafe(tracked(), self._loop)
 

@@ -1,6 +1,8 @@
 """Reading, resizing and comparing PNG screenshots."""
 
 import io
+import struct
+import zlib
 from typing import NamedTuple, TypeAlias
 
 from PIL import Image, ImageChops
@@ -28,6 +30,15 @@ def as_png(image: Image.Image) -> bytes:
     file = io.BytesIO()
     image.save(file, "PNG", compress_level=3)
     return file.getvalue()
+
+
+def png_of_rows(rows: bytes, size: Size) -> bytes:
+    """The PNG whose RGB rows are in this zlib stream."""
+    chunks = [(b"IHDR", struct.pack(">2I5B", *size, 8, 2, 0, 0, 0)), (b"IDAT", rows), (b"IEND", b"")]
+    parts = (
+        len(data).to_bytes(4) + kind + data + zlib.crc32(kind + data).to_bytes(4) for kind, data in chunks
+    )
+    return b"\x89PNG\r\n\x1a\n" + b"".join(parts)
 
 
 def changed_area(first: Image.Image, second: Image.Image) -> Box | None:

@@ -46,7 +46,7 @@ async def play_episode(
         is_listening, uncharged = False, player.uncharged_seconds
         answer = await player.act(episode.view.latest)
         is_listening = True
-        return Turn(answer, episode.thinking_ticks(player.uncharged_seconds - uncharged))
+        return Turn(answer, episode.thinking_ticks(player.uncharged_seconds - uncharged), as_seen=True)
 
     async with AsyncExitStack() as cleanup:
         cleanup.push_async_callback(episode.close)

@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from gameeval.agents.addresses import checked_address, public_address
+from gameeval_projections.display import Resize
 from gameeval_projections.limits import MAX_VIEWPORT_SIDE
 from gameeval_projections.models import Settings
 
@@ -109,6 +110,9 @@ class AgentSettings(Settings):
         sandbox_paths: Further files and folders that it may read.
         sandbox_env: The names of further environment variables that it gets.
         sandbox_network: Let it use the network.
+        observation_size: The width and height of each screenshot, in whose pixels the agent then points.
+        grey: Take its screenshots in grey.
+        resize: "draw" has the browser draw at that size. "shrink" resizes a whole screenshot, and is slower.
         base_url: The address of the model's server.
         prompt: The system prompt, in which $instructions, $goal and $actions are filled in.
         reply: Whether the model calls "tools", writes its action as "text", is held to "json" by the server,
@@ -149,6 +153,11 @@ class AgentSettings(Settings):
     sandbox_paths: tuple[str, ...] = Field((), description="A further file or folder that it may read.")
     sandbox_env: tuple[str, ...] = Field((), description="A further environment variable that it gets.")
     sandbox_network: bool = Field(False, description="Let it use the network.")
+    observation_size: Size | None = Field(
+        None, description="Take screenshots at WIDTHxHEIGHT. The agent points in their pixels."
+    )
+    grey: bool = Field(False, description="Take screenshots in grey.")
+    resize: Resize = Field("draw", description="Draw at --observation-size, or shrink a whole screenshot.")
     base_url: Address | None = Field(
         None, repr=False, description="The address of the model's server, such as http://localhost:8000/v1."
     )

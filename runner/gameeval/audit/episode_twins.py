@@ -54,7 +54,13 @@ class EpisodeTwins:
         # Silence can tell too, so a rule that the audit never saw at work is tested even if it sent nothing.
         if not (any(self._sent) or opening_claims(plan.task) or vetting.untested_rules):
             return None
-        player = WorldPlayer(self._chromium, plan.game, plan.task, len(self._sent) + 1, self._on_play)
+        player = WorldPlayer(
+            self._chromium, plan.game, plan.task, len(self._sent) + 1, self._on_play, plan.display
+        )
+        if plan.display and self._rules:
+            # What the policy's audit saw on the whole screen may be lost in a smaller or grey picture.
+            claims = [claim.model_copy(update={"supported_kinds": []}) for claim in vetting.claims]
+            vetting = vetting.model_copy(update={"claims": claims})
         search = TwinSearch(player, thorough=False, earlier=vetting, label=plan.seeds.hidden)
         if not self._take_known_opening(search):
             try:

@@ -19,6 +19,7 @@ from gameeval_games.manifest import Task
 from gameeval_projections.audit.shown import PageText
 from gameeval_projections.audit.value_search import OPENING_FIELDS
 from gameeval_projections.audit.world import Moment, ProjectedWorld
+from gameeval_projections.display import Display
 from gameeval_projections.errors import EnvError, GameError
 from gameeval_projections.trace import unrepeatable_causes
 
@@ -75,6 +76,7 @@ class WorldPlayer:
     task: Task
     max_steps: int
     on_play: Callable[[], None] = lambda: None
+    display: Display | None = None
 
     @property
     def opening_claims(self) -> list[str]:
@@ -112,7 +114,7 @@ class WorldPlayer:
             if step < screens:
                 screen = base64.b64decode(await episode.controller.screenshot())
                 if self.task.crop and not step:
-                    rollout.page = base64.b64decode(await episode.controller.screenshot(cropped=False))
+                    rollout.page = base64.b64decode(await episode.controller.plain_screenshot(cropped=False))
             if beside and screen == beside[step]:
                 screen = beside[step]  # One copy is enough.
             has_parted |= bool(beside) and screen is not (beside and beside[step])
@@ -135,6 +137,7 @@ class WorldPlayer:
             max_steps=self.max_steps,
             instruments=instruments,
             screenshots=False,
+            display=self.display,
         )
         await rollout.play(
             self.chromium,

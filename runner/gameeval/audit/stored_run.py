@@ -137,7 +137,9 @@ class _TaskTwins:
                 return await self.of(episode, trace)
             self.report.tasks[self.game, self.task] = vetting
         twins = EpisodeTwins(
-            self.chromium, EpisodePlan(game, task, header.seeds, vetting=vetting), self._progress.count
+            self.chromium,
+            EpisodePlan(game, task, header.seeds, vetting=vetting, display=header.display),
+            self._progress.count,
         )
         for step in trace.steps:
             twins.add(step)

@@ -18,6 +18,7 @@ class Chromium:
     def __init__(self) -> None:
         self._launcher = Launcher(OFFLINE_FLAGS, frame_control=True)
         self._idle: list[Tab] = []
+        self._in_use = 0
 
     async def __aenter__(self) -> Self:
         return self
@@ -30,6 +31,11 @@ class Chromium:
 
     async def acquire(self, config: TabConfig) -> Tab:
         """An idle tab with this configuration, or a new one. Give it back with `release`."""
+        tab = await self._idle_or_new(config)
+        self._in_use += 1
+        return tab
+
+    async def _idle_or_new(self, config: TabConfig) -> Tab:
         process = await self._launcher.running()
         while tab := next((idle for idle in self._idle if idle.config == config), None):
             self._idle.remove(tab)
@@ -42,6 +48,7 @@ class Chromium:
             return await Tab.open(await self._launcher.running(dead=process), config)
 
     async def release(self, tab: Tab) -> None:
+        self._in_use -= 1
         if isinstance(tab.connection.broken, BrowserError):
             for idle in self._idle:
                 idle.reusable = False
@@ -49,7 +56,8 @@ class Chromium:
             await tab.close()
             return
         self._idle.append(tab)
-        if len(self._idle) > _MAX_IDLE_TABS:
+        # The episodes of a vector may all end at once, and each will want a tab again.
+        while len(self._idle) > max(_MAX_IDLE_TABS, self._in_use):
             await self._idle.pop(0).close()
 
     async def close(self) -> None:

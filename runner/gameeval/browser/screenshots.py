@@ -19,7 +19,7 @@ class Screen:
         self._connection = connection
         self._lock = lock
         self._viewport = viewport
-        self._shown: Box | None = None
+        self._shown: tuple[Box | None, float] = None, 1
         self._loading: set[str] = set()
         self._assets_asked = 0
         self._idle = asyncio.Event()
@@ -54,13 +54,13 @@ class Screen:
         else:
             await self._connection.send("Network.disable")
 
-    async def show_only(self, box: Box | None) -> None:
+    async def show_only(self, box: Box | None, scale: float = 1) -> None:
         """Have the browser draw only this part of the document, or all the viewport. The page cannot tell."""
-        if box == self._shown:
+        if (box, scale) == self._shown:
             return
-        self._shown = box
+        self._shown = box, scale
         width, height = self._viewport
-        part = box and {"x": box.left, "y": box.top, "width": box.width, "height": box.height, "scale": 1}
+        part = box and {"x": box.left, "y": box.top, "width": box.width, "height": box.height, "scale": scale}
         cropping: dict[str, Any] = {"viewport": part} if part else {}
         await self._connection.send(
             "Emulation.setDeviceMetricsOverride",

@@ -67,6 +67,8 @@ class Tab:
         self.has_frames = False
         # Whether the renderer holds something that the next page would get at once, where a new tab waits.
         self.has_warm_cache = False
+        # Whether a picture that was read from its canvas has been seen to equal the screenshot.
+        self.has_true_canvas = False
         # False once something may carry over to another episode.
         self.reusable = True
         self._blank: GlobalNames = {}

@@ -17,6 +17,7 @@ _METAVARS = {
     "base_url": "URL",
     "prompt": "TEXT",
     "image_size": "WxH",
+    "observation_size": "WxH",
     "cost_cap": "DOLLARS",
     "parser": "FILE.py:FUNCTION",
     "reasoning_effort": "EFFORT",

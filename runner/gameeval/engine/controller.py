@@ -4,9 +4,10 @@ import datetime as dt
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from gameeval._util.images import Box
+from gameeval.browser.camera import Camera
 from gameeval.browser.input_events import InputEvent
 from gameeval.browser.page_log import PageLog
 from gameeval.browser.serve.hosting import Hosting
@@ -24,8 +25,6 @@ from gameeval_projections.actions import Input
 from gameeval_projections.errors import GameError
 from gameeval_projections.models import Json
 from gameeval_projections.trace import Seeds
-
-_FRAMES_BETWEEN_COLLECTIONS = 500
 
 
 def hosting(task: Task) -> Hosting:
@@ -45,14 +44,17 @@ class Controller:
 
     world: IsolatedWorld
     _setup: SetUp
-    # For the test and the benchmark of skipping WebGL draws.
-    draws_every_tick = False
+    # The WebGL draws that are never dropped, for tests and benchmarks to compare with.
+    kept_draws: Literal["needed", "to textures", "all"] = "needed"
 
     def __init__(
         self, tab: Tab, game: Game, task: Task, seeds: Seeds, watch: Callable[[Json, int], None]
     ) -> None:
         self.tab = tab
         self.log = PageLog(tab)
+        # Whether each step's picture will be asked for.
+        self.takes_pictures = False
+        self.camera = Camera(tab)
         self.tick = 0
         self.state: Json = None
         self._player = InputPlayer(task, self._advance)
@@ -67,12 +69,13 @@ class Controller:
         self._is_on_entry = True
         self._is_setting_up = self._wants_next_page = False
         self._ending: dict[str, Any] | None = None
-        self._captures = 0
+        # The picture that the page took as the step ended, if it did.
+        self._picture: Json = None
         self._step_ended = False
 
     @property
     def size(self) -> tuple[int, int]:
-        """The width and height of a screenshot."""
+        """The width and height of a plain screenshot."""
         return (self._crop.width, self._crop.height) if self._crop else self._game.manifest.viewport
 
     @property
@@ -123,7 +126,7 @@ class Controller:
 
     async def _advance(self, ticks: int, inputs: Sequence[InputEvent] = (), ends_step: bool = False) -> None:
         """Send `inputs`, and run `ticks` ticks. With 0, only what input has started is finished."""
-        self._step_ended, self._ending = False, None
+        self._step_ended, self._ending, self._picture = False, None, None
         while True:
             report = await self._send_and_run(ticks, inputs, ends_step)
             inputs = ()
@@ -148,21 +151,24 @@ class Controller:
         ending, self._ending = self._ending, None
         self._take_report(ending)
         self._note_fault(ending)
+        self._picture = ending["picture"]
         if ending["isUnread"]:
             await self._setup.bind_missing()
         self._step_ended = True
         return OracleOutput.parse(ending.get("channels"), self.log.take())
 
-    async def screenshot(self, cropped: bool = True) -> str:
-        """The screen now, as a PNG in base64."""
-        self._captures += 1
-        if self._captures % _FRAMES_BETWEEN_COLLECTIONS == 0:
-            await self.tab.connection.send("HeapProfiler.collectGarbage")
-        await self.tab.screen.show_only(self._crop if cropped else None)
-        return await self.tab.screen.capture()
+    async def screenshot(self) -> str:
+        """The screen now as the agent gets it, a PNG in base64."""
+        taken, self._picture = self._picture, None
+        return await self.camera.picture(self.world, self._crop, taken)
+
+    async def plain_screenshot(self, cropped: bool = True) -> str:
+        """The screen now as the browser draws it, in colour and at its own size."""
+        return await self.camera.screenshot(self._crop if cropped else None)
 
     async def _send_and_run(self, ticks: int, inputs: Sequence[InputEvent], ends: bool) -> dict[str, Any]:
-        options = {"watch": self._watching and not self.fault, "ends": ends}
+        options: dict[str, Any] = {"watch": self._watching and not self.fault, "ends": ends}
+        options["picture"] = self.camera.request(self._crop) if ends and self.takes_pictures else None
         return await self.tab.input_sender.send(
             inputs, lambda count: self.world.call("advance", ticks, options | {"inputs": count})
         )
@@ -198,6 +204,7 @@ class Controller:
         self.tab.has_frames |= report["hasHadFrames"]
         self.tab.has_warm_cache |= report["hasWarmCache"]
         self._wants_next_page = report["wantsNextPage"]
+        self.camera.scroll = report["scroll"]
         if report["storedMore"]:
             self.tab.reusable = False
         if report["crop"]:
@@ -219,7 +226,7 @@ class Controller:
         later = self._history.later_loads
         seeds = reloaded(self._seeds, later) if later else self._seeds
         settings = runtime_settings(self._game.manifest.oracle, self._task, seeds, start)
-        settings |= {"fresh": not later, "drawEveryTick": self.draws_every_tick}
+        settings |= {"fresh": not later, "keptDraws": self.kept_draws}
         settings |= {"previousPage": self._history.previous, "mayLackState": may_lack_state}
         # A later page has other seeds, so only the first one's draws are told apart.
         settings |= {

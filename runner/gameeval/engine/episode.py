@@ -10,10 +10,11 @@ from typing import Protocol, Self
 from gameeval.browser.chromium import Chromium
 from gameeval.browser.world import IsolatedWorld
 from gameeval.engine.answers import as_given
-from gameeval.engine.controller import Controller, tab_config
+from gameeval.engine.controller import Controller
+from gameeval.engine.display import in_game_pixels
+from gameeval.engine.opening import Opening
 from gameeval.engine.oracle import OracleOutput
 from gameeval.engine.plan import EpisodePlan
-from gameeval.engine.scoring import Scorer
 from gameeval.engine.view import AgentView, Direction, Unplayable
 from gameeval_projections.actions import TICKS_PER_SECOND, ActionSpace, Input, InvalidAction
 from gameeval_projections.audit.auditor import EpisodeAuditor
@@ -58,6 +59,7 @@ class Episode:
     """
 
     controller: Controller
+    # In the game's own pixels.
     space: ActionSpace
 
     def __init__(
@@ -66,6 +68,7 @@ class Episode:
         plan: EpisodePlan,
         recorders: Sequence[Recorder] = (),
         twins: OwnTwins | None = None,
+        opening: Opening | None = None,
     ) -> None:
         self.plan = plan
         self.gate = Gate(plan.game.policy)
@@ -77,7 +80,7 @@ class Episode:
         self.exposed: list[str] | None = None
         self._unrecorded_notes: list[Note] = []
         self._unrepeatable: list[str] = []
-        self._chromium = chromium
+        self._opening = opening or Opening(chromium, plan)
         self._recorders = [*recorders, twins] if twins else list(recorders)
         self._twins = twins
         # How the episode ended, with no verdict yet.
@@ -85,13 +88,11 @@ class Episode:
         self._result: EpisodeResult | None = None
         self._isolation = check_result("isolation", doubts=["The page's window could not be examined."])
         self._is_closed = False
-        self._scorer = Scorer(plan.task)
+        self._scorer = self._opening.scorer
         self._auditor = EpisodeAuditor(plan.vetting, [plan.run_seed] if plan.run_seed else [])
-        self._has_tab = False
         self._invalid_actions = 0
         # Leaves out the ticks run for `settled`: how long a game took to settle comes from its state.
         self._agent_tick = 0
-        self._exposed_at_start: list[str] = []
         self._delivered_at: float | None = None
 
     async def __aenter__(self) -> Self:
@@ -129,26 +130,30 @@ class Episode:
         return self._delivered_at is not None
 
     async def open(self) -> None:
-        plan, game, task = self.plan, self.plan.game, self.plan.task
+        plan, game, task, opening = self.plan, self.plan.game, self.plan.task, self._opening
         self._record(plan.header)
         try:
-            tab = await self._chromium.acquire(tab_config(game, task, plan.instruments))
-            self.controller = Controller(tab, game, task, plan.seeds, self._scorer.see)
-            self._has_tab = True
-            await self.controller.open(plan.instruments)
-            output = await self.controller.read()
-            self._exposed_at_start = await tab.exposed_globals()
+            try:
+                await opening.load()
+            finally:
+                if opening.controller:
+                    self.controller = opening.controller
             self.space = game.action_space(task, self.controller.size)
-            goal = await self.controller.goal()
-            self.view.start = self.gate.start(game.manifest.instructions, goal, self.space, plan.step_budget)
+            seen = game.action_space(task, (plan.display and plan.display.size) or self.controller.size)
+            self.view.start = self.gate.start(
+                game.manifest.instructions, opening.goal, seen, plan.step_budget
+            )
             self._note("to_agent", "gate", self.view.start.model_dump(mode="json"))
-            await self._deliver(output)
+            await self._deliver(opening.output, picture=opening.picture)
         except EnvError as error:
             await self.finish("env_error", error)
             raise
 
-    async def step(self, answer: object, thinking_ticks: int = 0) -> AgentStep:
-        """Play what the agent answered, after `thinking_ticks` with no new input. A bad one costs a step."""
+    async def step(self, answer: object, thinking_ticks: int = 0, as_seen: bool = False) -> AgentStep:
+        """Play what the agent answered, after `thinking_ticks` with no new input. A bad one costs a step.
+
+        Its points are in the game's own pixels, or with `as_seen`, in those of the agent's picture.
+        """
         if self.result is not None:
             raise InputError("The episode is over. Call reset() for the next one.")
         self.steps += 1
@@ -159,6 +164,8 @@ class Episode:
         try:
             if isinstance(answer, Unplayable):
                 raise InvalidAction("invalid_action", answer.reason)
+            if as_seen:
+                answer = in_game_pixels(answer, self.view.start.viewport, self.space.size)
             action = self.controller.inputs.checked(self.space.resolve(answer))
         except InvalidAction as error:
             self._invalid_actions += 1
@@ -231,14 +238,14 @@ class Episode:
             for recorder in self._recorders:
                 recorder.add(self.result)
         self._is_closed = True
-        if self._has_tab:
-            self._has_tab = False
-            tab = self.controller.tab
-            tab.reusable &= self.controller.is_at_rest and not (self.exposed or self._exposed_at_start)
-            await self._chromium.release(tab)
+        await self._opening.release(bool(self.exposed))
+
+    @property
+    def _has_tab(self) -> bool:
+        return self._opening.controller is not None
 
     async def _step_in_time(self, answer: object) -> AgentStep:
-        return await self.step(answer, self.thinking_ticks())
+        return await self.step(answer, self.thinking_ticks(), as_seen=True)
 
     def _note(self, direction: Direction, source: str, body: Json) -> None:
         self._record(StreamRecord(step=self.steps, direction=direction, source=source, body=body))
@@ -266,13 +273,14 @@ class Episode:
         action: Input | None = None,
         refusal: HostError | None = None,
         thinking_ticks: int = 0,
+        picture: str | None = None,
     ) -> None:
         self._unrepeatable += unrepeatable_causes(output.notes)
         decided = self._scorer.status is not None
         if not decided and (fault := self._scorer.fault or self.controller.fault):
             self._unrecorded_notes = output.notes
             raise fault
-        screenshot = await self.controller.screenshot() if self.plan.screenshots else ""
+        screenshot = (picture or await self.controller.screenshot()) if self.plan.screenshots else ""
         host = self._host_step(output, refusal)
         projection = self.gate.step(host, screenshot)
         frame = self._store_frame(base64.b64decode(screenshot)) if screenshot else None
@@ -284,12 +292,15 @@ class Episode:
                 host=host,
                 released=projection.released,
                 frame=frame,
+                screen_size=self.space.size if self.plan.display and not self.steps else None,
                 notes=output.notes,
             )
         )
         if projection.faults:
             raise ConditionError(f"{projection.faults[0]}.")
         self.view.latest = projection.message
+        if self.plan.pays_progress:
+            self.view.progress_reward = self.gate.progress_reward(self._scorer.progress)
         body = self.view.latest.model_dump(mode="json")
         # Named from the message itself, so that provenance sees which picture was really sent.
         sent = self.view.latest.observation
@@ -330,8 +341,8 @@ class Episode:
     async def _check_isolation(self) -> CheckResult:
         if self._has_tab:
             with suppress(EnvError):
-                self.exposed = sorted({*self._exposed_at_start, *await self.controller.tab.exposed_globals()})
-        exposed = self.exposed or self._exposed_at_start
+                self.exposed = sorted({*self._opening.exposed, *await self.controller.tab.exposed_globals()})
+        exposed = self.exposed or self._opening.exposed
         if self.exposed is None and not exposed:
             return self._isolation
         return check_result("isolation", [f"The page's window exposes {name}." for name in exposed[:20]])

@@ -6,6 +6,7 @@ from gameeval.browser.serve.folder import SourceEdit
 from gameeval_games.catalogue import Game
 from gameeval_games.manifest import Task
 from gameeval_projections.audit.findings import Vetting
+from gameeval_projections.display import Display
 from gameeval_projections.models import Json
 from gameeval_projections.trace import EpisodeHeader, Mode, Seeds, Separation
 
@@ -52,6 +53,9 @@ class EpisodePlan:
     screenshots: bool = True
     separation: Separation = "in-process"
     training: bool = False
+    display: Display | None = None
+    may_read_canvas: bool = True
+    pays_progress: bool = False
 
     @property
     def step_budget(self) -> int:
@@ -70,4 +74,7 @@ class EpisodePlan:
             reads_state=self.reads_state,
             opening_claims=opening_claims(self.task),
             repeated_level=self.repeated_level,
+            display=self.display,
+            may_read_canvas=self.may_read_canvas,
+            pays_progress=self.pays_progress,
         )

@@ -20,10 +20,11 @@ from gameeval_projections.trace import Note, StepRecord, Trace
 
 
 class Turn(NamedTuple):
-    """An answer to play, and the ticks that pass before it."""
+    """An answer to play, and the ticks that pass before it. `as_seen` is as for `Episode.step`."""
 
     answer: Json
     thinking_ticks: int = 0
+    as_seen: bool = False
 
 
 class CapReached(Exception):

@@ -29,6 +29,8 @@ class AgentView:
     start: AgentStart
     latest: AgentStep
     outcome: AgentOutcome | None = None
+    # What the latest step gained, in an episode that is paid for its progress.
+    progress_reward: float | None = None
 
     def __init__(
         self,

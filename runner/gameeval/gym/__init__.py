@@ -2,25 +2,16 @@
 
 gymnasium.make("gameeval.gym:gameeval/fog-maze-v1")
 gymnasium.make("gameeval.gym:gameeval/manifest-v1", game="path/to/game.toml")
+gymnasium.make_vec("gameeval.gym:gameeval/fog-maze-v1", 8)
 """
 
 from gameeval._util.errors import needing
-from gameeval_games.catalogue import bundled_data
 
 with needing("gym", "gameeval.gym"):
-    import gymnasium
+    from gameeval.gym.env import GameEnv
+    from gameeval.gym.registration import register_games
+    from gameeval.gym.vector import GameVectorEnv
 
-from gameeval.gym.env import GameEnv
+__all__ = ["GameEnv", "GameVectorEnv"]
 
-__all__ = ["GameEnv"]
-
-
-def _register() -> None:
-    entry_point = "gameeval.gym:GameEnv"
-    gymnasium.register("gameeval/manifest-v1", entry_point)
-    for manifest in bundled_data():
-        name, version = manifest["name"], manifest["version"]
-        gymnasium.register(f"gameeval/{name}-v{version}", entry_point, kwargs={"game": name})
-
-
-_register()
+register_games()

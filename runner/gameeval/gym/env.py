@@ -1,27 +1,28 @@
-"""One task as a Gymnasium environment. All that it returns is made of the gate's messages."""
+"""One task as a Gymnasium environment."""
 
-import operator
+import io
 import os
 import warnings
-from collections.abc import Mapping
-from typing import Any, TypeAlias
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
-from gameeval._util.images import Size, open_png
-from gameeval.agents.scaling import map_points
+from gameeval._util.images import Size
 from gameeval.agents.tool_schema import expected_start
-from gameeval.engine.reward import step_reward
+from gameeval.engine.display import checked_display
 from gameeval.gym.actions import Actions, Choice
-from gameeval.gym.info import Info, batchable, step_info
-from gameeval.session.background import BackgroundSession
-from gameeval.session.core import SessionCore
+from gameeval.gym.info import Info, batchable
+from gameeval.gym.play import LocalPlay, Pending, Play, PlayOptions, Reply, Request
+from gameeval.gym.process import PlayProcess
+from gameeval_games.catalogue import load_game
 from gameeval_projections.actions import TICKS_PER_SECOND
-from gameeval_projections.errors import InputError
-from gameeval_projections.limits import MAX_VIEWPORT_SIDE
-from gameeval_projections.models import Json
+from gameeval_projections.display import Resize
+from gameeval_projections.errors import GameevalError, InputError
 from gameeval_projections.trace import EpisodeResult
 
 Pixels: TypeAlias = NDArray[np.uint8]
@@ -33,7 +34,10 @@ class GameEnv(gymnasium.Env[Pixels, Any]):
     Args:
         game: A bundled game's name, or the path of a manifest.
         task: A task's id. The game's first by default.
-        size: The width and height of the RGB observation. The viewport's by default.
+        size: The width and height of the observation. The viewport's by default.
+        grey: Give it one channel, and not three.
+        resize: "draw" has the browser draw at `size`. "shrink" resizes a whole screenshot, and is slower.
+        reward: "progress" pays each gain in the task's progress. That is an assist, and results say so.
         actions: "controls", "keys", "click" or "drag", or a list of actions for a `Discrete` space.
         max_steps: Replaces the task's budget of steps.
         out: A run folder, to which each episode is added. Twin worlds are played only with it.
@@ -56,6 +60,9 @@ class GameEnv(gymnasium.Env[Pixels, Any]):
         task: str | None = None,
         *,
         size: Size | None = None,
+        grey: bool = False,
+        resize: Resize = "draw",
+        reward: Literal["task", "progress"] = "task",
         actions: Choice | None = None,
         max_steps: int | None = None,
         out: str | os.PathLike[str] | None = None,
@@ -64,16 +71,27 @@ class GameEnv(gymnasium.Env[Pixels, Any]):
     ) -> None:
         if render_mode not in (None, "rgb_array"):
             raise InputError(f"render_mode is {render_mode!r}. It can be rgb_array or None.")
-        # Training should not wait for twin worlds, but results that are kept need their verdict.
-        core = SessionCore(game, task, agent=name, max_steps=max_steps, out=out, audit=out is not None)
-        self._background = BackgroundSession(core)
-        self._size = width, height = core.game.manifest.viewport if size is None else _checked(size)
-        self._actions = Actions(actions, expected_start(core.game, core.task), self._size)
+        if reward not in ("task", "progress"):
+            raise InputError(f"reward is {reward!r}. It can be task or progress.")
+        loaded = load_game(game)
+        chosen, viewport = loaded.task(task), loaded.manifest.viewport
+        # A crop's size is known only once the page has loaded.
+        display = checked_display(viewport if size is None and chosen.crop else size, grey, resize)
+        folder = None if out is None else Path(out).expanduser().absolute()
+        self._options = PlayOptions(
+            loaded, chosen.id, name, max_steps, folder, display, reward == "progress", bool(render_mode)
+        )
+        self._play: Play = LocalPlay(self._options)
+        self._pending: Pending | None = None
+        self._result: EpisodeResult | None = None
+        self._rendering, self._mode = b"", "L" if grey else "RGB"
         self._needs_reset = True
+        width, height = (display and display.size) or viewport
+        self._actions = Actions(actions, expected_start(loaded, chosen), (width, height))
         self.action_space = self._actions.space
-        self.observation_space = gymnasium.spaces.Box(0, 255, (height, width, 3), np.uint8)
+        self.observation_space = gymnasium.spaces.Box(0, 255, (height, width, len(self._mode)), np.uint8)
         self.render_mode = render_mode
-        self.metadata = self.metadata | {"render_fps": max(1, round(TICKS_PER_SECOND / core.task.step_ticks))}
+        self.metadata = self.metadata | {"render_fps": max(1, round(TICKS_PER_SECOND / chosen.step_ticks))}
 
     @property
     def actions(self) -> list[dict[str, Any]]:
@@ -83,7 +101,7 @@ class GameEnv(gymnasium.Env[Pixels, Any]):
     @property
     def result(self) -> EpisodeResult | None:
         """The episode's result, or None until it ends. It holds hidden state, so keep it from the agent."""
-        return self._background.core.result
+        return self._result
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Pixels, Info]:
         """Begin the next episode.
@@ -96,15 +114,9 @@ class GameEnv(gymnasium.Env[Pixels, Any]):
             The observation, and `info` with the gate's message, `instructions`, `goal` and `maxSteps`.
         """
         super().reset(seed=seed)
-
-        async def begin(core: SessionCore) -> Info:
-            info, start = step_info(await core.begin(seed)), core.view.start
-            info |= {"instructions": start.instructions, "goal": start.goal, "maxSteps": start.max_steps}
-            return batchable(core.view.send("gym.reset", {"info": info})["info"])
-
-        info = self._background.submit(begin).result()
+        reply = self._call(Request("reset", seed))
         self._needs_reset = False
-        return self._observation(self._size), info
+        return _pixels(reply.observation, self._mode), batchable(reply.message["info"])
 
     def step(self, action: Any) -> tuple[Pixels, float, bool, bool, Info]:
         """Play one action.
@@ -115,50 +127,56 @@ class GameEnv(gymnasium.Env[Pixels, Any]):
         Returns:
             The observation, the reward, `terminated`, `truncated`, and `info` with the gate's message.
         """
-        if self._needs_reset:
+        if not (request := self._step_request(action)):
             raise gymnasium.error.ResetNeeded("No episode is being played. Call reset() first.")
-        core, answer = self._background.core, self._actions.answer(action)
-        try:
-            sent = self._background.submit(lambda core: self._play(core, answer)).result()
-        finally:
-            self._needs_reset = not core.is_playing
-        if core.result and core.result.boundary == "leak":
-            warnings.warn(f"{core.game.name} leaks: {' '.join(core.result.reasons)}", stacklevel=2)
-        observation = self._observation(self._size)
+        reply = self._call(request)
+        sent, result = reply.message, reply.result
+        self._needs_reset = result is not None
+        if result and result.boundary == "leak":
+            warnings.warn(f"{result.game} leaks: {' '.join(result.reasons)}", stacklevel=2)
+        observation = _pixels(reply.observation, self._mode)
         return observation, sent["reward"], sent["terminated"], sent["truncated"], batchable(sent["info"])
 
     def render(self) -> Pixels | None:
         """The screenshot at its own size, or None with no `render_mode`."""
-        return self._observation(self._background.core.view.start.viewport) if self.render_mode else None
+        if self.render_mode and not self._rendering:
+            raise InputError("No episode has begun. Call reset() first.")
+        return _pixels(self._rendering) if self.render_mode else None
 
     def close(self) -> None:
         """End an unfinished episode as `truncated`. The last environment to close stops the browser."""
         self._needs_reset = True
-        self._background.close().result()
+        self._result = self._play.submit(Request("close")).result().result or self._result
 
-    async def _play(self, core: SessionCore, answer: Mapping[str, Any]) -> Json:
-        view = core.view
-        # A task can be decided on its opening screen, and reset has no way to say so.
-        if not view.outcome:
-            await core.step(map_points(answer, self._size, view.start.viewport))
-        step, outcome = view.latest, view.outcome
-        message = {
-            "reward": step_reward(core.game.policy, step, outcome),
-            "terminated": bool(outcome and outcome.terminated),
-            "truncated": bool(outcome and outcome.truncated),
-            "info": step_info(step) | ({"is_success": outcome.reward > 0} if outcome else {}),
-        }
-        return view.send("gym.step", message)
+    def _move_to(self, process: PlayProcess) -> None:
+        self._play = process.adopt(self._options)
 
-    def _observation(self, size: Size) -> Pixels:
-        return np.array(open_png(self._background.core.view.latest.observation.png, size))
+    def _step_request(self, action: Any) -> Request | None:
+        """None if no episode is being played."""
+        return None if self._needs_reset else Request("step", self._actions.answer(action))
+
+    def _begin(self, request: Request) -> None:
+        """Start on the next call ahead of it, as a vector does for all its environments."""
+        self._pending = self._play.submit(request)
+
+    def _abandon(self) -> None:
+        """Finish a call that was begun and never made. Its reply is lost, so the episode cannot go on."""
+        if pending := self._pending:
+            self._pending, self._needs_reset = None, True
+            with suppress(GameevalError):
+                self._result = pending.result().result
+
+    def _call(self, request: Request) -> Reply:
+        pending, self._pending = self._pending or self._play.submit(request), None
+        reply = pending.result()
+        self._result, self._rendering = reply.result, reply.rendering or self._rendering
+        if reply.error:
+            self._needs_reset = True
+            raise reply.error
+        return reply
 
 
-def _checked(size: Size) -> Size:
-    try:
-        width, height = map(operator.index, size)
-    except (TypeError, ValueError):
-        width = height = 0
-    if not (0 < width <= MAX_VIEWPORT_SIDE and 0 < height <= MAX_VIEWPORT_SIDE):
-        raise InputError(f"size is {size!r}. It must be (width, height), each from 1 to {MAX_VIEWPORT_SIDE}.")
-    return width, height
+def _pixels(png: bytes, mode: str = "RGB") -> Pixels:
+    image = Image.open(io.BytesIO(png))
+    pixels = np.array(image if image.mode == mode else image.convert(mode))
+    return pixels.reshape(image.height, image.width, -1)

@@ -72,6 +72,8 @@ async def replay_episode(
         recorded.header.seeds,
         max_steps=recorded.header.max_steps,
         screenshots=draw or any(step.frame for step in recorded.steps),
+        display=recorded.header.display,
+        may_read_canvas=recorded.header.may_read_canvas,
     )
     difference, error = _seeds_difference(run, result, plan), None
     if not recorded.steps:

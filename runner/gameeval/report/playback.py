@@ -43,7 +43,7 @@ def playback(trace: Trace, result: EpisodeResult, vetting: Vetting | None, publi
     _link_replies(steps)
     start = _gate_message(trace.stream, "start") or {}
     document = {
-        "viewport": start.get("viewport", (640, 480)),
+        "viewport": (trace.steps and trace.steps[0].screen_size) or start.get("viewport", (640, 480)),
         "start": start if audience.sees_messages else None,
         "policy": {"release": [{"when": rule.when, "source": rule.source} for rule in policy.release]},
         "steps": steps,

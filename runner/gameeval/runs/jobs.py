@@ -15,6 +15,7 @@ from gameeval.browser.cdp.connection import BrowserError
 from gameeval.browser.chromium import Chromium
 from gameeval.browser.fonts import Fonts, installed_fonts
 from gameeval.browser.tab import Tab
+from gameeval.engine.display import checked_display
 from gameeval.engine.plan import EpisodePlan
 from gameeval.runs.plan import RunInputs
 from gameeval.store.episode_writer import EpisodeWriter
@@ -117,7 +118,9 @@ class EpisodeJob(Job[tuple[EpisodeRecord, dict[str, str]]]):
     is_watched: bool = False
 
     def plan(self, inputs: RunInputs) -> EpisodePlan:
-        game, spec = inputs.games[self.batch.game], inputs.agents[self.batch.agent].spec
+        game, agent = inputs.games[self.batch.game], inputs.agents[self.batch.agent]
+        spec, settings = agent.spec, agent.settings
+        display = checked_display(settings.observation_size, settings.grey, settings.resize)
         return EpisodePlan(
             game,
             game.task(self.batch.task),
@@ -129,6 +132,8 @@ class EpisodeJob(Job[tuple[EpisodeRecord, dict[str, str]]]):
             screenshots=self.screenshots or spec.needs_screenshots,
             vetting=self.vetting,
             separation=spec.separation,
+            # A baseline looks at nothing, and points in the game's own pixels.
+            display=None if spec.is_baseline else display,
         )
 
     async def do(self, context: WorkerContext) -> tuple[EpisodeRecord, dict[str, str]]:

@@ -82,7 +82,7 @@ class SealedDriver:
         missing = self._controller.missing_files + blocked
         self._state.add_missing([address for address in missing if address.endswith((".js", ".mjs"))])
         self._state.check_start([note.text for note in notes if note.kind == "error"])
-        screen = hash(await self._controller.screenshot())
+        screen = hash(await self._controller.plain_screenshot())
         snapshot = await self.inspector.snapshot()
         snapshot.screen, snapshot.state, snapshot.tick = screen, self._controller.state, self._controller.tick
         if self._controller.fault:

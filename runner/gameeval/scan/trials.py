@@ -1,4 +1,4 @@
-"""TrialRunner: the calls that a snapshot leaves, because they need arguments, change the page or answer late.
+"""Trials: the calls that a snapshot leaves, because they need arguments, change the page or answer late.
 
 This is the host's side of js/trials.js.
 """

@@ -4,8 +4,11 @@ import os
 from typing import Any, Self
 
 from gameeval._util.concurrency import uncancelled
+from gameeval._util.images import Size
+from gameeval.engine.display import checked_display
 from gameeval.session.background import BackgroundSession
 from gameeval.session.core import SessionCore
+from gameeval_projections.display import Resize
 from gameeval_projections.messages import AgentStart, AgentStep
 from gameeval_projections.trace import EpisodeResult
 
@@ -22,9 +25,21 @@ class _SessionBase:
         out: str | os.PathLike[str] | None = None,
         name: str = "session",
         audit: bool = True,
+        size: Size | None = None,
+        grey: bool = False,
+        resize: Resize = "draw",
     ) -> None:
         core = SessionCore(
-            game, task, agent=name, seed=seed, max_steps=max_steps, real_time=real_time, out=out, audit=audit
+            game,
+            task,
+            agent=name,
+            seed=seed,
+            max_steps=max_steps,
+            real_time=real_time,
+            out=out,
+            audit=audit,
+            display=checked_display(size, grey, resize),
+            loads_ahead=True,
         )
         self._background = BackgroundSession(core)
 
@@ -59,6 +74,9 @@ class Session(_SessionBase):
         out: A run folder, to which each episode is added.
         name: The agent's name in that folder.
         audit: Test the task's policy in twin worlds first. Without it, a boundary may be `inconclusive`.
+        size: The width and height of each screenshot, in whose pixels you then point.
+        grey: Take screenshots in grey.
+        resize: "draw" has the browser draw at `size`. "shrink" resizes a whole screenshot, and is slower.
 
     Raises:
         InputError: The game, the task or another argument is wrong.
@@ -152,7 +170,7 @@ class AsyncSession(_SessionBase):
     """A `Session` whose methods are awaited. A step that is cancelled is still played.
 
     Args:
-        game, task, seed, max_steps, real_time, out, name, audit: As for `Session`.
+        game, task, seed, max_steps, real_time, out, name, audit, size, grey, resize: As for `Session`.
     """
 
     async def __aenter__(self) -> Self:

@@ -27,7 +27,7 @@ class _Shared:
     def release(self, core: SessionCore) -> Future[None]:
         async def release() -> None:
             try:
-                await core.end()
+                await core.close()
             finally:
                 self.users.discard(core)
                 if not self.users:

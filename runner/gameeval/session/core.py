@@ -1,10 +1,12 @@
 """Episodes that the caller steps, one after another. Sessions, Gymnasium and MCP are shells over this."""
 
 import asyncio
+import base64
 import copy
 import os
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +21,13 @@ from gameeval.engine.plan import EpisodePlan
 from gameeval.engine.seeds import episode_seeds, new_run_seed
 from gameeval.engine.view import AgentView
 from gameeval.session.model_log import ModelLog
+from gameeval.session.next_page import NextPage
 from gameeval.session.recording import Recording
 from gameeval.store.revisions import world_of
 from gameeval_games.catalogue import Game, load_game
 from gameeval_games.manifest import Task
 from gameeval_projections.audit.findings import Vetting
+from gameeval_projections.display import Display
 from gameeval_projections.errors import EnvError, GameError, InputError
 from gameeval_projections.messages import AgentStep
 from gameeval_projections.trace import EpisodeResult, Recorder, Seeds, Separation
@@ -49,10 +53,15 @@ class SessionCore:
         out: str | os.PathLike[str] | None = None,
         audit: bool = True,
         separation: Separation = "in-process",
+        display: Display | None = None,
+        pays_progress: bool = False,
+        loads_ahead: bool = False,
     ) -> None:
         check_count("max_steps", max_steps, 1)
         self.game = load_game(game)
         self.task = self.game.task(task)
+        if pays_progress and not self.task.progress:
+            raise InputError(f"reward is 'progress', but the task {self.task.id} measures none.")
         self.agent = agent
         self.recording = None if out is None else Recording(Path(out).expanduser().absolute(), agent)
         self._levels: set[str] = set()
@@ -60,7 +69,9 @@ class SessionCore:
         self.next_episode = 0
         self.chromium = Chromium()
         self._max_steps, self._real_time, self._audit = max_steps, real_time, audit
-        self._separation = separation
+        self._separation, self._display, self._pays_progress = separation, display, pays_progress
+        # In real time, loading would take the processor from an agent whose clock is running.
+        self._loads_ahead = loads_ahead and not real_time
         # The audit of the task's policy, which sessions of one task may share.
         self.vetting: Vetting | None = None
         self._clear()
@@ -80,6 +91,7 @@ class SessionCore:
     def _clear(self) -> None:
         self._episode: Episode | None = None
         self._computer: Computer | None = None
+        self._next_page: NextPage | None = None
         self.model_log = ModelLog()
         self._held = AsyncExitStack()
         self._lock = asyncio.Lock()
@@ -128,6 +140,8 @@ class SessionCore:
     async def begin(self, seed: str | int | None = None, number: int | None = None) -> AgentStep:
         check_count("episode", number, 0)
         await self.end()
+        # Only a caller that takes episodes in order is likely to want the next.
+        is_in_order = self._episode is not None and seed is None and number in (None, self.next_episode)
         if seed is not None:
             self.seed, self.next_episode = seed, 0
         number = self.next_episode if number is None else number
@@ -145,13 +159,17 @@ class SessionCore:
             repeated_level=await self._has_played(seeds),
             run_seed=str(self.seed),
             separation=self._separation,
+            display=self._display,
+            pays_progress=self._pays_progress,
         )
         recorders: list[Recorder] = [self.model_log]
         if self.recording:
             recording = self.recording.episode(plan, await self.chromium.version())
             recorders.append(await self._held.enter_async_context(recording))
+        twins = EpisodeTwins(self.chromium, plan) if self._audit else None
+        next_page, self._next_page = self._next_page, None
         episode = Episode(
-            self.chromium, plan, recorders, EpisodeTwins(self.chromium, plan) if self._audit else None
+            self.chromium, plan, recorders, twins, await next_page.take(plan) if next_page else None
         )
         episode.usage = lambda: self.model_log.usage
         try:
@@ -159,11 +177,19 @@ class SessionCore:
         finally:
             self._episode = episode if episode.result or episode.has_begun else None
         self._levels.add(world_of(seeds))
+        if self._loads_ahead and is_in_order:
+            following = episode_seeds(self.seed, self.game.name, self.task.id, number + 1)
+            self._next_page = NextPage(self.chromium, replace(plan, seeds=following))
         return episode.view.latest
 
     async def step(self, action: object) -> AgentStep:
         with _without_game_text():
             return await self.view.step(action)
+
+    async def plain_screenshot(self) -> bytes:
+        """The screen as a PNG, in colour and at its own size. Only in the turn of the latest step."""
+        assert self._episode
+        return base64.b64decode(await self._episode.controller.plain_screenshot())
 
     async def use_computer(self, call: object) -> dict[str, Any]:
         self._computer = self._computer or Computer(self.view)
@@ -201,6 +227,15 @@ class SessionCore:
                 await self._episode.finish("truncated", _ABANDONED)
         finally:
             await self._held.aclose()
+
+    async def close(self) -> None:
+        """End the episode, and drop the page that was loaded for the next."""
+        next_page, self._next_page = self._next_page, None
+        try:
+            await self.end()
+        finally:
+            if next_page:
+                await next_page.discard()
 
 
 @contextmanager

@@ -136,6 +136,10 @@ def _enter(path: Path, agent: str, plan: EpisodePlan, browser: str | None) -> No
     with _claimed(path) as found:
         manifest = found or RunManifest(name=game, mode=plan.mode)
         _admit(path, manifest, plan.game, (agent, game, task), plan.step_budget)
+        is_assisted = plan.header.is_assisted
+        if any(it.key == (agent, game, task) and it.assisted != is_assisted for it in manifest.batches):
+            kind = "no assist" if is_assisted else "an assist"
+            raise InputError(f"{path} holds episodes that {agent} played with {kind}. Choose another name.")
         if plan.vetting and not manifest.vetting(game, task):
             manifest.vettings.append(TaskVetting(game=game, task=task, vetting=plan.vetting))
         writing.save_manifest(path, manifest.model_copy(update={"browser": manifest.browser or browser}))
@@ -153,7 +157,7 @@ def _store(path: Path, draft: Path, plan: EpisodePlan, record: EpisodeRecord) ->
             task=task,
             episodes=number + 1,
             max_steps=plan.step_budget,
-            assisted=plan.reads_state or plan.game.policy.has_assists,
+            assisted=plan.header.is_assisted,
         )
         _plan_at_least(manifest, batch)
         # First, so that a kill leaves an episode that was planned and not played, and no stray one.

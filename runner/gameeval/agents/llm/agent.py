@@ -92,7 +92,9 @@ class ModelAgent:
                 raise InputError(f"{cause}, but {game.name} offers no {lacking} in {task.id}.")
 
     def _briefing(self, game: Game, task: Task, max_steps: int | None = None) -> Briefing:
-        return Briefing.of(expected_start(game, task, max_steps), self.settings, self.model)
+        start = expected_start(game, task, max_steps)
+        start = start.model_copy(update={"viewport": self.settings.observation_size or start.viewport})
+        return Briefing.of(start, self.settings, self.model)
 
     def _options(self, game: Game) -> RequestOptions:
         endpoint = find_endpoint(self.provider, self.model, self.settings)

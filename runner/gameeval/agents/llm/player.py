@@ -16,9 +16,9 @@ from gameeval.agents.llm.providers import Endpoint
 from gameeval.agents.llm.reading.calls import Fields, Unreadable
 from gameeval.agents.llm.reading.reader import ModelReply, Reading, ReplyReader
 from gameeval.agents.player import AgentContext, Player
-from gameeval.agents.scaling import map_points
 from gameeval.agents.settings import AgentSettings
 from gameeval.agents.tool_schema import as_text, without_screenshot
+from gameeval.engine.scaling import map_points
 from gameeval.engine.view import Unplayable
 from gameeval_projections.limits import MAX_LINE_BYTES
 from gameeval_projections.messages import AgentStart, AgentStep

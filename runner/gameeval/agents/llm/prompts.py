@@ -8,9 +8,9 @@ from typing import Any, Self
 from gameeval._util.images import Size
 from gameeval.agents.llm.reading.calls import NOTEBOOK
 from gameeval.agents.llm.reading.reader import NATIVE_SYNTAXES
-from gameeval.agents.scaling import GRID
 from gameeval.agents.settings import AgentSettings, has_basic_input
 from gameeval.agents.tool_schema import ActionTool, action_tools, describe_actions
+from gameeval.engine.scaling import GRID
 from gameeval_projections.actions import HOLDING_TYPES, POINTER_TYPES, ActionType
 from gameeval_projections.keys import KEY_NAMES
 from gameeval_projections.messages import AgentStart

@@ -7,6 +7,7 @@ import { installElementWatch } from "./elements.js";
 import { installFrames } from "./frames.js";
 import { installHandlers } from "./handlers.js";
 import { installInput } from "./input.js";
+import { installLoneCanvas } from "./lone-canvas.js";
 import { installModules } from "./modules.js";
 import { installNavigation } from "./navigation.js";
 import { installErrorLog } from "./notes.js";
@@ -42,8 +43,9 @@ export function installRuntime(settings) {
   installShims(settings);
   installFrames(settings);
   installWorkers(settings);
-  installWebgl(settings.drawEveryTick);
+  installWebgl(settings.keptDraws);
   installCanvases();
+  installLoneCanvas();
   installParser();
   if (settings.masks) installTexts(settings.masks);
   if (settings.observer) installObserver(settings.observer);

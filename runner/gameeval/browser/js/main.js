@@ -22,6 +22,7 @@ import {
 import { lockScrolling, restoreScroll } from "./page-guards.js";
 import { announceLoad } from "./parser.js";
 import { runPhase } from "./phases.js";
+import { canvasPicture, repackedPicture } from "./pictures.js";
 import { clearStaleStorage, stored } from "./storage.js";
 import { realNow } from "./tasks.js";
 import { changedTexts } from "./texts.js";
@@ -89,7 +90,7 @@ function cropBox() {
 }
 
 /** All that the host reads once a step. */
-async function endStep(watch) {
+async function endStep(watch, order = null) {
   // Layout asks for the images and fonts that the next frame needs.
   document.documentElement?.getBoundingClientRect();
   if (loadingFonts().length) await settle();
@@ -99,11 +100,13 @@ async function endStep(watch) {
   const report = {
     notes: takeNotes(),
     crop: cropBox(),
+    scroll: [globalThis.scrollX, globalThis.scrollY],
     storedMore: stored.outlasts,
     hasWarmCache: stored.hasWarmCache,
     hasHadFrames: hasHadFrames(),
     isUnread: unread !== null,
     wantsNextPage: voyage.next !== null,
+    picture: order && { order, rows: await canvasPicture(order) },
   };
   try {
     if (watch && unread === null)
@@ -159,7 +162,7 @@ export const runtime = {
    * Once `inputs` events have come, run up to `count` ticks, and then end the step if it `ends` here.
    * Gives an entry for the state before the ticks and after each, or null if the input has not come.
    */
-  async advance(count, { watch, inputs, ends }) {
+  async advance(count, { watch, inputs, ends, picture }) {
     if (!(await inputArrives(inputs))) return null;
     const report = { states: [] };
     const until = realNow() + SLICE_MS;
@@ -185,7 +188,7 @@ export const runtime = {
     return {
       ...report,
       nextPage: voyage.next,
-      end: reachedEnd && (await endStep(watch && !report.fault)),
+      end: reachedEnd && (await endStep(watch && !report.fault, picture)),
     };
   },
 
@@ -225,6 +228,8 @@ export const runtime = {
   inspect: () => ({ draws: takeDraws(), texts: settings.masks ? changedTexts() : null }),
 
   readJson: (key, source) => readJson(key, source, settings.limits),
+  canvasPicture,
+  repackedPicture,
   evaluate,
   bindAccessor: (name, [get, set]) => bindHandle(name, get, set),
   bindInstance,

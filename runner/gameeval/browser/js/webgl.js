@@ -1,17 +1,22 @@
 // Drawing in software is slow, and only the last picture of a step is seen. So calls to WebGL wait in a queue,
-// and draws are dropped once a later frame has replaced them. Anything that could see them runs them first.
+// and draws are dropped once later ones have replaced them. Anything that could see them runs them first.
 
 import { isOnScreen } from "./canvases.js";
 import { noteDrawing, paceFrame, restartPacing } from "./pacing.js";
 import { afterMethod, beforeMethod, guarded } from "./patch.js";
 import { onCapture, onPaint } from "./phases.js";
+import { withoutDeadDraws } from "./webgl-pruning.js";
+import { Samplers } from "./webgl-samplers.js";
+import { Targets } from "./webgl-targets.js";
 
 const DRAWS = /^(draw(Arrays|Elements|RangeElements)|multiDraw|clear$|clearBuffer)/;
 const INDEPENDENT = /^(create|isContextLost|getContextAttributes|get(Supported)?Extension)/;
 const OBSERVES =
-  /^(get|is|check|readPixels|copyTex|blit|fence|clientWait|make|loseContext|drawingBufferStorage)/;
+  /^(get|is|check|readPixels|copyTex|blit|fence|clientWait|make|link|loseContext|drawingBufferStorage)/;
 const MAX_COPY_BYTES = 8 * 1024 * 1024;
 const MAX_QUEUE = 50_000;
+// A game may take turns with several textures, and so replace each only every few frames.
+const PATIENCE_FRAMES = 3;
 const UNCOPYABLE = Symbol();
 
 // By context, and by each of its extensions.
@@ -22,6 +27,8 @@ const wrapped = new WeakSet();
 let frameNumber = 0;
 let stepNumber = 0;
 let passThrough = false;
+// For comparison, in tests and benchmarks.
+let keptDraws = "needed";
 
 function copyArgument(value) {
   if (typeof value !== "object" || value === null) return value;
@@ -32,80 +39,83 @@ function copyArgument(value) {
   return value[Symbol.toStringTag]?.startsWith("WebGL") ? value : UNCOPYABLE;
 }
 
+/** Run `work`, whose calls go straight to the context. */
+function directly(work) {
+  const before = passThrough;
+  passThrough = true;
+  try {
+    return work();
+  } finally {
+    passThrough = before;
+  }
+}
+
 class Surface {
   queue = [];
-  enabled = new Set();
-  everEnabled = new Set();
-  masked = new Set();
-  onScreen = true;
-  // Once draws have effects beyond the picture, none can be dropped.
-  hasSideEffects = false;
-  drawnInFrame = -1;
+  // How many frames have had a draw, and whether this one has.
+  drawnFrames = 0;
+  hasDrawn = false;
+  startedInFrame = -1;
   renderedInStep = -1;
 
   constructor(gl) {
     this.gl = gl;
     this.preserves = gl.getContextAttributes().preserveDrawingBuffer;
     this.isOffscreen = gl.canvas instanceof OffscreenCanvas;
+    this.samplers = new Samplers(gl, directly);
+    this.targets = new Targets(gl, this.samplers);
+  }
+
+  prune() {
+    if (keptDraws !== "all" && !this.targets.isLost) this.queue = withoutDeadDraws(this.queue);
   }
 
   run() {
-    const { queue } = this;
-    this.queue = [];
-    waitingSurfaces.delete(this);
-    for (const [native, receiver, args, draws] of queue) {
-      if (draws) this.renderedInStep = stepNumber;
-      if (draws) noteDrawing(this);
+    this.prune();
+    this.runFirst(this.queue.length);
+  }
+
+  runFirst(count) {
+    const due = this.queue.splice(0, count);
+    if (!this.queue.length) waitingSurfaces.delete(this);
+    for (const { native, receiver, args, effect, isShown } of due) {
+      if (isShown) this.renderedInStep = stepNumber;
+      if (effect) noteDrawing(this);
       guarded(() => native.apply(receiver, args));
     }
   }
 
+  /** Run what no later frame is likely to replace, so that the queue stays short. */
+  endFrame() {
+    if (!this.hasDrawn) return;
+    this.hasDrawn = false;
+    this.drawnFrames++;
+    this.prune();
+    const mayWait = ({ effect, frame }) => effect && frame >= this.drawnFrames - PATIENCE_FRAMES;
+    const first = this.queue.findIndex(mayWait);
+    this.runFirst(first < 0 ? this.queue.length : first);
+  }
+
   /** Send on the calls that have left the queue. */
   flush() {
-    passThrough = true;
-    this.gl.flush();
-    passThrough = false;
+    directly(() => this.gl.flush());
   }
 
-  dropDraws() {
-    if (this.hasSideEffects) return;
-    this.queue = this.queue.filter(([, , , draws]) => !draws);
-    this.run();
-  }
-
-  follow(name, args) {
-    const { gl } = this;
-    const [first, second] = args;
-    if (name === "bindFramebuffer" && first !== gl.READ_FRAMEBUFFER) this.onScreen = !second;
-    else if (name === "enable") for (const set of [this.enabled, this.everEnabled]) set.add(first);
-    else if (name === "disable") this.enabled.delete(first);
-    else if (name === "colorMask" || name === "depthMask")
-      this.masked[args.every(Boolean) ? "delete" : "add"](name);
-    else if (name.startsWith("begin")) this.hasSideEffects = true;
-  }
-
-  wipesAll(bits) {
-    const { gl, enabled, everEnabled } = this;
-    const needed = gl.COLOR_BUFFER_BIT | (everEnabled.has(gl.DEPTH_TEST) ? gl.DEPTH_BUFFER_BIT : 0);
-    const limited =
-      enabled.has(gl.SCISSOR_TEST) || enabled.has(gl.RASTERIZER_DISCARD) || this.masked.size > 0;
-    return (bits & needed) === needed && !limited && !everEnabled.has(gl.STENCIL_TEST);
+  add(native, receiver, args, effect = null, isShown = false) {
+    this.queue.push({ native, receiver, args, effect, isShown, frame: this.drawnFrames });
+    waitingSurfaces.add(this);
   }
 
   /** A browser starts each frame with an empty picture. It does so itself only for an element, once a step. */
-  beforeDraw(name, [bits]) {
-    const startsAfresh = this.drawnInFrame !== frameNumber && !this.preserves && isOnScreen(this.gl.canvas);
-    const wipes = name === "clear" && this.wipesAll(bits);
-    this.drawnInFrame = frameNumber;
-    if (startsAfresh || wipes) this.dropDraws();
-    const isStale = this.renderedInStep === stepNumber || this.queue.length || this.isOffscreen;
-    if (startsAfresh && !wipes && isStale) this.wipe();
+  startFrame() {
+    const startsAfresh = this.startedInFrame !== frameNumber && !this.preserves && isOnScreen(this.gl.canvas);
+    this.startedInFrame = frameNumber;
+    if (startsAfresh) this.add(directly, null, [() => this.wipeIfStale()], this.targets.ofNewFrame());
   }
 
-  wipe() {
+  wipeIfStale() {
+    if (this.renderedInStep !== stepNumber && !this.isOffscreen) return;
     const { gl } = this;
-    this.run();
-    passThrough = true;
     const settings = [
       ["clearColor", gl.COLOR_CLEAR_VALUE, [0, 0, 0, 0]],
       ["colorMask", gl.COLOR_WRITEMASK, [true, true, true, true]],
@@ -115,34 +125,49 @@ class Surface {
       ["stencilMask", gl.STENCIL_WRITEMASK, [0xff]],
     ];
     const before = settings.map(([, parameter]) => gl.getParameter(parameter));
+    const limits = [gl.SCISSOR_TEST, gl.RASTERIZER_DISCARD].filter((it) => it && gl.isEnabled(it));
     for (const [setter, , values] of settings) gl[setter](...values);
-    gl.disable(gl.SCISSOR_TEST);
+    for (const limit of limits) gl.disable(limit);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT | gl.STENCIL_BUFFER_BIT);
-    if (this.enabled.has(gl.SCISSOR_TEST)) gl.enable(gl.SCISSOR_TEST);
+    for (const limit of limits) gl.enable(limit);
     for (const [index, [setter]] of settings.entries()) {
       gl[setter](...(before[index].length ? before[index] : [before[index]]));
     }
-    passThrough = false;
     this.renderedInStep = -1;
   }
 
+  /** The effect of a draw or a clear, after whatever must go before it in the queue. */
+  prepareDraw(name, [bits]) {
+    this.hasDrawn = true;
+    if (this.targets.isOnScreen) this.startFrame();
+    if (name !== "clear") return this.targets.ofDraw(!name.startsWith("clear"));
+    const { effect, check } = this.targets.ofClear(bits | 0);
+    if (check) this.add(directly, null, [check]);
+    return effect;
+  }
+
   call(native, receiver, args, { name, isDraw, observes }) {
-    const draws = isDraw && this.onScreen;
-    if (draws) this.beforeDraw(name, args);
-    else this.follow(name, args);
-    if (isDraw && !draws) noteDrawing(this);
-    if (draws || waitingSurfaces.size) {
-      const copies = observes ? [UNCOPYABLE] : args.map(copyArgument);
-      // What cannot be copied may be another context's canvas.
-      if (copies.includes(UNCOPYABLE) || this.queue.length > MAX_QUEUE) runWaitingDraws();
-      else if (draws || this.queue.length) {
-        this.queue.push([native, receiver, copies, draws]);
-        waitingSurfaces.add(this);
-        return undefined;
-      }
+    let effect = isDraw ? this.prepareDraw(name, args) : null;
+    if (name === "generateMipmap") effect = { reads: this.samplers.active() };
+    const isShown = isDraw && this.targets.isOnScreen;
+    if (keptDraws === "to textures" && !isShown) effect = null;
+    const copies = (isDraw || waitingSurfaces.size) && (observes ? [UNCOPYABLE] : args.map(copyArgument));
+    // What cannot be copied may be another context's canvas.
+    if (copies && (copies.includes(UNCOPYABLE) || this.queue.length > MAX_QUEUE)) runWaitingDraws();
+    else if (isDraw || this.queue.length) {
+      if (!isDraw) this.follow(name, args);
+      return this.add(native, receiver, copies, effect, isShown);
     }
-    if (draws || name === "blitFramebuffer") this.renderedInStep = stepNumber;
-    return native.apply(receiver, args);
+    if (isShown || name === "blitFramebuffer") this.renderedInStep = stepNumber;
+    const result = native.apply(receiver, args);
+    if (!isDraw) this.follow(name, args);
+    if (name === "getUniformLocation" && result) this.samplers.noteLocation(args[0], args[1], result);
+    return result;
+  }
+
+  follow(name, args) {
+    this.samplers.follow(name, args);
+    this.targets.follow(name, args);
   }
 }
 
@@ -199,9 +224,8 @@ function runWaitingDraws() {
   for (const surface of waitingSurfaces) surface.run();
 }
 
-/** With `drawEveryTick`, nothing is dropped. That is there to compare against. */
-function endWebglFrame(drawEveryTick) {
-  if (drawEveryTick) runWaitingDraws();
+function endWebglFrame() {
+  for (const surface of waitingSurfaces) surface[keptDraws === "all" ? "run" : "endFrame"]();
   paceFrame();
   frameNumber++;
 }
@@ -218,13 +242,16 @@ function watchContext(canvas, [kind], gl) {
   const isShown = !(canvas instanceof OffscreenCanvas) || isOnScreen(canvas);
   if (!gl || !`${kind}`.includes("webgl") || surfaces.has(gl) || !isShown) return;
   surfaces.set(gl, new Surface(gl));
+  // What is followed of a context does not outlast its loss.
+  addEventListener.call(canvas, "webglcontextlost", () => surfaces.get(gl).follow("loseContext", []));
   surfacesByCanvas.set(canvas, surfaces.get(gl));
   wrapCalls(Object.getPrototypeOf(gl));
   watchReaders();
 }
 
-export function installWebgl(drawEveryTick) {
+export function installWebgl(kept) {
   for (const { prototype } of CANVAS_TYPES) afterMethod(prototype, "getContext", watchContext);
-  onPaint(() => endWebglFrame(drawEveryTick));
+  keptDraws = kept;
+  onPaint(endWebglFrame);
   onCapture(endWebglStep);
 }

@@ -101,7 +101,7 @@ async function start({ script, settings }) {
   installStores(WorkerGlobalScope.prototype);
   installModules();
   installWorkers(settings);
-  installWebgl(settings.drawEveryTick);
+  installWebgl(settings.keptDraws);
   installCanvases(ownerLink.send);
   installScope(script);
   if (await runWorkerScript(script)) return;

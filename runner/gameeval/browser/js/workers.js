@@ -207,8 +207,8 @@ function installSharedWorkers(settings) {
   };
 }
 
-export function installWorkers({ epoch, workerSeconds, drawEveryTick, depth = 0 }) {
-  const settings = { epoch, workerSeconds, drawEveryTick, depth };
+export function installWorkers({ epoch, workerSeconds, keptDraws, depth = 0 }) {
+  const settings = { epoch, workerSeconds, keptDraws, depth };
   globalThis.Worker = new Proxy(Worker, {
     construct: (_, [address, options], newTarget) => startWorker(newTarget, address, options, settings),
   });
