@@ -74,7 +74,12 @@ class Bench:
         if episode.plan.game.name.startswith("miniwob"):
             return lambda: episode.step(CLICK)
         keys = keys_of(episode.plan)
-        return lambda: episode.step({"type": "key", "keys": [next(keys)], "ticks": 6})
+
+        async def step() -> None:
+            played = await episode.step({"type": "key", "keys": [next(keys)], "ticks": 6})
+            assert not played.errors
+
+        return step
 
     async def plain(self, plan: EpisodePlan, state: str) -> Work:
         """Input, page.clock.run_for, evaluate and page.screenshot, on the page as it is published."""

@@ -89,8 +89,8 @@ async def gymnasium_step(bench: Bench) -> None:
     show("A Gymnasium step at 84x84 against plain Playwright", ms["plain"] / ms["drawn"], "5")
 
 
-async def vector(_: Bench) -> None:
-    """Random play, with the resets that it meets."""
+async def vector(_: Bench, moves: int, title: str) -> None:
+    """Random play among the first `moves` controls. With two, the ball is never served, and never lost."""
     name, rates = f"gameeval/{LIGHT_GAME}-v1", {1: list[float](), VECTOR_SIZE: list[float]()}
     one, many = (gymnasium.make_vec(name, count, size=SMALL) for count in rates)
     with closing(one), closing(many):
@@ -99,11 +99,11 @@ async def vector(_: Bench) -> None:
         for envs in [one, many] * (VECTOR_ROUNDS + 1):
             start = time.perf_counter()
             for _step in range(STEPS_A_ROUND // envs.num_envs):
-                envs.step(envs.action_space.sample())
+                envs.step(envs.action_space.sample() % moves)
             rates[envs.num_envs].append(STEPS_A_ROUND / (time.perf_counter() - start))
     alone, together = (statistics.mean(taken[1:]) for taken in rates.values())
     print(f"  one {alone:.0f} steps a second, {VECTOR_SIZE} together {together:.0f}")
-    show(f"A vector of {VECTOR_SIZE} against one environment", together / alone, "1.5")
+    show(f"A vector of {VECTOR_SIZE} against one environment, {title}", together / alone, "1.5")
 
 
 async def against_peers(bench: Bench, python: str) -> None:
@@ -154,7 +154,11 @@ async def main() -> None:
         if options.webgl is None
         else [(it, None) for it in options.webgl]
     )
-    parts: list[Callable[[Bench], Awaitable[None]]] = [against_playwright, gymnasium_step, vector]
+    parts: list[Callable[[Bench], Awaitable[None]]] = [against_playwright, gymnasium_step]
+    parts += [
+        partial(vector, moves=2, title="in long episodes"),
+        partial(vector, moves=4, title="in short ones"),
+    ]
     parts += [lambda bench: against_peers(bench, options.peers)] if options.peers else []
     parts += [partial(webgl, name=name, task=task) for name, task in games]
     async with Chromium() as chromium, async_playwright() as playwright:

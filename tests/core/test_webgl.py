@@ -3,7 +3,9 @@
 import pytest
 
 from gameeval.engine.controller import Controller
-from support import NODE_MODULES, WAIT, picture, write_game
+from gameeval.engine.episode import Episode
+from gameeval_projections.trace import Trace
+from support import NODE_MODULES, WAIT, picture, plan_for, write_game
 
 PAGE = """<style>* { margin: 0 } canvas { display: block }</style><canvas id=view width=100 height=100></canvas><canvas id=copy></canvas><script>
 const gl = view.getContext("webgl2", {preserveDrawingBuffer: %s, antialias: false}), program = gl.createProgram();
@@ -48,7 +50,10 @@ def test_a_long_step_waits_for_the_draws_that_it_cannot_drop(host, tmp_path):
     counting = "<script>WebGLRenderingContext.prototype.readPixels = () => state.push(n)</script>"
     game = write_game(tmp_path, PAGE % ("true", "dot(n)") + counting, top="viewport = [400, 250]")
     assert host.state_after(game, {"type": "wait", "ticks": 20}) == [12, 20]
-    offscreen = "gl.bindFramebuffer(gl.FRAMEBUFFER, window.target ??= gl.createFramebuffer()); dot(n)"
+    offscreen = """if (!n) { gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
+      const target = gl.createRenderbuffer(); gl.bindRenderbuffer(gl.RENDERBUFFER, target);
+      gl.renderbufferStorage(gl.RENDERBUFFER, gl.RGBA8, 9, 9);
+      gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.RENDERBUFFER, target) } dot(n)"""
     game = write_game(tmp_path, PAGE % ("true", offscreen) + counting, top="viewport = [400, 250]")
     assert host.state_after(game, {"type": "wait", "ticks": 20}) == [12, 20]
 
@@ -104,3 +109,121 @@ def test_react_renders_in_game_time(host, tmp_path):
         write_game(tmp_path, html, "app.innerText", files=files), WAIT, {"type": "click", "x": 50, "y": 15}
     )
     assert [step.host.state for step in trace.steps] == ["0", "2", "102"]
+
+
+# Random calls on three framebuffers and the screen. A seed gives each frame much the same calls, as in a game.
+RANDOM_CALLS = """<style>* { margin: 0 }</style><canvas id=view width=64 height=64></canvas><script>
+var state = [], drawn = 0; const {drawArrays} = WebGL2RenderingContext.prototype;
+WebGL2RenderingContext.prototype.drawArrays = function (...args) { drawn++; drawArrays.apply(this, args) };
+const below = (n) => Math.floor(Math.random() * n), pick = (list) => list[below(list.length)];
+const gl = view.getContext("webgl2", {preserveDrawingBuffer: !below(2), antialias: false, stencil: true, alpha: false});
+function program(colour) {
+  const made = gl.createProgram();
+  for (const [type, source] of [
+    [gl.VERTEX_SHADER, "attribute vec2 p; uniform vec4 at; varying vec2 v; void main() { v = p; gl_Position = vec4(at.xy + p * at.w, at.z, 1); }"],
+    [gl.FRAGMENT_SHADER, `precision mediump float; uniform vec4 c; uniform sampler2D t[2]; varying vec2 v; void main() { gl_FragColor = ${colour}; }`],
+  ]) { const shader = gl.createShader(type); gl.shaderSource(shader, source); gl.compileShader(shader); gl.attachShader(made, shader) }
+  gl.linkProgram(made);
+  return Object.assign(made, {at: gl.getUniformLocation(made, "at"), c: gl.getUniformLocation(made, "c"),
+    t: [0, 1].map((at) => gl.getUniformLocation(made, `t[${at}]`))});
+}
+const [flat, copy] = [program("c"), program("vec4((texture2D(t[0], v) + texture2D(t[1], v)).rgb * 0.6, 0.8)")];
+gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer()); gl.bufferData(gl.ARRAY_BUFFER, new Float32Array([0, 0, 1, 0, 0, 1, 1, 1]), gl.STATIC_DRAW);
+gl.enableVertexAttribArray(0); gl.vertexAttribPointer(0, 2, gl.FLOAT, false, 0, 0); gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
+gl.stencilFunc(gl.GEQUAL, 2, 255); gl.stencilOp(gl.KEEP, gl.KEEP, gl.INCR);
+const storage = (size) => { const made = gl.createRenderbuffer(); gl.bindRenderbuffer(gl.RENDERBUFFER, made);
+  gl.renderbufferStorage(gl.RENDERBUFFER, gl.DEPTH_STENCIL, size, size); return made };
+const depths = [storage(64), storage(64), null, storage(32)];
+const textures = [0, 1, 2].map(() => { const made = gl.createTexture(); gl.bindTexture(gl.TEXTURE_2D, made);
+  gl.texStorage2D(gl.TEXTURE_2D, 3, gl.RGBA8, 64, 64); return made });
+const attach = (texture) => gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
+const deepen = (depth) => gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.DEPTH_STENCIL_ATTACHMENT, gl.RENDERBUFFER, depth);
+const targets = textures.map((texture, at) => { const made = gl.createFramebuffer(); gl.bindFramebuffer(gl.FRAMEBUFFER, made);
+  attach(texture); deepen(depths[at]); return made });
+const quad = (using, place) => { gl.useProgram(using); gl.uniform4f(using.at, ...place); gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4) };
+const anywhere = () => [Math.random() * 1.4 - 1, Math.random() * 1.4 - 1, Math.random(), 0.7];
+const bind = (unit, texture) => { gl.activeTexture(gl.TEXTURE0 + unit); gl.bindTexture(gl.TEXTURE_2D, texture) };
+// Each makes one call that frames will repeat.
+const paint = () => () => { gl.useProgram(flat); gl.uniform4f(flat.c, Math.random(), Math.random(), Math.random(), 0.6); quad(flat, anywhere()) };
+const clear = (bits = pick([0x4000, 0x4100, 0x4500, 0x4500, 0x100, 0x400])) => () => gl.clear(bits);
+const aim = (target = pick([...targets, null])) => () => gl.bindFramebuffer(gl.FRAMEBUFFER, target);
+const makers = [paint, paint, paint, paint, clear, clear, clear, aim, aim, aim,
+  () => () => quad(copy, anywhere()), () => () => quad(copy, anywhere()),
+  (unit = below(3), texture = pick([...textures, null])) => () => bind(unit, texture),
+  (at = below(2), unit = pick([0, 1, 2, 999])) => () => { gl.useProgram(copy); gl.uniform1i(copy.t[at], unit) },
+  (units = [below(3), below(3)]) => () => gl.uniform1iv(copy.t[0], units),
+  (how = pick(["enable", "disable"]), what = pick(["SCISSOR_TEST", "DEPTH_TEST", "STENCIL_TEST", "BLEND"])) => () => gl[how](gl[what]),
+  (how = pick(["enable", "disable"]), what = pick(["SCISSOR_TEST", "DEPTH_TEST", "STENCIL_TEST", "BLEND"])) => () => gl[how](gl[what]),
+  (box = [below(2) * 16, below(2) * 16, pick([32, 48]), pick([32, 48])]) => () => gl.scissor(...box),
+  (on = below(3) > 0) => pick([() => gl.colorMask(true, on, true, true), () => gl.depthMask(on), () => gl.stencilMask(on ? 255 : 1)]),
+  (on = below(3) > 0) => pick([() => attach(pick(textures)), () => deepen(pick(depths)), () => gl.generateMipmap(gl.TEXTURE_2D),
+    () => gl.drawBuffers([on ? gl.COLOR_ATTACHMENT0 : gl.NONE]), () => gl.clearBufferfv(gl.COLOR, 0, [0, 0.5, 0, 1])]),
+];
+let calls;
+function report() {
+  gl.bindFramebuffer(gl.READ_FRAMEBUFFER, gl.createFramebuffer());
+  state = textures.map((texture) => { const pixels = new Uint8Array(64 * 64 * 4);
+    gl.framebufferTexture2D(gl.READ_FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
+    gl.readPixels(0, 0, 64, 64, gl.RGBA, gl.UNSIGNED_BYTE, pixels); return pixels.reduce((sum, byte) => (sum * 31 + byte) | 0) });
+}
+onkeydown = () => { report(); calls = Array.from({length: 8 + below(20)}, () => pick(makers)()) };
+requestAnimationFrame(function frame() { for (const call of calls ?? []) if (below(12)) call(); requestAnimationFrame(frame) });
+</script>"""
+
+
+def played_with(host, monkeypatch, kept, game, actions, seed=1):
+    """Each step's state and picture, and how many draws reached the browser."""
+
+    async def play():
+        trace = Trace()
+        async with Episode(host.chromium, plan_for(game, seed=seed), [trace]) as episode:
+            for action in actions:
+                await episode.step(action)
+            assert [note for step in trace.steps for note in step.notes] == []
+            return [(it.host.state, it.frame) for it in trace.steps], await episode.world.call(
+                "evaluate", "drawn"
+            )
+
+    monkeypatch.setattr(Controller, "kept_draws", kept)
+    return host.run(play())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(8))
+def test_random_calls_on_textures_give_the_same_pixels(host, tmp_path, monkeypatch, seed):
+    game = write_game(tmp_path, RANDOM_CALLS, top="viewport = [64, 64]")
+    actions = [{"type": "key", "keys": ["a"]}, {"type": "wait", "ticks": 9}] * 24
+    every, all_draws = played_with(host, monkeypatch, "all", game, actions, seed)
+    pruned, fewer_draws = played_with(host, monkeypatch, "needed", game, actions, seed)
+    assert pruned == every
+    assert len({str(state) for state, _ in every}) > 5 and fewer_draws < all_draws
+
+
+THROUGH_TEXTURES = """<script>var drawn = 0; const {drawElements} = WebGL2RenderingContext.prototype;
+WebGL2RenderingContext.prototype.drawElements = function (...args) { drawn++; drawElements.apply(this, args) }</script>
+<script type=importmap>{"imports": {"three": "./three.module.js"}}</script><script type=module>
+import * as T from "three"; const view = new T.WebGLRenderer(); view.setSize(200, 150); document.body.append(view.domElement);
+const eye = new T.OrthographicCamera(-1, 1, 1, -1, -1, 1), sides = [0, 1].map(() => new T.WebGLRenderTarget(200, 150));
+const mesh = (size, options) => new T.Mesh(new T.PlaneGeometry(size, size), new T.MeshBasicMaterial(options));
+const box = mesh(0.2, {color: "red"}), sheets = sides.map(({texture}) => mesh(2, {map: texture, depthTest: false}));
+let n = 0; view.setAnimationLoop(() => { box.position.x = n++ / 40 - 0.9;
+  view.setRenderTarget(sides[n %% 2]); view.render(%s, eye); view.setRenderTarget(null); view.render(sheets[n %% 2], eye) })
+</script>"""
+
+
+@pytest.mark.parametrize(
+    ("scene", "share"),
+    [
+        ("box", (0.1, 0.3)),
+        ("new T.Scene().add(sheets[1 - n % 2], Object.assign(box, {renderOrder: 1}))", (0.6, 0.9)),
+    ],
+    ids=["drawn anew", "a trail of all earlier frames"],
+)
+def test_a_draw_to_a_texture_is_dropped_unless_it_is_read(host, tmp_path, monkeypatch, scene, share):
+    files = {path.rpartition("/")[2]: (NODE_MODULES / path).read_bytes() for path in ENGINES["three"][0]}
+    game = write_game(tmp_path, "<body style=margin:0>" + THROUGH_TEXTURES % scene, "1", files=files)
+    actions = [{"type": "wait", "ticks": 12}] * 5
+    every, all_draws = played_with(host, monkeypatch, "all", game, actions)
+    pruned, fewer_draws = played_with(host, monkeypatch, "needed", game, actions)
+    assert pruned == every and len({frame for _, frame in every}) == 6
+    assert share[0] < fewer_draws / all_draws < share[1]

@@ -1,6 +1,7 @@
 """Takes the pictures of one episode, at the size and in the colours that its agent gets."""
 
 import base64
+import math
 
 from PIL import Image
 
@@ -29,8 +30,7 @@ class Camera:
         self._count = 0
         # How many pictures were read from the canvas.
         self.from_canvas = 0
-        # How far the page is scrolled, across and down.
-        self.scroll = [0.0, 0.0]
+        self.is_scrolled = False
 
     def request(self, crop: Box | None) -> Json:
         """What js/pictures.js needs to take the picture as a step ends, or None if it is not to."""
@@ -61,7 +61,7 @@ class Camera:
 
     async def screenshot(self, crop: Box | None, scale: float = 1) -> str:
         """The browser's own screenshot, in colour."""
-        whole = Box(round(self.scroll[0]), round(self.scroll[1]), *self._tab.config.viewport)
+        whole = Box(0, 0, *self._tab.config.viewport)
         await self._tab.screen.show_only(crop or (whole if scale < 1 else None), scale)
         return await self._tab.screen.capture()
 
@@ -74,7 +74,10 @@ class Camera:
 
     async def _drawn(self, crop: Box | None) -> str:
         full, size = self._full_size(crop), self._drawn_size(crop)
-        scale = min(1, _OVERSAMPLING * max(size[0] / full[0], size[1] / full[1]))
+        least = _OVERSAMPLING * max(size[0] / full[0], size[1] / full[1])
+        # Each edge must fall between two pixels, or what lies beyond it would bleed in.
+        steps = math.gcd(*full)
+        scale = 1 if crop or self.is_scrolled else min(1, math.ceil(least * steps) / steps)
         return self._fitted(await self.screenshot(crop, scale), full if scale == 1 else None, crop)
 
     def _order(self, crop: Box | None) -> Json:

@@ -204,7 +204,7 @@ class Controller:
         self.tab.has_frames |= report["hasHadFrames"]
         self.tab.has_warm_cache |= report["hasWarmCache"]
         self._wants_next_page = report["wantsNextPage"]
-        self.camera.scroll = report["scroll"]
+        self.camera.is_scrolled = report["isScrolled"]
         if report["storedMore"]:
             self.tab.reusable = False
         if report["crop"]:

@@ -100,7 +100,7 @@ async function endStep(watch, order = null) {
   const report = {
     notes: takeNotes(),
     crop: cropBox(),
-    scroll: [globalThis.scrollX, globalThis.scrollY],
+    isScrolled: Boolean(globalThis.scrollX || globalThis.scrollY),
     storedMore: stored.outlasts,
     hasWarmCache: stored.hasWarmCache,
     hasHadFrames: hasHadFrames(),

@@ -127,8 +127,11 @@ class Surface {
     const before = settings.map(([, parameter]) => gl.getParameter(parameter));
     const limits = [gl.SCISSOR_TEST, gl.RASTERIZER_DISCARD].filter((it) => it && gl.isEnabled(it));
     for (const [setter, , values] of settings) gl[setter](...values);
+    const isTurnedOff = gl.DRAW_BUFFER0 && gl.getParameter(gl.DRAW_BUFFER0) === gl.NONE;
     for (const limit of limits) gl.disable(limit);
+    if (isTurnedOff) gl.drawBuffers([gl.BACK]);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT | gl.STENCIL_BUFFER_BIT);
+    if (isTurnedOff) gl.drawBuffers([gl.NONE]);
     for (const limit of limits) gl.enable(limit);
     for (const [index, [setter]] of settings.entries()) {
       gl[setter](...(before[index].length ? before[index] : [before[index]]));
