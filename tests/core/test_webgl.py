@@ -120,7 +120,7 @@ const gl = view.getContext("webgl2", {preserveDrawingBuffer: !below(2), antialia
 function program(colour) {
   const made = gl.createProgram();
   for (const [type, source] of [
-    [gl.VERTEX_SHADER, "attribute vec2 p; uniform vec4 at; varying vec2 v; void main() { v = p; gl_Position = vec4(at.xy + p * at.w, at.z, 1); }"],
+    [gl.VERTEX_SHADER, "attribute vec2 p; uniform vec4 at; varying vec2 v; void main() { v = p; gl_PointSize = 9.; gl_Position = vec4(at.xy + p * at.w, at.z, 1); }"],
     [gl.FRAGMENT_SHADER, `precision mediump float; uniform vec4 c; uniform sampler2D t[2]; varying vec2 v; void main() { gl_FragColor = ${colour}; }`],
   ]) { const shader = gl.createShader(type); gl.shaderSource(shader, source); gl.compileShader(shader); gl.attachShader(made, shader) }
   gl.linkProgram(made);
@@ -155,6 +155,10 @@ const makers = [paint, paint, paint, paint, clear, clear, clear, aim, aim, aim,
   (how = pick(["enable", "disable"]), what = pick(["SCISSOR_TEST", "DEPTH_TEST", "STENCIL_TEST", "BLEND"])) => () => gl[how](gl[what]),
   (how = pick(["enable", "disable"]), what = pick(["SCISSOR_TEST", "DEPTH_TEST", "STENCIL_TEST", "BLEND"])) => () => gl[how](gl[what]),
   (box = [below(2) * 16, below(2) * 16, pick([32, 48]), pick([32, 48])]) => () => gl.scissor(...box),
+  (box = [below(2) * 16, below(2) * 16, pick([32, 48]), pick([32, 48])]) => () => gl.viewport(...box),
+  (box = [below(2) * 16, below(2) * 16, 32, 32], bits = pick([0x4000, 0x4500])) => () => { gl.viewport(...box); gl.scissor(...box);
+    gl.enable(gl.SCISSOR_TEST); gl.clear(bits); gl.disable(gl.SCISSOR_TEST) },
+  () => () => { gl.useProgram(flat); gl.uniform4f(flat.at, ...anywhere()); gl.drawArrays(gl.POINTS, 0, 4) },
   (on = below(3) > 0) => pick([() => gl.colorMask(true, on, true, true), () => gl.depthMask(on), () => gl.stencilMask(on ? 255 : 1)]),
   (on = below(3) > 0) => pick([() => attach(pick(textures)), () => deepen(pick(depths)), () => gl.generateMipmap(gl.TEXTURE_2D),
     () => gl.drawBuffers([on ? gl.COLOR_ATTACHMENT0 : gl.NONE]), () => gl.clearBufferfv(gl.COLOR, 0, [0, 0.5, 0, 1])]),

@@ -13,6 +13,14 @@ const MAX_LAYOUTS = 1000;
 
 const bitOf = (point) => ({ [DEPTH_POINT]: DEPTH_BIT, [STENCIL_POINT]: STENCIL_BIT })[point] ?? COLOUR_BIT;
 
+/** The area that a call gives by its corner and size, or null if WebGL refuses it. */
+function areaOf(args) {
+  const [x, y, width, height] = args.map((number) => number | 0);
+  return width >= 0 && height >= 0 ? [x, y, x + width, y + height] : null;
+}
+
+const overlap = (one, other) => one.map((edge, at) => (at < 2 ? Math.max : Math.min)(edge, other[at]));
+
 function screenTarget() {
   const target = { planes: new Map(), drawBuffers: [FIRST_COLOUR] };
   for (const point of [FIRST_COLOUR, DEPTH_POINT, STENCIL_POINT]) {
@@ -31,6 +39,7 @@ export class Targets {
   // The bits of the planes that a clear would not wholly replace.
   #masked = 0;
   #scissor = null;
+  #viewport = EVERYWHERE;
   #renderbuffer = null;
   // By attachment, a number that changes whenever its storage may have.
   #versions = new WeakMap();
@@ -54,7 +63,8 @@ export class Targets {
     if (name === "bindFramebuffer") this.#bind(first, second);
     else if (name === "enable") this.#enabled.add(first | 0);
     else if (name === "disable") this.#enabled.delete(first | 0);
-    else if (name === "scissor") this.#cut(...args.map((number) => number | 0));
+    else if (name === "scissor") this.#scissor = areaOf(args) ?? this.#scissor;
+    else if (name === "viewport") this.#viewport = areaOf(args) ?? this.#viewport;
     else if (name.includes("Mask")) this.#mask(name, args);
     else if (name === "bindRenderbuffer") this.#renderbuffer = second;
     else if (name === "framebufferTexture2D") this.#attach(first, second, fourth, `${third} ${fifth}`);
@@ -64,16 +74,19 @@ export class Targets {
     else if (name.startsWith("renderbufferStorage")) this.#renew(this.#renderbuffer);
     else if (STORES.test(name)) for (const texture of this.samplers.active()) this.#renew(texture);
     else if (name.startsWith("delete")) this.#delete(first);
-    else if (/^(begin|framebuffer|loseContext)/.test(name)) this.isLost = true;
+    else if (/^(begin|framebuffer|loseContext|polygonMode)/.test(name)) this.isLost = true;
   }
 
-  /** The effect of a draw now. With `isTested`, depth and stencil are written only if they are tested. */
-  ofDraw(isTested) {
+  /** The effect of a draw now. `mode` is its kind of shape, or null for a clearBuffer, which no test limits. */
+  ofDraw(mode) {
     const { gl } = this;
+    const isTested = mode !== null;
     const depth = !isTested || this.#enabled.has(gl.DEPTH_TEST) ? DEPTH_BIT : 0;
     const stencil = !isTested || this.#enabled.has(gl.STENCIL_TEST) ? STENCIL_BIT : 0;
     const writes = this.#planes(COLOUR_BIT | depth | stencil);
-    return { writes, area: this.#area() ?? EVERYWHERE, reads: this.samplers.readable() };
+    // Points and lines may reach out of the viewport.
+    const area = overlap(this.#area() ?? EVERYWHERE, mode >= gl.TRIANGLES ? this.#viewport : EVERYWHERE);
+    return { writes, area, reads: this.samplers.readable() };
   }
 
   /** The effect of a clear now. It erases nothing until `check`, run in its turn, has found that it works. */
@@ -156,10 +169,6 @@ export class Targets {
     for (const { planes } of [this.#current, this.#reading]) {
       for (const [point, { owner }] of planes) if (owner === gone) planes.delete(point);
     }
-  }
-
-  #cut(x, y, width, height) {
-    if (width >= 0 && height >= 0) this.#scissor = [x, y, x + width, y + height];
   }
 
   #mask(name, args) {

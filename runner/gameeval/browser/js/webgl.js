@@ -140,11 +140,11 @@ class Surface {
   }
 
   /** The effect of a draw or a clear, after whatever must go before it in the queue. */
-  prepareDraw(name, [bits]) {
+  prepareDraw(name, [first]) {
     this.hasDrawn = true;
     if (this.targets.isOnScreen) this.startFrame();
-    if (name !== "clear") return this.targets.ofDraw(!name.startsWith("clear"));
-    const { effect, check } = this.targets.ofClear(bits | 0);
+    if (name !== "clear") return this.targets.ofDraw(name.startsWith("clear") ? null : first | 0);
+    const { effect, check } = this.targets.ofClear(first | 0);
     if (check) this.add(directly, null, [check]);
     return effect;
   }
