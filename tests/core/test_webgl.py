@@ -147,7 +147,12 @@ const bind = (unit, texture) => { gl.activeTexture(gl.TEXTURE0 + unit); gl.bindT
 const paint = () => () => { gl.useProgram(flat); gl.uniform4f(flat.c, Math.random(), Math.random(), Math.random(), 0.6); quad(flat, anywhere()) };
 const clear = (bits = pick([0x4000, 0x4100, 0x4500, 0x4500, 0x100, 0x400])) => () => gl.clear(bits);
 const aim = (target = pick([...targets, null])) => () => gl.bindFramebuffer(gl.FRAMEBUFFER, target);
-const makers = [paint, paint, paint, paint, clear, clear, clear, aim, aim, aim,
+const pass = (from = below(3), unit = below(3), to = aim(), after = below(2)) => () => {
+  for (const other of [0, 1, 2]) bind(other, null);
+  aim(targets[from])(); if (!after) gl.clear(0x4500); paint()(); to(); bind(unit, textures[from]);
+  gl.useProgram(copy); gl.uniform1i(copy.t[from % 2], unit); quad(copy, anywhere());
+  if (after) { aim(targets[from])(); gl.clear(0x4500) } };
+const makers = [pass, pass, paint, paint, paint, paint, clear, clear, clear, aim, aim, aim,
   () => () => quad(copy, anywhere()), () => () => quad(copy, anywhere()),
   (unit = below(3), texture = pick([...textures, null])) => () => bind(unit, texture),
   (at = below(2), unit = pick([0, 1, 2, 999])) => () => { gl.useProgram(copy); gl.uniform1i(copy.t[at], unit) },
