@@ -9,6 +9,7 @@ from PIL import Image
 
 import gameeval
 import support
+from agents.mcp_client import told, with_client
 from agents.playing import write_board
 from gameeval import InputError, Session
 from gameeval.gym import GameEnv
@@ -133,3 +134,23 @@ def test_grey_alone_keeps_the_size(board):
 def test_wrong_options_are_refused(wrong):
     with pytest.raises(InputError, match=next(iter(wrong))):
         Session("fog-maze", **wrong)
+
+
+def test_an_mcp_client_is_told_the_size_and_points_in_it(board, tmp_path):
+    async def talk(client):
+        assert (await client.list_tools()).tools[1].input_schema["properties"]["x"]["exclusiveMaximum"] == 50
+        assert (
+            told(await client.call_tool("act", {"type": "click", "x": 43, "y": 30}))["outcome"]["reward"] == 1
+        )
+
+    with_client(talk, board, "--observation-size", "50x40", "--out", tmp_path / "run")
+    assert {it.size for it in recorded(tmp_path / "run")[0]} == {(50, 40)}
+
+
+def test_a_cropped_task_stays_clean_at_any_size(tmp_path):
+    for number, size in enumerate([None, (4, 4)]):
+        game = write_board(tmp_path, top='crop = "#marker"')
+        with GameEnv(game, size=size, max_steps=1, out=tmp_path / f"run{number}") as env:
+            env.reset()
+            env.step(0)
+            assert env.result.boundary == "clean"

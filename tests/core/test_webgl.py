@@ -236,3 +236,25 @@ def test_a_draw_to_a_texture_is_dropped_unless_it_is_read(host, tmp_path, monkey
     pruned, fewer_draws = played_with(host, monkeypatch, "needed", game, actions)
     assert pruned == every and len({frame for _, frame in every}) == 6
     assert share[0] < fewer_draws / all_draws < share[1]
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        # Through the second of an array of samplers, into a texture that is never cleared.
+        """aim(targets[0])(); bind(1, null); gl.clear(0x4000); paint()(); aim(targets[1])(); bind(0, null); bind(1, textures[0]);
+        gl.useProgram(copy); gl.uniform1i(copy.t[1], 1); gl.uniform1i(copy.t[0], 0); quad(copy, anywhere())""",
+        # A point at the edge of the viewport, which alone is cleared.
+        """aim(targets[0])(); gl.viewport(16, 16, 32, 32); gl.scissor(16, 16, 32, 32); gl.enable(gl.SCISSOR_TEST); gl.clear(0x4000);
+        gl.disable(gl.SCISSOR_TEST); paint()(); gl.uniform4f(flat.at, 0.99, Math.random(), 0, 0); gl.drawArrays(gl.POINTS, 0, 1)""",
+    ],
+)
+def test_a_draw_that_outlasts_the_next_clear_is_kept(host, tmp_path, monkeypatch, frame):
+    page = f"{RANDOM_CALLS}<script>onkeydown = report; calls = [() => {{ {frame} }}]</script>"
+    game, actions = (
+        write_game(tmp_path, page, top="viewport = [64, 64]"),
+        [{"type": "key", "keys": ["a"]}] * 4,
+    )
+    every, _ = played_with(host, monkeypatch, "all", game, actions)
+    assert played_with(host, monkeypatch, "needed", game, actions)[0] == every
+    assert len({str(state) for state, _ in every}) == 5

@@ -1,6 +1,7 @@
 """The HTTP API, as a player uses it."""
 
 import asyncio
+import io
 import json
 import signal
 import subprocess
@@ -14,6 +15,7 @@ import psutil
 import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
+from PIL import Image
 
 from agents.playing import eventually, is_running
 from gameeval.browser.launch.discovery import find_browser
@@ -307,3 +309,14 @@ def test_the_example_agent_plays_every_level(serve, game):
         [sys.executable, "-I", "-S", REPOSITORY / "examples" / "http_agent.py"], env=env, check=True
     )
     assert [(it.result.steps, it.result.invalid_actions) for it in server.episodes()] == [(2, 0)] * 2
+
+
+def test_players_get_the_pictures_that_the_server_was_told_to_take(serve, game):
+    server = serve(game, "--observation-size", "50x30", "--grey")
+    episode = server.player.begin()
+    seen = Image.open(io.BytesIO(png(episode)))
+    assert (episode["start"]["viewport"], seen.size, seen.mode) == ([50, 30], (50, 30), "L")
+    server.player.act(episode, {"type": "click", "x": 49, "y": 29})
+    server.player.act(episode, WIN)
+    assert server.stop() == 0
+    assert "mousedown 198,147" in server.episodes()[0].trace().steps[-1].host.state["log"]

@@ -15,7 +15,8 @@ from pydantic import (
 )
 
 from gameeval.agents.addresses import checked_address, public_address
-from gameeval_projections.display import Resize
+from gameeval.engine.display import checked_display
+from gameeval_projections.display import Display, Resize
 from gameeval_projections.limits import MAX_VIEWPORT_SIDE
 from gameeval_projections.models import Settings
 
@@ -229,3 +230,8 @@ class AgentSettings(Settings):
 def has_basic_input(settings: AgentSettings) -> bool:
     """Whether a model's scaffold knows no held input, no keys with the pointer and no path."""
     return settings.scaffold < 3
+
+
+def display_of(settings: AgentSettings) -> Display | None:
+    """The form in which the agent gets the screen, or None for the plain screenshot."""
+    return checked_display(settings.observation_size, settings.grey, settings.resize)

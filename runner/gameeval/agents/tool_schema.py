@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from gameeval_games.catalogue import Game
 from gameeval_games.manifest import Task
 from gameeval_projections.actions import ACTION_MODELS, POINTER_TYPES, pointer_takes_keys
+from gameeval_projections.display import Display
 from gameeval_projections.gate import Gate
 from gameeval_projections.messages import AgentStart, AgentStep
 from gameeval_projections.models import Json
@@ -27,9 +28,11 @@ class ActionTool(NamedTuple):
     schema: dict[str, Any]
 
 
-def expected_start(game: Game, task: Task, max_steps: int | None = None) -> AgentStart:
+def expected_start(
+    game: Game, task: Task, max_steps: int | None = None, display: Display | None = None
+) -> AgentStart:
     """The opening message as far as the manifest tells it: `crop` and `goal_from` need the page."""
-    space, budget = game.action_space(task), max_steps or task.max_steps
+    space, budget = game.action_space(task, display.size if display else None), max_steps or task.max_steps
     return Gate(game.policy).start(game.manifest.instructions, task.goal, space, budget)
 
 

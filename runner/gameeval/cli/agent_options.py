@@ -28,6 +28,7 @@ _METAVARS = {
     "sandbox_paths": "PATH",
     "sandbox_env": "NAME",
 }
+_DISPLAY = ("observation_size", "grey", "resize")
 # The flags that may be given several times.
 _REPEATED = {"headers": "--header", "sandbox_paths": "--sandbox-path", "sandbox_env": "--sandbox-env"}
 
@@ -59,8 +60,15 @@ def _flags() -> list[inspect.Parameter]:
 
 def with_agent_options(command: Callable[..., None]) -> Callable[..., None]:
     """Replaces the parameter `settings` with flags. Its `model_fields_set` tells which were given."""
-    flags = _flags()
+    return _with_flags(command, _flags())
 
+
+def with_display_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The same, with only the flags that say how an agent gets the screen."""
+    return _with_flags(command, [flag for flag in _flags() if flag.name in _DISPLAY])
+
+
+def _with_flags(command: Callable[..., None], flags: list[inspect.Parameter]) -> Callable[..., None]:
     @functools.wraps(command)
     def with_settings(**arguments: Any) -> None:
         given = {flag.name: value for flag in flags if (value := arguments.pop(flag.name)) is not None}

@@ -12,6 +12,8 @@ from gameeval._util.errors import needing
 from gameeval._util.exit_codes import error_ending, exit_code
 from gameeval._util.terminal import say
 from gameeval._util.text import count
+from gameeval.agents.settings import AgentSettings, display_of
+from gameeval.cli.agent_options import with_display_options
 from gameeval.mcp.playlist import game_playlist, suite_playlist
 from gameeval.runs.plan import plan_run
 from gameeval.runs.suite import find_suite
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from gameeval.mcp.server import McpServer
 
 
+@with_display_options
 def command(
     context: typer.Context,
     game: Annotated[
@@ -46,6 +49,8 @@ def command(
     real_time: Annotated[
         bool, typer.Option("--real-time", help="Let the game run while the client thinks.")
     ] = False,
+    *,
+    settings: AgentSettings,
 ) -> None:
     """Let an MCP client play a game or a suite, over stdin and stdout."""
     with needing("mcp", "gameeval mcp"):
@@ -72,6 +77,7 @@ def command(
         real_time=plan.mode == "real-time",
         out=folder,
         separation="same-user",
+        display=display_of(settings),
     )
     served = count(playlist.left, "episode") if is_suite else f"task {first.task.id}"
     say(f"Serving {plan.name}, {served}. The run is in {folder}")

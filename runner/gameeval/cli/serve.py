@@ -13,6 +13,8 @@ from gameeval._util.errors import needing
 from gameeval._util.exit_codes import error_ending, exit_code
 from gameeval._util.terminal import say, show
 from gameeval._util.text import count
+from gameeval.agents.settings import AgentSettings
+from gameeval.cli.agent_options import with_display_options
 from gameeval.cli.options import SeedOption, TargetArgument, option
 from gameeval.cli.signals import on_stop_signal
 from gameeval.results.tables import show_summary
@@ -34,6 +36,7 @@ LiveFlag = Annotated[bool, option("--live", None, "Run the game in real time, on
 TrainFlag = Annotated[bool, option("--train", None, "Deal fresh levels without end, labelled as training.")]
 
 
+@with_display_options
 def command(
     target: TargetArgument,
     tasks: TasksOption = None,
@@ -68,6 +71,8 @@ def command(
     extend: Annotated[bool, option("--extend", None, "Add episodes or tasks to the run in --out.")] = False,
     allow_leak: Annotated[bool, option("--allow-leak", None, "Serve even if a policy leaks.")] = False,
     as_json: Annotated[bool, option("--json", None, "Print the addresses and tokens as one line.")] = False,
+    *,
+    settings: AgentSettings,
 ) -> None:
     """Let remote agents and people play a game or a suite. The same --out goes on, with the same tokens."""
     if not 0 < idle_timeout <= 86_400:
@@ -85,10 +90,11 @@ def command(
         train=train,
         out=out,
         extend=extend,
+        settings=settings,
     )
-    settings = ServiceSettings(idle_timeout, max_open, max_open_total)
+    limits = ServiceSettings(idle_timeout, max_open, max_open_total)
     announce = _print_json if as_json else _print_addresses
-    server = Serving(plan, out, announce, settings, host, port, allowed_hosts or (), allow_leak)
+    server = Serving(plan, out, announce, limits, host, port, allowed_hosts or (), allow_leak)
     raise typer.Exit(server.run(shows_results=not as_json))
 
 

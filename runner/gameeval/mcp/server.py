@@ -17,7 +17,7 @@ class McpServer:
         self.results: list[EpisodeResult] = []
         self.fault: GameevalError | None = None
         self.playlist, self._session = playlist, session
-        starts = [expected_start(entry.game, entry.task) for entry in playlist.tasks]
+        starts = [expected_start(entry.game, entry.task, display=session.display) for entry in playlist.tasks]
         self._tools = GameTools(self, starts, playlist.has_several, self._note_fault)
 
     @property

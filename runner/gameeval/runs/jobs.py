@@ -9,13 +9,13 @@ from typing import Generic, TypeVar
 from gameeval._util.hashing import hash_files
 from gameeval.agents.play import play_episode
 from gameeval.agents.player import LoadedAgent
+from gameeval.agents.settings import display_of
 from gameeval.audit.episode_twins import EpisodeTwins
 from gameeval.audit.policy import audit_policy
 from gameeval.browser.cdp.connection import BrowserError
 from gameeval.browser.chromium import Chromium
 from gameeval.browser.fonts import Fonts, installed_fonts
 from gameeval.browser.tab import Tab
-from gameeval.engine.display import checked_display
 from gameeval.engine.plan import EpisodePlan
 from gameeval.runs.plan import RunInputs
 from gameeval.store.episode_writer import EpisodeWriter
@@ -119,8 +119,7 @@ class EpisodeJob(Job[tuple[EpisodeRecord, dict[str, str]]]):
 
     def plan(self, inputs: RunInputs) -> EpisodePlan:
         game, agent = inputs.games[self.batch.game], inputs.agents[self.batch.agent]
-        spec, settings = agent.spec, agent.settings
-        display = checked_display(settings.observation_size, settings.grey, settings.resize)
+        spec = agent.spec
         return EpisodePlan(
             game,
             game.task(self.batch.task),
@@ -133,7 +132,7 @@ class EpisodeJob(Job[tuple[EpisodeRecord, dict[str, str]]]):
             vetting=self.vetting,
             separation=spec.separation,
             # A baseline looks at nothing, and points in the game's own pixels.
-            display=None if spec.is_baseline else display,
+            display=None if spec.is_baseline else display_of(agent.settings),
         )
 
     async def do(self, context: WorkerContext) -> tuple[EpisodeRecord, dict[str, str]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gameeval._util.hashing import hash_json
+from gameeval.agents.settings import display_of
 from gameeval.engine.live import as_played
 from gameeval.engine.plan import EpisodePlan
 from gameeval.engine.seeds import episode_seeds, new_run_seed
@@ -29,6 +30,7 @@ from gameeval.store.folder import (
 )
 from gameeval.store.records import Batch, EpisodeRecord, RunManifest
 from gameeval.store.traces import reporting_damage
+from gameeval_projections.display import Display
 from gameeval_projections.errors import InputError
 
 # Holds a file for each level that has been shown, until its episode is stored.
@@ -78,6 +80,9 @@ class ServedFolder:
     def has(self, level: Level) -> bool:
         return level.key in self._episodes
 
+    def display(self, player: str) -> Display | None:
+        return display_of(self.plan.inputs.agents[player].settings)
+
     def episode_plan(self, level: Level) -> EpisodePlan:
         batch, game, seed = level.batch, self.games[level.batch.game], self.manifest.seed
         assert seed
@@ -92,6 +97,7 @@ class ServedFolder:
             run_seed=seed,
             separation="remote",
             training=self.manifest.training,
+            display=self.display(batch.agent),
         )
 
     async def note_shown(self, level: Level) -> None:

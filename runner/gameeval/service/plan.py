@@ -37,6 +37,7 @@ def plan_service(
     train: bool = False,
     out: Path | None = None,
     extend: bool = False,
+    settings: AgentSettings | None = None,
 ) -> RunPlan:
     """Plan a served run. What is left out is as the run in `out` has it. Raises `InputError`."""
     if live and (real_time or max_steps is not None):
@@ -65,7 +66,7 @@ def plan_service(
         batches = _as_recorded(batches, recorded, {name for name in given if given[name]}, extend)
     batches = [batch.model_copy(update={"agent": name}) for name in names for batch in batches]
     check_run_size(batches)
-    agents = {name: RunAgent(name, AgentSpec(REMOTE), AgentSettings()) for name in names}
+    agents = {name: RunAgent(name, AgentSpec(REMOTE), settings or AgentSettings()) for name in names}
     return replace(
         plan,
         inputs=RunInputs({batch.game: plan.inputs.games[batch.game] for batch in batches}, agents),

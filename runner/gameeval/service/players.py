@@ -61,7 +61,10 @@ class RemotePlayer:
     @property
     def expected_starts(self) -> list[AgentStart]:
         games = [(self._shared.folder.games[batch.game], batch) for batch in self._batches]
-        return [expected_start(game, game.task(batch.task), batch.max_steps) for game, batch in games]
+        display = self._shared.folder.display(self.name)
+        return [
+            expected_start(game, game.task(batch.task), batch.max_steps, display) for game, batch in games
+        ]
 
     @property
     def summary(self) -> PlayerSummary:

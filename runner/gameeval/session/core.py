@@ -69,7 +69,7 @@ class SessionCore:
         self.next_episode = 0
         self.chromium = Chromium()
         self._max_steps, self._real_time, self._audit = max_steps, real_time, audit
-        self._separation, self._display, self._pays_progress = separation, display, pays_progress
+        self._separation, self.display, self._pays_progress = separation, display, pays_progress
         # In real time, loading would take the processor from an agent whose clock is running.
         self._loads_ahead = loads_ahead and not real_time
         # The audit of the task's policy, which sessions of one task may share.
@@ -159,7 +159,7 @@ class SessionCore:
             repeated_level=await self._has_played(seeds),
             run_seed=str(self.seed),
             separation=self._separation,
-            display=self._display,
+            display=self.display,
             pays_progress=self._pays_progress,
         )
         recorders: list[Recorder] = [self.model_log]

@@ -15,7 +15,7 @@ from gameeval.agents.llm.providers import find_endpoint
 from gameeval.agents.llm.reading.reader import NATIVE_SYNTAXES
 from gameeval.agents.loading import load_function
 from gameeval.agents.player import AgentDescription, PlayerFactory
-from gameeval.agents.settings import AgentSettings
+from gameeval.agents.settings import AgentSettings, display_of
 from gameeval.agents.tool_schema import expected_start
 from gameeval_games.catalogue import Game
 from gameeval_games.manifest import Task
@@ -92,8 +92,7 @@ class ModelAgent:
                 raise InputError(f"{cause}, but {game.name} offers no {lacking} in {task.id}.")
 
     def _briefing(self, game: Game, task: Task, max_steps: int | None = None) -> Briefing:
-        start = expected_start(game, task, max_steps)
-        start = start.model_copy(update={"viewport": self.settings.observation_size or start.viewport})
+        start = expected_start(game, task, max_steps, display_of(self.settings))
         return Briefing.of(start, self.settings, self.model)
 
     def _options(self, game: Game) -> RequestOptions:

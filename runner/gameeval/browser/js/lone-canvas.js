@@ -28,6 +28,7 @@ const INERT = Object.entries({
   rotate: "none",
   scale: "none",
   "scroll-marker-group": "none",
+  "scrollbar-gutter": "auto",
   transform: "none",
   translate: "none",
   zoom: "1",
@@ -44,6 +45,7 @@ const { getBoundingClientRect } = Element.prototype;
 const { getSelection } = Document.prototype;
 // Those whose context is 2D, with the screen's colours.
 const plainCanvases = new WeakSet();
+const screenPart = globalThis.visualViewport;
 const canvasElements = document.getElementsByTagName("canvas");
 
 /** A property that this browser does not have can do nothing. */
@@ -98,6 +100,9 @@ export function findLoneCanvas(view) {
   const [x, y] = [view.left - box.left, view.top - box.top];
   const isToScale = box.width === canvas.width && box.height === canvas.height;
   if (!isToScale || !Number.isInteger(x) || !Number.isInteger(y) || !holds(box, view)) return null;
+  // A scrollbar would be part of the picture.
+  const { width, height } = screenPart;
+  if (!holds({ left: 0, top: 0, width, height }, view)) return null;
   const style = getComputedStyle(canvas);
   if (!isInert(style) || !hasValues(style, INERT_ON_CANVAS)) return null;
   for (let child = canvas; child !== document.documentElement; child = child.parentElement) {
