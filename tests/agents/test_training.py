@@ -14,7 +14,8 @@ from agents.playing import BREAK, CONTROLS, eventually, is_running, write_board
 from gameeval import EnvError, InputError, Session
 from gameeval.engine.episode import Episode
 from gameeval.engine.opening import Opening
-from gameeval.gym import GameEnv, GameVectorEnv
+from gameeval.gym import GameEnv
+from gameeval.gym.vector import GameVectorEnv
 from gameeval.session import background
 from gameeval.store.folder import read_run
 from support import WAIT, write_game

@@ -60,7 +60,16 @@ def test_a_view_offers_only_the_gates_messages_and_records_what_it_sends(host, t
             return offered, trace.stream[-1], await episode.finish()
 
     offered, sent, result = host.run(play())
-    assert set(offered) == {"start", "latest", "outcome", "step", "send", "receive", "store_frame"}
+    assert set(offered) == {
+        "start",
+        "latest",
+        "outcome",
+        "progress_reward",
+        "step",
+        "send",
+        "receive",
+        "store_frame",
+    }
     assert "zebrafish" not in repr(offered)
     assert (sent.direction, sent.source, result.boundary) == ("to_agent", "careless", "leak")
 

@@ -10,8 +10,7 @@ from gameeval._util.errors import needing
 with needing("gym", "gameeval.gym"):
     from gameeval.gym.env import GameEnv
     from gameeval.gym.registration import register_games
-    from gameeval.gym.vector import GameVectorEnv
 
-__all__ = ["GameEnv", "GameVectorEnv"]
+__all__ = ["GameEnv"]
 
 register_games()

@@ -17,7 +17,7 @@ from gameeval.agents.tool_schema import expected_start
 from gameeval.engine.display import checked_display
 from gameeval.gym.actions import Actions, Choice
 from gameeval.gym.info import Info, batchable
-from gameeval.gym.play import LocalPlay, Pending, Play, PlayOptions, Reply, Request
+from gameeval.gym.play import EnvCall, LocalPlay, Pending, Play, PlayOptions, Reply
 from gameeval.gym.process import PlayProcess
 from gameeval_games.catalogue import load_game
 from gameeval_projections.actions import TICKS_PER_SECOND
@@ -114,7 +114,7 @@ class GameEnv(gymnasium.Env[Pixels, Any]):
             The observation, and `info` with the gate's message, `instructions`, `goal` and `maxSteps`.
         """
         super().reset(seed=seed)
-        reply = self._call(Request("reset", seed))
+        reply = self._call(EnvCall("reset", seed))
         self._needs_reset = False
         return _pixels(reply.observation, self._mode), batchable(reply.message["info"])
 
@@ -146,16 +146,16 @@ class GameEnv(gymnasium.Env[Pixels, Any]):
     def close(self) -> None:
         """End an unfinished episode as `truncated`. The last environment to close stops the browser."""
         self._needs_reset = True
-        self._result = self._play.submit(Request("close")).result().result or self._result
+        self._result = self._play.submit(EnvCall("close")).result().result or self._result
 
     def _move_to(self, process: PlayProcess) -> None:
         self._play = process.adopt(self._options)
 
-    def _step_request(self, action: Any) -> Request | None:
+    def _step_request(self, action: Any) -> EnvCall | None:
         """None if no episode is being played."""
-        return None if self._needs_reset else Request("step", self._actions.answer(action))
+        return None if self._needs_reset else EnvCall("step", self._actions.answer(action))
 
-    def _begin(self, request: Request) -> None:
+    def _begin(self, request: EnvCall) -> None:
         """Start on the next call ahead of it, as a vector does for all its environments."""
         self._pending = self._play.submit(request)
 
@@ -166,7 +166,7 @@ class GameEnv(gymnasium.Env[Pixels, Any]):
             with suppress(GameevalError):
                 self._result = pending.result().result
 
-    def _call(self, request: Request) -> Reply:
+    def _call(self, request: EnvCall) -> Reply:
         pending, self._pending = self._pending or self._play.submit(request), None
         reply = pending.result()
         self._result, self._rendering = reply.result, reply.rendering or self._rendering

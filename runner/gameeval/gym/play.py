@@ -30,7 +30,7 @@ class PlayOptions:
     renders: bool
 
 
-class Request(NamedTuple):
+class EnvCall(NamedTuple):
     """A call of an environment's. `argument` is a reset's seed, or a step's action."""
 
     kind: Literal["reset", "step", "close"]
@@ -54,7 +54,7 @@ class Pending(Protocol):
 class Play(Protocol):
     """Where an environment's episodes are played: in this process, or in another."""
 
-    def submit(self, request: Request) -> Pending: ...
+    def submit(self, request: EnvCall) -> Pending: ...
 
 
 class LocalPlay:
@@ -76,7 +76,7 @@ class LocalPlay:
         )
         self._background = BackgroundSession(core)
 
-    def submit(self, request: Request) -> Pending:
+    def submit(self, request: EnvCall) -> Pending:
         if request.kind == "close":
             closing = self._background.close()
             return _Awaited(lambda: closing.result() or Reply(self._background.core.result))

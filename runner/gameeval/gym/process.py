@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 
-from gameeval.gym.play import PlayOptions, Reply, Request
+from gameeval.gym.play import EnvCall, PlayOptions, Reply
 from gameeval_projections.errors import EnvError
 
 _EXIT_SECONDS = 30
@@ -36,7 +36,7 @@ class PlayProcess:
     def adopt(self, options: PlayOptions) -> "RemotePlay":
         return RemotePlay(self, self.send(None, options))
 
-    def send(self, play: int | None, message: PlayOptions | Request) -> int:
+    def send(self, play: int | None, message: PlayOptions | EnvCall) -> int:
         number = next(self._numbers)
         # If the child has gone, waiting for the reply says so.
         with suppress(OSError):
@@ -67,7 +67,7 @@ class RemotePlay:
     process: PlayProcess
     number: int
 
-    def submit(self, request: Request) -> "_Sent":
+    def submit(self, request: EnvCall) -> "_Sent":
         return _Sent(self.process, self.process.send(self.number, request))
 
 

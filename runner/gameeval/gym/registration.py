@@ -28,7 +28,7 @@ def register_games() -> None:
     named = {f"{it['name']}-v{it['version']}": {"game": it["name"]} for it in bundled_data()}
     for name, given in {"manifest-v1": {}, **named}.items():
         gymnasium.register(
-            f"gameeval/{name}", "gameeval.gym:GameEnv", vector_entry_point="gameeval.gym:GameVectorEnv"
+            f"gameeval/{name}", "gameeval.gym:GameEnv", vector_entry_point="gameeval.gym.vector:GameVectorEnv"
         )
         spec = gymnasium.spec(f"gameeval/{name}")
         spec.kwargs = arguments = _SpecArguments(given)

@@ -12,7 +12,7 @@ from gymnasium.vector.utils import iterate
 
 from gameeval._util.errors import check_count
 from gameeval.gym.env import GameEnv
-from gameeval.gym.play import Request
+from gameeval.gym.play import EnvCall
 from gameeval.gym.process import PlayProcess
 from gameeval.runs.workers import count_cores
 
@@ -28,12 +28,6 @@ class GameVectorEnv(SyncVectorEnv):
         processes: How many processes share them, this one included. By default, one for every two cores.
         autoreset_mode: As for Gymnasium's own vectors.
         **options: As for `GameEnv`.
-
-    Example:
-        >>> envs = gymnasium.make_vec("gameeval/fog-maze-v1", 2, size=(84, 84), grey=True)
-        >>> envs.reset(seed=1)[0].shape
-        (2, 84, 84, 1)
-        >>> envs.close()
     """
 
     def __init__(
@@ -70,7 +64,7 @@ class GameVectorEnv(SyncVectorEnv):
         mask = (options or {}).get("reset_mask")
         seeds = range(seed, seed + self.num_envs) if isinstance(seed, int) else seed or [None] * self.num_envs
         is_whole = mask is None and len(seeds) == self.num_envs
-        with self._begun({at: Request("reset", it) for at, it in enumerate(seeds) if is_whole}):
+        with self._begun({at: EnvCall("reset", it) for at, it in enumerate(seeds) if is_whole}):
             result = super().reset(seed=seed, options=options)
         self._have_ended[slice(None) if mask is None else mask] = False
         return result
@@ -87,7 +81,7 @@ class GameVectorEnv(SyncVectorEnv):
         paired = zip(self._games, iterate(self.action_space, actions), strict=True)
         requests = {at: game._step_request(action) for at, (game, action) in enumerate(paired)}
         for at in np.flatnonzero(self._have_ended).tolist():
-            requests[at] = Request("reset") if self.autoreset_mode == AutoresetMode.NEXT_STEP else None
+            requests[at] = EnvCall("reset") if self.autoreset_mode == AutoresetMode.NEXT_STEP else None
         with self._begun(requests):
             result = super().step(actions)
         if self.autoreset_mode != AutoresetMode.SAME_STEP:
@@ -103,7 +97,7 @@ class GameVectorEnv(SyncVectorEnv):
                 child.close()
 
     @contextmanager
-    def _begun(self, requests: Mapping[int, Request | None]) -> Iterator[None]:
+    def _begun(self, requests: Mapping[int, EnvCall | None]) -> Iterator[None]:
         """A block in which Gymnasium's loop over the environments finds each one's work under way."""
         try:
             for at, request in requests.items():
