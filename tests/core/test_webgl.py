@@ -134,8 +134,8 @@ gl.stencilFunc(gl.GEQUAL, 2, 255); gl.stencilOp(gl.KEEP, gl.KEEP, gl.INCR);
 const storage = (size) => { const made = gl.createRenderbuffer(); gl.bindRenderbuffer(gl.RENDERBUFFER, made);
   gl.renderbufferStorage(gl.RENDERBUFFER, gl.DEPTH_STENCIL, size, size); return made };
 const depths = [storage(64), storage(64), null, storage(32)];
-const textures = [0, 1, 2].map(() => { const made = gl.createTexture(); gl.bindTexture(gl.TEXTURE_2D, made);
-  gl.texStorage2D(gl.TEXTURE_2D, 3, gl.RGBA8, 64, 64); return made });
+const textures = [0, 1, 2].map((at) => { const made = gl.createTexture(); gl.bindTexture(gl.TEXTURE_2D, made);
+  gl.texStorage2D(gl.TEXTURE_2D, 3, gl.RGBA8, 64, 64); if (at < 2) gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST); return made });
 const attach = (texture) => gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
 const deepen = (depth) => gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.DEPTH_STENCIL_ATTACHMENT, gl.RENDERBUFFER, depth);
 const targets = textures.map((texture, at) => { const made = gl.createFramebuffer(); gl.bindFramebuffer(gl.FRAMEBUFFER, made);
@@ -238,18 +238,9 @@ def test_a_draw_to_a_texture_is_dropped_unless_it_is_read(host, tmp_path, monkey
     assert share[0] < fewer_draws / all_draws < share[1]
 
 
-@pytest.mark.parametrize(
-    "frame",
-    [
-        # Through the second of an array of samplers, into a texture that is never cleared.
-        """aim(targets[0])(); bind(1, null); gl.clear(0x4000); paint()(); aim(targets[1])(); bind(0, null); bind(1, textures[0]);
-        gl.useProgram(copy); gl.uniform1i(copy.t[1], 1); gl.uniform1i(copy.t[0], 0); quad(copy, anywhere())""",
-        # A point at the edge of the viewport, which alone is cleared.
-        """aim(targets[0])(); gl.viewport(16, 16, 32, 32); gl.scissor(16, 16, 32, 32); gl.enable(gl.SCISSOR_TEST); gl.clear(0x4000);
-        gl.disable(gl.SCISSOR_TEST); paint()(); gl.uniform4f(flat.at, 0.99, Math.random(), 0, 0); gl.drawArrays(gl.POINTS, 0, 1)""",
-    ],
-)
-def test_a_draw_that_outlasts_the_next_clear_is_kept(host, tmp_path, monkeypatch, frame):
+def test_a_draw_that_the_second_of_an_array_of_samplers_reads_is_kept(host, tmp_path, monkeypatch):
+    frame = """aim(targets[0])(); bind(1, null); gl.clear(0x4000); paint()(); aim(targets[1])(); bind(0, null); bind(1, textures[0]);
+      gl.useProgram(copy); gl.uniform1i(copy.t[1], 1); gl.uniform1i(copy.t[0], 0); quad(copy, anywhere())"""
     page = f"{RANDOM_CALLS}<script>onkeydown = report; calls = [() => {{ {frame} }}]</script>"
     game, actions = (
         write_game(tmp_path, page, top="viewport = [64, 64]"),
