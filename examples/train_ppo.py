@@ -1,7 +1,7 @@
 """Trains Stable-Baselines3's PPO on one task from its pixels, and compares it with random play.
 
     pip install ".[gym]" stable-baselines3
-    python examples/train_ppo.py --steps 100000
+    python examples/train_ppo.py --steps 40000
 
 Training is paid for progress, which is an assist. The test is not, and plays other levels.
 """
@@ -49,9 +49,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--game", default="star-guard")
     parser.add_argument("--task")
-    parser.add_argument("--steps", type=int, default=100_000)
+    parser.add_argument("--steps", type=int, default=40_000)
     parser.add_argument("--envs", type=int, default=4)
-    parser.add_argument("--tests", type=int, default=5, help="how often it is tested on the way")
+    parser.add_argument("--tests", type=int, default=2, help="how often it is tested on the way")
     parser.add_argument("--episodes", type=int, default=30, help="in each test")
     options = parser.parse_args()
     make = partial(make_env, options.game, options.task)
