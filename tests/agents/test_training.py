@@ -74,6 +74,14 @@ def test_wrappers_and_vector_arguments_still_work_with_no_mode():
     assert "vector_entry_point" in gymnasium.spec(name).to_json()
 
 
+def test_a_wrapper_that_is_put_on_later_decides_the_action(board):
+    envs = GameVectorEnv(2, game=board, processes=1)
+    envs.envs[1] = gymnasium.wrappers.TransformAction(envs.envs[1], lambda action: 1 - action, None)
+    envs.reset()
+    assert envs.step([0, 0])[2].tolist() == [False, True]
+    envs.close()
+
+
 def test_a_fault_in_another_process_is_raised_and_its_end_leaves_nothing(board, tmp_path):
     before = set(psutil.Process().children())
     envs = GameVectorEnv(2, game=board, processes=2, actions=[WAIT, BREAK], out=tmp_path / "run")

@@ -168,7 +168,10 @@ class GameEnv(gymnasium.Env[Pixels, Any]):
 
     def _call(self, request: EnvCall) -> Reply:
         pending, self._pending = self._pending or self._play.submit(request), None
-        reply = pending.result()
+        try:
+            reply = pending.result()
+        except GameevalError as error:
+            reply = Reply(None, error=error)
         self._result, self._rendering = reply.result, reply.rendering or self._rendering
         if reply.error:
             self._needs_reset = True

@@ -44,6 +44,7 @@ class GameVectorEnv(SyncVectorEnv):
         make = partial(gymnasium.make, "gameeval/manifest-v1", **options)
         super().__init__([make] * num_envs, autoreset_mode=autoreset_mode)
         self._games = [cast(GameEnv, env.unwrapped) for env in self.envs]
+        self._as_made = list(self.envs)
         self._have_ended = np.zeros(num_envs, bool)
         count = min(num_envs, processes or max(1, count_cores() // _CORES_A_PROCESS))
         for number in range(1, count):
@@ -101,7 +102,8 @@ class GameVectorEnv(SyncVectorEnv):
         """A block in which Gymnasium's loop over the environments finds each one's work under way."""
         try:
             for at, request in requests.items():
-                if request:
+                # A wrapper that was put on since may change the action.
+                if request and self.envs[at] is self._as_made[at]:
                     self._games[at]._begin(request)
             yield
         finally:
