@@ -122,7 +122,7 @@ def test_gymnasiums_last_message_counts(game, tmp_path, monkeypatch):
     with GameEnv(game, max_steps=1, out=tmp_path) as env:
         env.reset(seed=1)
         secret = password(game, 1)
-        monkeypatch.setattr("gameeval.gym.env.step_info", lambda _: {"debug": secret})
+        monkeypatch.setattr("gameeval.gym.play.step_info", lambda _: {"debug": secret})
         with pytest.warns(UserWarning, match="leaks"):
             env.step(0)
     assert read_run(tmp_path).episodes[0].result.boundary == "leak"

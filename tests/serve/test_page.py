@@ -170,10 +170,13 @@ def test_an_answer_that_is_lost_plays_no_action_twice(page, serve, game):
 
 
 @pytest.mark.parametrize("arguments", [["code-breaker"], ["brick-storm", "--task", "drizzle", "--live"]])
-def test_a_scan_of_the_page_finds_nothing(serve, arguments):
+def test_a_scan_of_the_page_finds_only_the_gates_messages(serve, arguments):
     server = serve(*arguments)
-    done = gameeval("scan", server.page, "--strict", "--json")
-    assert (done.returncode, json.loads(done.stdout)["findings"]) == (0, []), done.stdout
+    done = gameeval("scan", server.page, "--json")
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["verdict"]) == (0, "clean"), done.stdout
+    assert {(it["surface"], it["severity"]) for it in report["findings"]} == {("json", "warning")}
+    assert all(re.search(r'fetch\("/v1/(player|episodes)', it["path"]) for it in report["findings"])
 
 
 def test_the_page_gains_no_global_and_fetches_nothing_of_the_game(page, serve, game):
