@@ -67,3 +67,10 @@ def test_once_read_on_a_later_page_the_oracle_may_not_fail(host, tmp_path):
 def test_a_page_that_gave_itself_another_address_reloads_as_itself(host, tmp_path):
     html = "<script>var state = location.pathname; onclick = () => { history.pushState(0, '', 'level/2'); location.reload() }</script>"
     assert host.state_after(write_game(tmp_path, html), CLICK, WAIT) == "/level/2"
+
+
+@pytest.mark.parametrize("send", ["submit()", "requestSubmit()"])
+def test_a_form_leads_on_in_the_tick_in_which_it_was_sent(host, tmp_path, send):
+    html = f"<form id=go action=play.html></form><script>setTimeout(() => go.{send}, 50)</script>"
+    game = write_game(tmp_path, html, "globalThis.began ?? 0", files={"play.html": PLAY})
+    assert host.state_after(game, {"type": "wait", "ticks": 60}) == pytest.approx(START + 50, abs=1)

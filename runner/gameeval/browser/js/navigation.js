@@ -7,7 +7,7 @@ import { queueLoad } from "./loads.js";
 import { isServed, marked } from "./modules.js";
 import { note } from "./notes.js";
 import { pinScroll } from "./page-guards.js";
-import { holdEvents, listenToWindow, replaceGetter, wrapMethod } from "./patch.js";
+import { afterMethod, holdEvents, listenToWindow, replaceGetter, wrapMethod } from "./patch.js";
 import { isFrame, shared } from "./realm.js";
 
 const REFRESH = /^\s*([\d.]+)\s*(?:[;,]?\s*(?:url\s*=\s*)?["']?([^"']*))?/i;
@@ -47,6 +47,16 @@ function onNavigate(event) {
   if (isAllowed) goTo(url, event.navigationType);
   else blockNavigation(url);
   if (isFrame) expectOwnLoad(false);
+}
+
+/** The browser sends a form in a later task, and ticks must not overtake it. A toggle event is in the same queue. */
+function waitForSubmission() {
+  const afterQueuedTasks = (resolve) => {
+    const marker = document.createElement("details");
+    addEventListener.call(marker, "toggle", resolve);
+    marker.open = true;
+  };
+  queueLoad("A form", () => new Promise(afterQueuedTasks));
 }
 
 /** The server has renamed the page's `refresh`, which would use real time. */
@@ -91,6 +101,8 @@ export function installNavigation({ previousPage }) {
   if (!isFrame && previousPage) installHistory(previousPage);
   if (crossOriginIsolated)
     for (const type of ["click", "submit"]) listenToWindow(type, blockNewWindow, false);
+  listenToWindow("submit", waitForSubmission);
+  afterMethod(HTMLFormElement.prototype, "submit", waitForSubmission);
   onEnter(followRefresh);
   globalThis.open = (address, target) => {
     if (["_self", "_parent", "_top"].includes(target)) {
