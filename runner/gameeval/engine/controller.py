@@ -40,6 +40,7 @@ class Controller:
     """The host's hold on one game.
 
     `watch(state, tick)` hears of the state at every tick, and when input changes it between ticks.
+    `takes_pictures` says that each step's picture will be asked for.
     """
 
     world: IsolatedWorld
@@ -48,13 +49,18 @@ class Controller:
     kept_draws: Literal["needed", "to textures", "all"] = "needed"
 
     def __init__(
-        self, tab: Tab, game: Game, task: Task, seeds: Seeds, watch: Callable[[Json, int], None]
+        self,
+        tab: Tab,
+        game: Game,
+        task: Task,
+        seeds: Seeds,
+        watch: Callable[[Json, int], None],
+        camera: Camera | None = None,
+        takes_pictures: bool = False,
     ) -> None:
         self.tab = tab
         self.log = PageLog(tab)
-        # Whether each step's picture will be asked for.
-        self.takes_pictures = False
-        self.camera = Camera(tab)
+        self.camera, self._takes_pictures = camera or Camera(tab), takes_pictures
         self.tick = 0
         self.state: Json = None
         self._player = InputPlayer(task, self._advance)
@@ -168,7 +174,7 @@ class Controller:
 
     async def _send_and_run(self, ticks: int, inputs: Sequence[InputEvent], ends: bool) -> dict[str, Any]:
         options: dict[str, Any] = {"watch": self._watching and not self.fault, "ends": ends}
-        options["picture"] = self.camera.request(self._crop) if ends and self.takes_pictures else None
+        options["picture"] = self.camera.request(self._crop) if ends and self._takes_pictures else None
         return await self.tab.input_sender.send(
             inputs, lambda count: self.world.call("advance", ticks, options | {"inputs": count})
         )

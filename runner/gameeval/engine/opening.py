@@ -34,9 +34,10 @@ class Opening:
             return self.controller
         plan = self.plan
         tab = await self._chromium.acquire(tab_config(plan.game, plan.task, plan.instruments))
-        self.controller = controller = Controller(tab, plan.game, plan.task, plan.seeds, self.scorer.see)
-        controller.camera = Camera(tab, plan.display, plan.may_read_canvas)
-        controller.takes_pictures = plan.screenshots
+        camera = Camera(tab, plan.display, plan.may_read_canvas)
+        self.controller = controller = Controller(
+            tab, plan.game, plan.task, plan.seeds, self.scorer.see, camera, plan.screenshots
+        )
         await controller.open(plan.instruments)
         self.output = await controller.read()
         self.exposed = await tab.exposed_globals()

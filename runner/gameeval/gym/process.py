@@ -1,14 +1,12 @@
 """Another process in which environments are played, with a browser of its own. It ends when this one does."""
 
 import itertools
-import socket
-import subprocess
-import sys
 import weakref
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 
+from gameeval._util.children import start_child, wait_or_kill
 from gameeval.gym.play import EnvCall, PlayOptions, Reply
 from gameeval_projections.errors import EnvError
 
@@ -19,15 +17,7 @@ class PlayProcess:
     """The line to a child that runs gym/child.py. Replies come in any order, and are kept until wanted."""
 
     def __init__(self) -> None:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            # -P keeps a user's random.py from being imported. A session of its own spares it Ctrl-C.
-            self.child = subprocess.Popen(
-                [sys.executable, "-P", "-m", "gameeval.gym.child", str(theirs.fileno())],
-                stdin=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-            )
+        self._child, ours = start_child("gameeval.gym.child")
         self._line = Connection(ours.detach())
         self._numbers = itertools.count()
         self._replies: dict[int, Reply] = {}
@@ -53,11 +43,7 @@ class PlayProcess:
 
     def close(self) -> None:
         self._stop()
-        try:
-            self.child.wait(_EXIT_SECONDS)
-        except subprocess.TimeoutExpired:
-            self.child.kill()
-            self.child.wait()
+        wait_or_kill(self._child, _EXIT_SECONDS)
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ import asyncio
 import itertools
 import pickle
 import socket
-import subprocess
 import sys
 from contextlib import suppress
 from typing import Any
 
+from gameeval._util.children import start_child, wait_or_kill
 from gameeval.runs.jobs import Job, Value
 from gameeval.runs.plan import RunInputs
 from gameeval.runs.pool import Worker, WorkerLost
@@ -30,16 +30,7 @@ class ChildProcess(Worker):
 
     def __init__(self, inputs: RunInputs) -> None:
         super().__init__()
-        ours, theirs = socket.socketpair()
-        with theirs:
-            # -P keeps a user's random.py from being imported. A session of its own spares it Ctrl-C.
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "gameeval.runs.child", str(theirs.fileno())],
-                stdin=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-            )
-        self._socket = ours
+        self._process, self._socket = start_child("gameeval.runs.child")
         self._numbers = itertools.count()
         self._waiting: dict[int, asyncio.Future[Any]] = {}
         self._outbox: asyncio.Queue[bytes] = asyncio.Queue()
@@ -57,11 +48,7 @@ class ChildProcess(Worker):
         self._talking.cancel()
         await asyncio.wait([self._talking])
         self._socket.close()
-        try:
-            await asyncio.to_thread(self._process.wait, _EXIT_SECONDS)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
-            self._process.wait()
+        await asyncio.to_thread(wait_or_kill, self._process, _EXIT_SECONDS)
 
     async def _talk(self) -> None:
         reader, writer = await asyncio.open_connection(sock=self._socket)
