@@ -45,6 +45,8 @@ async def playing(host, game, agent, *, plan=None, **settings):
     trace, episode = Trace(), plan_for(game, **(plan or {}))
     kind = find_agent(agent, episode.game, AgentSettings(**settings))
     assert await play_episode(host.chromium, episode, kind, [trace]) == trace.result
+    if kind.close:
+        await kind.close()
     return trace
 
 

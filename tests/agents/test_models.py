@@ -125,11 +125,9 @@ def test_a_cap_that_cannot_be_kept_is_an_error(host, board, models):
 
 def test_real_time_charges_thinking_and_not_retries(host, board, models, monkeypatch):
     late = [0.0]
-    real = time.monotonic
     # The server moves the clock, so the test need not wait and load cannot blur the difference.
-    clock = type("Clock", (), {"monotonic": staticmethod(lambda: real() + late[0])})
     for module in client, sys.modules["gameeval.engine.episode"]:
-        monkeypatch.setattr(module, "time", clock)
+        monkeypatch.setattr(module, "running_time", lambda: time.monotonic() + late[0])
 
     def after(seconds, answer):
         return lambda _: late.append(late.pop() + seconds) or answer

@@ -145,6 +145,15 @@ def test_a_stuck_agent_loses_and_is_stopped(host, board, how):
     assert play(host, board, scripted(HIT)).result.success
 
 
+def test_a_class_of_this_process_that_is_late_in_c_loses(host, board):
+    class Late:
+        def act(self, step):
+            sum(range(30_000_000))
+            return HIT
+
+    assert "did not answer" in play(host, board, Late, agent_timeout=0.05).result.error
+
+
 def test_an_async_agent_keeps_its_loop_from_one_episode_to_the_next(host, board):
     loops = []
 

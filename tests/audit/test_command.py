@@ -156,13 +156,13 @@ def test_a_trace_that_lacks_messages_is_inconclusive(stream, tmp_path):
     stream.write_text("".join(stream.read_text().splitlines(keepends=True)[:3]))
     code, report = audit(tmp_path / "run")
     assert code == 3
-    assert "lacks" in report["advice"][0]
+    assert f"{stream} is damaged: it has 3 of" in report["advice"][0]
 
 
-def test_bad_input_names_its_cause(stream, tmp_path):
-    stream.write_text("{")
+def test_bad_input_names_its_cause(tmp_path):
+    (tmp_path / "run.json").write_text("{")
     for arguments, cause in [
-        ([tmp_path / "run"], "damaged"),
+        ([tmp_path], "damaged"),
         (["fog-maez"], "fog-maze"),
         (["fog-maze", "--task", "x"], "no task"),
     ]:

@@ -234,14 +234,24 @@ def test_a_thing_that_is_somewhere_else_is_not_missing():
     assert len(found([play(png=here)] * 2, [play(png=screen((120, "blue")))] * 2)) == 1
 
 
-def test_a_late_player_who_walked_further_may_see_something_else():
-    def walk(to, png=None, kept_up=True):
-        return play([{"x": 0}, {"x": to}, {"x": to}], png, kept_up=kept_up)
+@pytest.mark.parametrize("kept_up", [True, False])
+def test_a_player_who_walked_further_may_see_something_else(kept_up):
+    def walk(x, y=0, png=None):
+        return play([{"x": 0, "y": 0}, *[{"x": x, "y": y}] * 2], png, kept_up=kept_up)
 
     door = screen((120, "blue"))
-    assert found([walk(1)] * 2, [walk(2, door, False), walk(3, door, False)]) == []
-    assert len(found([walk(1)] * 2, [walk(2, door), walk(3, door)])) == 1
-    assert len(found([walk(1)] * 2, [walk(1, door, False), walk(3, door, False)])) == 1
+    assert found([walk(1)] * 2, [walk(2, 0, door), walk(3, 0, door)]) == []
+    assert found([walk(1, 2), walk(2, 1)], [walk(1, 1, door), walk(2, 2, door)]) == []
+    assert len(found([walk(1)] * 2, [walk(1, 0, door), walk(3, 0, door)])) == 1
+
+
+def test_a_clock_in_the_state_excuses_a_missing_picture_only_in_a_late_play():
+    def timed(pace, png=None, kept_up=True):
+        return play([{"ms": step * pace, "loaded": pace} for step in range(3)], png, kept_up=kept_up)
+
+    door = screen((120, "blue"))
+    assert len(found([timed(100)] * 2, [timed(101, door), timed(102, door)])) == 1
+    assert found([timed(100)] * 2, [timed(150, door, False), timed(160, door, False)]) == []
 
 
 def test_another_ending_counts_only_where_timing_had_no_part():

@@ -26,7 +26,7 @@ draw();
 """
 # It notes each start in starts.log. From the start whose number is in the file `hold`, it waits.
 _AGENT = """
-import os, time
+import fcntl, os, time
 from pathlib import Path
 
 HERE = Path({folder!r})
@@ -35,8 +35,10 @@ HERE = Path({folder!r})
 class Walker:
     def start(self, start):
         with (HERE / "starts.log").open("a") as log:
-            log.write(f"{{os.getpid()}}\\n")
-        self.number = len((HERE / "starts.log").read_text().split())
+            # Two episodes that start together must not get the same number.
+            fcntl.flock(log, fcntl.LOCK_EX)
+            print(os.getpid(), file=log, flush=True)
+            self.number = len((HERE / "starts.log").read_text().split())
 
     def act(self, step):
         while self.is_held():
@@ -86,6 +88,10 @@ class Lab:
         log = self.folder / "starts.log"
         return [int(pid) for pid in log.read_text().split()] if log.exists() else []
 
+    def worker(self, place=0):
+        """The process that has the browser of an episode that the agent has begun."""
+        return psutil.Process(self.starts()[place]).parents()[1]
+
     def hold_from(self, number):
         (self.folder / "hold").write_text(str(number))
 
@@ -127,13 +133,19 @@ def lab(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def undisturbed(tmp_path_factory):
-    """The contents of six episodes with the seed 7, played one at a time."""
+def sound(tmp_path_factory):
+    """A lab that has played six episodes with the seed 7, one at a time."""
     import gameeval
 
-    lab = Lab(tmp_path_factory.mktemp("undisturbed"))
-    gameeval.run(lab.game, os.fspath(lab.folder / lab.agent), episodes=6, seed=7, out=lab.out)
-    contents = lab.contents()
+    lab = Lab(tmp_path_factory.mktemp("sound"))
+    lab.agent = os.fspath(lab.folder / lab.agent)
+    gameeval.run(lab.game, lab.agent, episodes=6, seed=7, out=lab.out)
+    return lab
+
+
+@pytest.fixture(scope="session")
+def undisturbed(sound):
+    contents = sound.contents()
     assert len({result.final_state["mark"] for _, _, result in contents}) == 6
     assert all(len(frames) == 4 and result.success for _, frames, result in contents)
     return contents

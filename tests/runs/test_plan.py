@@ -137,6 +137,13 @@ def test_wrong_options_are_refused_and_leave_nothing(lab, options, cause):
     assert not list(lab.folder.glob("runs/*"))
 
 
+@pytest.mark.parametrize("text", ["", "\ufeff\r\n", "# To do\n"])
+def test_an_empty_file_is_called_empty(lab, text):
+    (lab.folder / "suite.toml").write_text(text, encoding="utf-8")
+    with pytest.raises(gameeval.InputError, match=r"suite\.toml is empty"):
+        plan_run("suite.toml", ["noop"])
+
+
 def test_folder_names_are_safe_and_distinct():
     names = ["a", "A", "a/b", "a-b", "../..", "..", "con", "日本", "x" * 300, "x" * 301, "cmd:python a.py"]
     folders = [folder_name(name) for name in names]

@@ -38,7 +38,7 @@ def test_a_cluster_that_loses_a_node_plays_what_one_worker_does(lab, undisturbed
     flags = ["--episodes", 6, "--seed", 7, "--workers", 2, "--ray", cluster.address]
     process = lab.start(*flags, env=cluster.environment)
     lab.wait_until(lambda: len(lab.starts()) == 2 or process.poll())
-    workers = [psutil.Process(pid) for pid in lab.starts()]
+    workers = [lab.worker(0), lab.worker(1)]
     assert len({worker.ppid() for worker in workers}) == 2, (lab.folder / "stderr.log").read_text()
     browsers = [child for worker in workers for child in worker.children(recursive=True)]
     for part in psutil.Process(cluster.pid).children(recursive=True):

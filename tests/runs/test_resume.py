@@ -9,7 +9,6 @@ import psutil
 import pytest
 
 import gameeval
-from gameeval.store.folder import read_run
 
 pytestmark = pytest.mark.slow
 
@@ -120,13 +119,49 @@ def test_a_game_that_is_edited_during_the_run_stops_it(lab):
     assert lab.stored() == 1
 
 
-def test_damaged_episodes_are_played_again(lab, undisturbed):
-    gameeval.run(lab.game, lab.agent, episodes=3, seed=7, out=lab.out)
-    first, second, _ = (episode.folder for episode in read_run(lab.out).episodes)
-    (first / "episode.json").write_text("")
-    (second / "host.jsonl").write_bytes((second / "host.jsonl").read_bytes()[:-30])
-    gameeval.run(lab.game, lab.agent, episodes=3, out=lab.out)
-    assert (lab.contents(), len(lab.starts())) == (undisturbed[:3], 5)
+@pytest.mark.parametrize(
+    ("agent", "changed"),
+    [
+        ("meddler.py:Meddler", "meddler.py"),
+        ("meddler.py:Meddler", "habits/late.py"),
+        (f"cmd:{sys.executable} meddler.py", "meddler.py"),
+        (f"cmd:{sys.executable} -m meddler", "habits/late.py"),
+    ],
+)
+def test_an_agent_that_is_edited_during_the_run_stops_it(lab, agent, changed):
+    (lab.folder / "habits").mkdir()
+    for name in "late.py", "unused.py":
+        (lab.folder / "habits" / name).write_text("PACE = 1\n")
+    (lab.folder / "meddler.py").write_text(f"""
+import os, pathlib
+class Meddler:
+    def act(self, step):
+        from habits import late
+        is_second = any(pathlib.Path("out").rglob("0000/episode.json")) and not os.path.exists("done")
+        with open({changed!r} if is_second else "habits/unused.py", "a") as file:
+            file.write("# tuned\\n")
+        return '{{"type": "wait"}}'
+if __name__ == "__main__":
+    print(Meddler().act(None))
+""")
+    same, before = {"episodes": 3, "max_steps": 1, "out": lab.out}, (lab.folder / changed).read_text()
+    with pytest.raises(gameeval.InputError, match=f"{changed} of the agent .* changed during the run"):
+        gameeval.run(lab.game, agent, **same)
+    assert lab.stored() == 1
+    with pytest.raises(gameeval.InputError, match=f"has changed, in {changed}"):
+        gameeval.run(lab.game, agent, **same)
+    (lab.folder / changed).write_text(before)
+    (lab.folder / "done").touch()
+    assert [it.status for it in gameeval.run(lab.game, agent, **same).episodes] == ["truncated"] * 3
+
+
+def test_a_link_that_is_turned_to_another_script_stops_the_run(lab):
+    (lab.folder / "one.sh").write_text("ls out/episodes && ln -sf two.sh latest.sh\n")
+    (lab.folder / "two.sh").write_text("true\n")
+    (lab.folder / "latest.sh").symlink_to("one.sh")
+    with pytest.raises(gameeval.InputError, match=r"latest\.sh of the agent .* changed during the run"):
+        gameeval.run(lab.game, "cmd:sh latest.sh", episodes=3, out=lab.out)
+    assert lab.stored() == 1
 
 
 def test_other_peoples_files_are_left_alone(lab):

@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 import gameeval
+from gameeval.runs.processes import ChildProcess
 from gameeval.store.folder import read_run
 
 pytestmark = pytest.mark.slow
@@ -45,11 +46,12 @@ def test_all_agents_get_the_same_seeds(lab):
     assert not list(run.out.rglob("*.png"))
 
 
-def test_a_worker_that_dies_loses_only_its_own_episode(lab, undisturbed):
+@pytest.mark.parametrize("victim", ["worker", "agent"])
+def test_a_process_that_dies_loses_only_its_own_episode(lab, undisturbed, victim):
     lab.hold_from(1)
     process = lab.start("--episodes", 6, "--seed", 7, "--workers", 2, "--processes", 2)
     lab.wait_until(lambda: len(lab.starts()) == 2)
-    worker = psutil.Process(lab.starts()[0])
+    worker = lab.worker() if victim == "worker" else psutil.Process(lab.starts()[0])
     children = worker.children(recursive=True)
     worker.kill()
     lab.release()
@@ -60,7 +62,7 @@ def test_a_worker_that_dies_loses_only_its_own_episode(lab, undisturbed):
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_an_agent_that_kills_its_worker_loses_and_harms_no_other(lab, workers):
+def test_an_agent_that_kills_its_process_loses_and_harms_no_other(lab, workers):
     (lab.folder / "bomb.py").write_text("import os\nclass Bomb:\n  def act(self, step): os._exit(9)")
     run = gameeval.run(lab.game, ["bomb.py:Bomb", lab.agent], workers=workers, processes=1, out=lab.out)
     assert [episode.status for episode in run.episodes] == ["agent_error", "success"]
@@ -73,12 +75,27 @@ def test_an_episode_starts_again_if_the_browser_dies(lab, undisturbed, victim):
     lab.hold_from(1)
     process = lab.start("--episodes", 2, "--seed", 7)
     lab.wait_until(lab.starts)
-    [driver] = psutil.Process(lab.starts()[0]).children()
+    [driver] = [child for child in lab.worker().children() if child.name() != lab.worker().name()]
     for doomed in [driver] if victim == "driver" else driver.children(recursive=True):
         doomed.send_signal(signal.SIGKILL)
     lab.release()
     lab.finish(process)
     assert (lab.contents(), attempts(lab)) == (undisturbed[:2], [2, 1])
+
+
+def test_a_worker_that_cannot_start_is_named(lab, monkeypatch, caplog):
+    faults = [gameeval.EnvError("No browser on this node.")]
+
+    class Flawed(ChildProcess):
+        async def do(self, job):
+            if faults:
+                raise faults.pop()
+            return await super().do(job)
+
+    monkeypatch.setattr("gameeval.runs.workers.ChildProcess", Flawed)
+    run = gameeval.run(lab.game, "noop", episodes=2, workers=2, processes=2)
+    assert [episode.status for episode in run.episodes] == ["truncated"] * 2
+    assert "A worker could not start, and the others go on without it. No browser on" in caplog.text
 
 
 def test_an_endless_loop_costs_one_deadline(lab):

@@ -125,6 +125,18 @@ def test_after_a_kill_nothing_finished_is_lost_and_nothing_shown_is_dealt_again(
     assert code(serve(game).player.post("/v1/episodes")) == (410, "no_more_episodes")
 
 
+def test_a_damaged_episode_blocks_no_restart_and_its_level_is_not_dealt_again(serve, game):
+    first = serve(game, "--episodes", 2)
+    first.player.act(shown := first.player.begin(), WIN)
+    first.stop()
+    (file := next(first.out.rglob("episode.json"))).write_bytes(b"")
+
+    second = serve(game)
+    assert png(second.player.begin()) != png(shown)
+    assert code(second.player.post("/v1/episodes")) == (410, "no_more_episodes")
+    assert f"{file} is damaged" in second.log
+
+
 def test_a_restart_adds_players_but_no_levels_unless_it_is_told_to(serve):
     def left(server):
         counts = [player.get("/v1/player").json()["episodesLeft"] for player in server.players.values()]

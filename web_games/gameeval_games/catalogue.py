@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from gameeval_games import miniwob
 from gameeval_games.files import beside, check_format, read_toml, validate
@@ -210,7 +210,7 @@ def _check_files(game: Game) -> None:
     modules = {("module", h.module) for h in game.manifest.oracle.handles.values() if h.module}
     for key, address in sorted(pages | modules):
         parts = urlsplit(address.replace("\\", "/"))
-        file = (root / unquote(parts.path).lstrip("/")).resolve()
+        file = (root / os.fsdecode(unquote_to_bytes(parts.path)).lstrip("/")).resolve()
         if parts.scheme or parts.netloc or not file.is_relative_to(root):
             raise InputError(f"{game.path}: {key} {address!r} must be a path inside the root, {root}.")
         if not (file / "index.html" if file.is_dir() else file).is_file():

@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import os
 import tomllib
 import typing
 from pathlib import Path
@@ -42,7 +43,8 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
 
 def beside(file: Path, written: str) -> Path:
     """The path that is `written` in a file, with either kind of slash, and from that file's folder."""
-    return file.parent / Path(written.replace("\\", "/")).expanduser()
+    name = os.fsdecode(written.encode(errors="surrogateescape"))
+    return file.parent / Path(name.replace("\\", "/")).expanduser()
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -32,8 +32,13 @@ def _hash_version(file: Path, *_: int) -> str:
         return hashlib.file_digest(opened, "sha256").hexdigest()
 
 
+def named_from(root: Path, files: Iterable[Path]) -> dict[str, Path]:
+    """Files by their paths from `root`, in order."""
+    return {Path(os.path.relpath(file, root)).as_posix(): file for file in sorted(files)}
+
+
 def hash_files(root: Path, files: Iterable[Path]) -> dict[str, str]:
-    return {Path(os.path.relpath(file, root)).as_posix(): hash_file(file) for file in sorted(files)}
+    return {name: hash_file(file) for name, file in named_from(root, files).items()}
 
 
 def hash_callable(factory: Callable[..., Any]) -> str:

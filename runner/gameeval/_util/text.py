@@ -20,6 +20,11 @@ def escape(characters: re.Pattern[str], text: str) -> str:
     return characters.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def readable(name: str) -> str:
+    """A path or an argument as valid Unicode. Bytes that the locale could not decode are read as UTF-8."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
 def storable(text: str, limit: int = 500) -> str:
     """A stranger's text, short and with no lone surrogate, which JSON in UTF-8 cannot hold."""
     return text[:limit].encode(errors="replace").decode()

@@ -5,19 +5,22 @@ import shlex
 import shutil
 import sys
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 from gameeval._util.errors import needing
-from gameeval._util.hashing import hash_callable, hash_file, hash_files
+from gameeval._util.hashing import hash_callable, hash_file, named_from
 from gameeval.agents.builtin import NoopPlayer, RandomPlayer, SolverPlayer
 from gameeval.agents.computer_use.player import TranslatingPlayer
-from gameeval.agents.loading import check_no_arguments, imported_neighbours, load_class
-from gameeval.agents.player import LoadedAgent, Player, PlayerFactory
+from gameeval.agents.loading import check_no_arguments, load_class
+from gameeval.agents.neighbours import modules_run_by, neighbours_named
+from gameeval.agents.player import LoadedAgent, PlayerFactory
 from gameeval.agents.program.player import ProgramPlayer
-from gameeval.agents.python import PythonPlayer
+from gameeval.agents.python.players import HostedClass, HostedPlayer, LocalPlayer
+from gameeval.agents.python.process import try_import
 from gameeval.agents.settings import AgentSettings
 from gameeval_games.catalogue import Game
 from gameeval_games.files import beside
@@ -42,13 +45,13 @@ class AgentSpec:
     is_baseline: ClassVar[bool] = False
     reads_state: ClassVar[bool] = False
     needs_screenshots: ClassVar[bool] = True
-    # The user's Python runs inside the worker, and may exit or crash in native code.
-    can_kill_its_worker: ClassVar[bool] = False
     # Whether another process can play it.
     is_portable: ClassVar[bool] = True
     # Whether a process is started with `text` as its arguments, which every user of the machine can read.
     is_command: ClassVar[bool] = False
     is_sandboxed: ClassVar[bool] = False
+    # Whether a worker loads it once, and not once for each game.
+    serves_every_game: ClassVar[bool] = False
 
     @property
     def separation(self) -> Separation:
@@ -59,6 +62,10 @@ class AgentSpec:
     def parse(cls, text: str) -> Self | None:
         """The agent, if `text` names one of this kind."""
         return cls(text) if text == cls.usage else None
+
+    def checked(self) -> "AgentSpec":
+        """The agent, after any check that is too slow for each `load`. Raises `InputError`."""
+        return self
 
     def factory(self, game: Game, settings: AgentSettings) -> PlayerFactory:
         """What makes each episode's player. Raises `InputError` for all that can be known to be wrong."""
@@ -75,10 +82,15 @@ class AgentSpec:
         """The user's own programs, by the words that name them. Other files that it names may be logs."""
         return {}
 
+    def sources(self, games: Collection[Game]) -> dict[str, Path]:
+        """Its source files, by the names under which a run records them."""
+        programs = list(self.programs().values())
+        modules = [module for file in programs if file.suffix == ".py" for module in neighbours_named(file)]
+        return named_from(programs[0].parent, [*programs, *modules]) if programs else {}
+
     def file_hashes(self, games: Collection[Game]) -> dict[str, str]:
         """The hashes by which a resumed run tells that the agent has changed."""
-        programs = list(self.programs().values())
-        return hash_files(programs[0].parent, programs) if programs else {}
+        return {name: hash_file(file) for name, file in self.sources(games).items()}
 
     def from_suite(self, suite: Path) -> "AgentSpec":
         """The same agent, with its files found from the suite's folder."""
@@ -111,8 +123,8 @@ class SolverSpec(AgentSpec):
             raise InputError(f"{game.name} has no solver. It would be the class Solver in {path}.")
         return partial(SolverPlayer, "solver", load_class(path, "Solver"))
 
-    def file_hashes(self, games: Collection[Game]) -> dict[str, str]:
-        return {f"{game.name}/solver.py": hash_file(game.solver_path) for game in games}
+    def sources(self, games: Collection[Game]) -> dict[str, Path]:
+        return {f"{game.name}/solver.py": game.solver_path for game in games}
 
 
 class FairSpec(SolverSpec):
@@ -130,31 +142,41 @@ class FairSpec(SolverSpec):
     def load(self, game: Game, settings: AgentSettings) -> LoadedAgent:
         return super().load(game, settings)._replace(is_fair=True)
 
-    def file_hashes(self, games: Collection[Game]) -> dict[str, str]:
-        own = {f"{game.name}/fair.py": hash_file(game.fair_path) for game in games}
-        return super().file_hashes(games) | own
+    def sources(self, games: Collection[Game]) -> dict[str, Path]:
+        return super().sources(games) | {f"{game.name}/fair.py": game.fair_path for game in games}
 
 
 @dataclass(frozen=True)
 class PythonFileSpec(AgentSpec):
+    """A class in a file. Only a process of its own imports it, so that it can hold up nothing else."""
+
     file: str
     class_name: str
-    usage, can_kill_its_worker = "FILE.py:Class", True
+    # Those beside it that its import loaded. `checked` finds them.
+    modules: tuple[Path, ...] = ()
+    usage, serves_every_game = "FILE.py:Class", True
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
         file, _, class_name = text.rpartition(":")
         return cls(text, file, class_name) if file.lower().endswith(".py") else None
 
-    def factory(self, game: Game, settings: AgentSettings) -> PlayerFactory:
-        return _python_player(self.text, load_class(Path(self.file).expanduser(), self.class_name), settings)
+    def checked(self) -> AgentSpec:
+        file = Path(self.file).expanduser()
+        if os.name != "posix":
+            return PythonObjectSpec(self.text, load_class(file, self.class_name))
+        return replace(self, modules=tuple(try_import(file, self.class_name)))
+
+    def load(self, game: Game, settings: AgentSettings) -> LoadedAgent:
+        hosted, seconds = HostedClass(self.programs()[self.file], self.class_name), settings.agent_timeout
+        make = users_player(lambda context: HostedPlayer(hosted, seconds, context.is_last_try), settings)
+        return LoadedAgent(make, self.reads_state, close=hosted.close)
 
     def programs(self) -> dict[str, Path]:
         return {self.file: Path(self.file).expanduser().resolve()}
 
-    def file_hashes(self, games: Collection[Game]) -> dict[str, str]:
-        file = self.programs()[self.file]
-        return hash_files(file.parent, [file, *imported_neighbours(file)])
+    def sources(self, games: Collection[Game]) -> dict[str, Path]:
+        return super().sources(games) | named_from(self.programs()[self.file].parent, self.modules)
 
     def from_suite(self, suite: Path) -> AgentSpec:
         return self.moved({self.file: str(beside(suite, self.file))})
@@ -168,7 +190,7 @@ class PythonObjectSpec(AgentSpec):
     """A class, or a function that makes an agent, given to `gameeval.run`. It may exist nowhere but here."""
 
     make: Callable[[], Any]
-    can_kill_its_worker, is_portable = True, False
+    is_portable = False
 
     @classmethod
     def of(cls, make: Callable[[], Any]) -> Self:
@@ -182,7 +204,8 @@ class PythonObjectSpec(AgentSpec):
         return cls(getattr(make.func if isinstance(make, partial) else make, "__name__", "agent"), make)
 
     def factory(self, game: Game, settings: AgentSettings) -> PlayerFactory:
-        return _python_player(self.text, self.make, settings)
+        check_no_arguments(self.text, self.make)
+        return users_player(lambda _: LocalPlayer(self.make, settings.agent_timeout), settings)
 
     def file_hashes(self, games: Collection[Game]) -> dict[str, str]:
         return {"(source)": hash_callable(self.make)}
@@ -206,7 +229,7 @@ class ProgramSpec(AgentSpec):
 
     def factory(self, game: Game, settings: AgentSettings) -> PlayerFactory:
         self.check_program()
-        return users_player(partial(ProgramPlayer, self.words, settings.agent_timeout), settings)
+        return users_player(lambda _: ProgramPlayer(self.words, settings.agent_timeout), settings)
 
     def check_program(self) -> None:
         """Raise `InputError` unless the command can be started."""
@@ -224,6 +247,11 @@ class ProgramSpec(AgentSpec):
         if not words and not is_installed:
             words = self.words[:1]
         return {word: Path(word).resolve() for word in words}
+
+    def sources(self, games: Collection[Game]) -> dict[str, Path]:
+        named = [name for flag, name in pairwise(self.words) if flag == "-m"]
+        modules = [module for name in named for module in modules_run_by(Path.cwd(), name)]
+        return named_from(Path.cwd(), modules) | super().sources(games)
 
     def from_suite(self, suite: Path) -> AgentSpec:
         words = list(self.words)
@@ -289,16 +317,11 @@ def parse_agent(agent: Agent) -> AgentSpec:
 
 def find_agent(agent: Agent, game: Game, settings: AgentSettings | None = None) -> LoadedAgent:
     """An agent that is parsed, and ready to play `game`."""
-    return parse_agent(agent).load(game, settings or AgentSettings())
+    return parse_agent(agent).checked().load(game, settings or AgentSettings())
 
 
-def _python_player(name: str, make: Callable[[], Any], settings: AgentSettings) -> PlayerFactory:
-    check_no_arguments(name, make)
-    return users_player(partial(PythonPlayer, make, settings.agent_timeout), settings)
-
-
-def users_player(make: Callable[[], Player], settings: AgentSettings) -> PlayerFactory:
-    """A factory whose player gets no context, and so nothing but the gate's messages."""
+def users_player(make: PlayerFactory, settings: AgentSettings) -> PlayerFactory:
+    """A factory of players for the user's code, whose answers are in the settings' `action_format`."""
     if settings.action_format == "gameeval":
-        return lambda _: make()
-    return lambda context: TranslatingPlayer(make(), settings.action_format, context)
+        return make
+    return lambda context: TranslatingPlayer(make(context), settings.action_format, context)

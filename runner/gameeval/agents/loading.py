@@ -1,12 +1,9 @@
 """Importing a class or a function from a user's Python file."""
 
-import ast
 import hashlib
 import importlib.util
 import inspect
 import sys
-import sysconfig
-from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -66,33 +63,3 @@ def _load_module(file: Path) -> ModuleType:
             del sys.modules[module_name]
             raise InputError(f"{file} cannot be imported: {type(error).__name__}: {error}") from error
     return sys.modules[module_name]
-
-
-def neighbours_named(file: Path) -> list[Path]:
-    """A file, and the modules beside it that it or they name in an import. Nothing is run."""
-    found = [file]
-    for source in found:
-        names: list[str] = []
-        with suppress(OSError, SyntaxError, ValueError):
-            for node in ast.walk(ast.parse(source.read_bytes())):
-                if isinstance(node, ast.Import):
-                    names += [alias.name for alias in node.names]
-                elif isinstance(node, ast.ImportFrom) and node.module:
-                    names.append(node.module)
-        for top in {name.partition(".")[0] for name in names}:
-            modules = [file.with_name(f"{top}.py"), *(file.parent / top).rglob("*.py")]
-            found += [module for module in modules if module.is_file() and module not in found]
-    return found
-
-
-def imported_neighbours(file: Path) -> list[Path]:
-    """The modules that this process has imported from beside `file`, and from packages there."""
-    folder, found = file.resolve().parent, []
-    libraries = [Path(sysconfig.get_path(kind)).resolve() for kind in ("stdlib", "purelib")]
-    for name, module in list(sys.modules.items()):
-        source = Path(vars(module).get("__file__") or "") if hasattr(module, "__dict__") else Path()
-        home = folder.joinpath(*name.split("."))
-        is_beside = source in (home.with_name(f"{home.name}.py"), home / "__init__.py")
-        if is_beside and not any(map(source.is_relative_to, libraries)):
-            found.append(source)
-    return found

@@ -22,6 +22,7 @@ async def play_episode(
     recorders: Sequence[Recorder] = (),
     twins: OwnTwins | None = None,
     allowance: float | None = None,
+    is_last_try: bool = True,
 ) -> EpisodeResult:
     """The result of one episode, in which a fault of the game's or the agent's is a status.
 
@@ -30,7 +31,9 @@ async def play_episode(
     episode = Episode(chromium, replace(plan, reads_state=agent.reads_state), recorders, twins)
     rng_seed = hashlib.sha256(plan.seeds.model_dump_json().encode()).hexdigest()
     read_state = state_reader(episode, agent)
-    player = agent.make(AgentContext(episode.view, plan.task.id, rng_seed, read_state, allowance))
+    player = agent.make(
+        AgentContext(episode.view, plan.task.id, rng_seed, read_state, allowance, is_last_try)
+    )
     episode.usage = lambda: player.usage
     # A player that has failed, or never started, is not told of the end.
     is_listening = False

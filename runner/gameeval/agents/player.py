@@ -23,6 +23,8 @@ class AgentContext:
     read_state: Callable[[], Awaitable[Json]] | None = None
     # The US dollars that are left under the run's cap.
     allowance: float | None = None
+    # False if the episode will be played again after a fault that may not be its own.
+    is_last_try: bool = True
 
 
 class Player:
@@ -56,6 +58,8 @@ class LoadedAgent(NamedTuple):
     reads_state: bool
     # Whether the host takes the unrevealed secrets out of that state.
     is_fair: bool = False
+    # Ends what its players share, after the last episode.
+    close: Callable[[], Awaitable[None]] | None = None
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,11 @@ from gameeval.audit.rollouts import EVERY_SCREEN, WorldPlayer, WorldRollout
 from gameeval.audit.twin_search import TwinSearch
 from gameeval.audit.worlds import World
 from gameeval.browser.chromium import Chromium
+from gameeval.engine.action_log import ActionLog
 from gameeval.engine.plan import EpisodePlan, opening_claims
-from gameeval.engine.rollout import Turn, in_turn
-from gameeval_projections.actions import Input
+from gameeval.engine.rejudging import JUDGING_TRIES, as_doubt, may_pass
+from gameeval.engine.rollout import in_turn
+from gameeval_projections.actions import ActionSpace
 from gameeval_projections.audit.claims import ClaimKey, Sent, sent_by_claim
 from gameeval_projections.audit.findings import Vetting
 from gameeval_projections.audit.needs import Basis, Need, Support
@@ -32,19 +34,25 @@ class EpisodeTwins:
     ) -> None:
         self._chromium, self._plan, self._on_play = chromium, plan, on_play
         self._rules = plan.game.policy.screen_rules
-        self._actions: list[tuple[Input | None, int]] = []
+        self._actions = ActionLog()
         self._sent: list[dict[ClaimKey, Sent]] = []
         self._start: dict[str, Json] = {}
 
     def add(self, record: TraceRecord) -> None:
-        if isinstance(record, StepRecord) and (self._rules or not record.step):
-            self._actions.append((record.action, record.thinking_ticks))
-            self._sent.append(sent_by_claim(field for field in record.released if field.rule in self._rules))
+        if isinstance(record, StepRecord):
+            self._actions.add(record)
+            if self._rules or not record.step:
+                self._sent.append(
+                    sent_by_claim(field for field in record.released if field.rule in self._rules)
+                )
         elif isinstance(record, StreamRecord) and record.source == "gate" and not self._start:
             self._start = record.body
 
     def add_frame(self, name: str, png: bytes) -> None:
         pass
+
+    async def exposed_in_replay(self, space: ActionSpace) -> list[str]:
+        return await self._actions.exposed_in_replay(self._chromium, self._plan, space)
 
     async def play(self) -> Vetting | None:
         """What the twins showed. None if the episode needed none, or its policy is known to leak."""
@@ -61,17 +69,26 @@ class EpisodeTwins:
             # What the policy's audit saw on the whole screen may be lost in a smaller or grey picture.
             claims = [claim.model_copy(update={"supported_kinds": []}) for claim in vetting.claims]
             vetting = vetting.model_copy(update={"claims": claims})
-        search = TwinSearch(player, thorough=False, earlier=vetting, label=plan.seeds.hidden)
-        if not self._take_known_opening(search):
-            try:
-                await self._search(search)
-            except EnvError as error:
-                search.evidence.faults.append(str(error))
+        search = await self._finished_search(player, vetting)
         search.discount_blank_screens()
         evidence = search.evidence
         own = evidence.vetting([], evidence.claims())
         claims = [claim.model_copy(update={"supported_kinds": []}) for claim in own.claims]
         return own.model_copy(update={"claims": claims, "unused_rules": []})
+
+    async def _finished_search(self, player: WorldPlayer, vetting: Vetting) -> TwinSearch:
+        """A search that has ended. It starts over if the browser fails, unless it has found a leak."""
+        for tries in range(1, JUDGING_TRIES + 1):
+            search = TwinSearch(player, thorough=False, earlier=vetting, label=self._plan.seeds.hidden)
+            try:
+                if not self._take_known_opening(search):
+                    await self._search(search)
+            except EnvError as error:
+                if may_pass(error) and tries < JUDGING_TRIES and not search.evidence.leaks:
+                    continue
+                search.evidence.faults.append(as_doubt(error))
+            break
+        return search
 
     def _take_known_opening(self, search: TwinSearch) -> bool:
         """Whether all that was sent is an opening message that the policy's audit saw in every world."""
@@ -87,7 +104,7 @@ class EpisodeTwins:
     async def _search(self, search: TwinSearch) -> None:
         plan, evidence = self._plan, search.evidence
         space = plan.game.action_space(plan.task, tuple(self._start["viewport"]))
-        turns = [Turn(action and space.answer_for(action), ticks) for action, ticks in self._actions[1:]]
+        turns = self._actions.turns(space) if self._rules else []
         lead = await search.lead(World(plan.seeds), in_turn(turns), EVERY_SCREEN)
         self._require_repeat(lead)
         revealed = [Need(claim, Basis.REVEALED) for claim in lead.projected.claims]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from gameeval.store.folder import Damage
 from gameeval_projections.audit.findings import WORKING_FIELDS, Finding, Vetting
 from gameeval_projections.audit.verdict import Reach, Verdict, worst
 from gameeval_projections.models import Json
@@ -38,6 +39,7 @@ class AuditReport:
     episode_findings: list[LocatedFinding] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    damage: list[Damage] = field(default_factory=list)
     # A run is judged on what its episodes sent. A rule that never fired in one is then no doubt.
     is_run: bool = False
 
@@ -62,14 +64,15 @@ class AuditReport:
     def verdict(self) -> Verdict:
         verdicts = [vetting.verdict for vetting in self._deciding]
         verdicts += [result.boundary for _, result in self.episodes]
-        return worst([*verdicts, "inconclusive"] if self.doubts else verdicts)
+        return worst([*verdicts, "inconclusive"] if self.doubts or self.damage else verdicts)
 
     @property
     def advice(self) -> list[str]:
         """Why something is inconclusive, and what to add."""
         reasons = [vetting.reasons for vetting in self._deciding if vetting.verdict == "inconclusive"]
         reasons += [result.reasons for _, result in self.episodes if result.boundary == "inconclusive"]
-        return list(dict.fromkeys([*self.doubts, *(reason for some in reasons for reason in some)]))
+        doubts = [*(it.text for it in self.damage), *self.doubts]
+        return list(dict.fromkeys([*doubts, *(reason for some in reasons for reason in some)]))
 
     def save_screenshots(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -87,6 +90,7 @@ class AuditReport:
             "findings": [_finding(located, show_secrets, screenshots) for located in self.findings],
             "advice": self.advice,
             "notes": self.notes,
+            "damaged": [{"folder": str(it.folder), "reason": it.text} for it in self.damage],
             "tasks": [
                 {"game": game, "task": task} | vetting.model_dump(mode="json", exclude=hidden)
                 for (game, task), vetting in self.tasks.items()

@@ -14,6 +14,7 @@ from gameeval.audit.transcripts import Transcripts
 from gameeval.browser.chromium import Chromium
 from gameeval.engine.live import as_played
 from gameeval.engine.plan import EpisodePlan, opening_claims
+from gameeval.store.damage import damage_in
 from gameeval.store.folder import RunFolder, StoredEpisode
 from gameeval.store.revisions import game_change
 from gameeval_games.catalogue import Game
@@ -29,17 +30,23 @@ async def audit_run(
 ) -> AuditReport:
     """Audit each episode of a run, with what the `transcripts` say went to its model.
 
-    An episode keeps what its own twins showed. With a browser, twins are played for one that had none.
+    An episode keeps what its own twins showed. With a browser, twins are played for one that had none. One
+    that is damaged is named, and not judged.
     """
     baselines = {agent.name for agent in run.manifest.agents if agent.agent in BASELINES}
-    logs = Transcripts(
-        transcripts, [stored for stored in run.episodes if stored.agent not in baselines] or run.episodes
-    )
+    damage = damage_in(run)
+    lost = {it.folder for it in damage if not it.is_edit}
+    whole = [stored for stored in run.episodes if stored.folder not in lost]
+    logs = Transcripts(transcripts, [stored for stored in whole if stored.agent not in baselines] or whole)
     report = AuditReport(
         {(task.game, task.task): task.vetting for task in run.manifest.vettings}, is_run=True
     )
-    report.doubts += logs.doubts if run.episodes else ["The run holds no finished episode."]
-    for (game, task), episodes in grouped(run.episodes, lambda stored: stored.batch_key[1:]).items():
+    report.damage = damage
+    report.doubts += logs.doubts if run.episodes or damage else ["The run holds no finished episode."]
+    # A leak that was found in play stands, whatever has become of its trace.
+    leaked = [stored for stored in run.episodes if stored.folder in lost and stored.result.boundary == "leak"]
+    report.episodes += [(stored.agent, stored.result) for stored in leaked]
+    for (game, task), episodes in grouped(whole, lambda stored: stored.batch_key[1:]).items():
         twins = _TaskTwins(run, report, chromium, game, task)
         played: set[tuple[str, str]] = set()
         for episode in episodes:

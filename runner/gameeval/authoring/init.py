@@ -49,7 +49,7 @@ def plan_draft(target: Path, entry: str | None, out: Path | None) -> Draft:
         raise InputError(f"There is no folder {path.parent} to write {path.name} in.")
     root, file = _find_page(folder, entry if target.is_dir() else target.name)
     name = "".join(filter(str.isprintable, folder.resolve().name)).strip()[:100] or "game"
-    return Draft(path.absolute(), name, _root_as_written(root, path), quote(file))
+    return Draft(path.absolute(), name, _root_as_written(root, path), quote(os.fsencode(file)))
 
 
 def _refuse_to_overwrite(path: Path) -> None:

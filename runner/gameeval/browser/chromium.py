@@ -3,8 +3,10 @@
 from typing import Self
 
 from gameeval.browser.cdp.connection import BrowserError
+from gameeval.browser.cdp.stalls import BrowserStalled
 from gameeval.browser.launch.flags import OFFLINE_FLAGS
 from gameeval.browser.launch.launcher import Launcher
+from gameeval.browser.launch.process import BrowserProcess
 from gameeval.browser.tab import Tab, TabConfig
 
 _MAX_IDLE_TABS = 4
@@ -19,6 +21,7 @@ class Chromium:
         self._launcher = Launcher(OFFLINE_FLAGS, frame_control=True)
         self._idle: list[Tab] = []
         self._in_use = 0
+        self._stalled: BrowserProcess | None = None
 
     async def __aenter__(self) -> Self:
         return self
@@ -36,7 +39,8 @@ class Chromium:
         return tab
 
     async def _idle_or_new(self, config: TabConfig) -> Tab:
-        process = await self._launcher.running()
+        # A stall may outlast its tab, so that browser is replaced once no episode would be lost with it.
+        process = await self._launcher.running(dead=None if self._in_use else self._stalled)
         while tab := next((idle for idle in self._idle if idle.config == config), None):
             self._idle.remove(tab)
             if tab.process is process and tab.reusable and not tab.site.is_stale():
@@ -49,6 +53,8 @@ class Chromium:
 
     async def release(self, tab: Tab) -> None:
         self._in_use -= 1
+        if isinstance(tab.connection.broken, BrowserStalled):
+            self._stalled = tab.process
         if isinstance(tab.connection.broken, BrowserError):
             for idle in self._idle:
                 idle.reusable = False

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any, NamedTuple
 
 from gameeval._util.concurrency import gather_all
-from gameeval.browser.cdp.connection import Connection, ScriptError
+from gameeval.browser.cdp.connection import Connection, ScriptError, attempt
 from gameeval.browser.heap import adopt, has_frames
 from gameeval.browser.libraries import Script, path_from
 from gameeval.browser.world import HELD, IsolatedWorld, Remote
@@ -116,7 +116,7 @@ async def _entered(connection: Connection, function: Remote) -> AsyncIterator[di
     params = {"objectId": function.id, "functionDeclaration": _CALL_OR_CONSTRUCT}
     call = asyncio.ensure_future(connection.session.send("Runtime.callFunctionOn", params))
     try:
-        await asyncio.wait([paused, call], timeout=connection.deadline, return_when=asyncio.FIRST_COMPLETED)
+        await attempt(asyncio.wait([paused, call], return_when=asyncio.FIRST_COMPLETED), connection.deadline)
         yield paused.result()["callFrames"][0] if paused.done() else None
     finally:
         connection.session.remove_listener("Debugger.paused", on_pause)

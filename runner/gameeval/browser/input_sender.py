@@ -55,13 +55,16 @@ class InputSender:
         await self._drag.cancel()
         if self._fingers:
             self._fingers.clear()
-            await self._screen.drawing_until(self._connection.send(TOUCH, type="touchCancel", touchPoints=[]))
+            await self._send_drawing([InputEvent(0, TOUCH, {"type": "touchCancel", "touchPoints": []})])
         if self._pointer_is_inside:
-            await self._screen.drawing_until(self._connection.send(MOUSE, type="mouseMoved", x=-1, y=-1))
+            await self._send_drawing([InputEvent(0, MOUSE, {"type": "mouseMoved", "x": -1, "y": -1})])
             self._pointer_is_inside = False
 
     def _call(self, event: InputEvent) -> Awaitable[object]:
         return self._connection.send(event.method, **event.params)
+
+    async def _send_drawing(self, burst: Sequence[InputEvent]) -> None:
+        await self._screen.drawing_until(lambda: gather_all(*map(self._call, burst)))
 
     async def _deliver(self, burst: Sequence[InputEvent]) -> None:
         if self._drag.is_under_way:
@@ -70,13 +73,13 @@ class InputSender:
             return
         screen = self._screen
         if last.kind == "mouseWheel":
-            # Under a crop the wheel would miss its box. And its acknowledgement comes too early.
+            # Under a crop the wheel would miss its box.
             await screen.show_only(None)
             await screen.draw()
-            await screen.drawing_until(gather_all(*map(self._call, burst)))
-            await screen.draw()
+            await self._send_drawing(burst)
+            await screen.draw_scroll()
         elif last.needs_frame:
-            await screen.drawing_until(gather_all(*map(self._call, burst)))
+            await self._send_drawing(burst)
         else:
             await gather_all(*map(self._call, burst))
         if last.kind == "mouseMoved" and last.params["button"] == "left":

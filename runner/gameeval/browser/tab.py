@@ -10,11 +10,12 @@ from gameeval._util.concurrency import gather_all
 from gameeval.browser.cdp.connection import (
     BrowserError,
     Connection,
-    PageHung,
+    PageCrashed,
     attempt,
     deadline_seconds,
-    with_deadline,
+    with_browser_deadline,
 )
+from gameeval.browser.cdp.stalls import WatchedConnection
 from gameeval.browser.input_sender import InputSender
 from gameeval.browser.isolation import GlobalNames, added_names, list_frame_globals, list_globals
 from gameeval.browser.launch.memory import limit_renderers
@@ -78,7 +79,7 @@ class Tab:
         tab = cls(process, config)
         try:
             await tab.server.start()
-            await with_deadline(tab._open(), max(deadline_seconds(), 60))
+            await with_browser_deadline(tab._open(), max(deadline_seconds(), 60))
         except BaseException:
             await tab.close()
             raise
@@ -88,14 +89,14 @@ class Tab:
         self.context = await self.process.new_context(self.config.viewport, **self.server.context_options())
         self.page = await self.context.new_page()
         self.page.on("crash", self._crashed)
-        self.connection = Connection(await self.process.connect(self.page))
-        self.screen = Screen(self.connection, self.process.frame_lock, self.config.viewport)
+        self.connection = WatchedConnection(await self.process.connect(self.page), self.process.gpu_seconds)
+        self.screen = Screen(self.connection, self.process.frame_lock, self.config.viewport, self._close_page)
         self.input_sender = InputSender(self.connection, self.screen)
         await IsolatedWorld.prepare(self.connection)
         await self.input_sender.open(self.config.touch)
 
     async def _crashed(self, _: Page) -> None:
-        self.connection.broken = PageHung("The page crashed, as it does when a game uses up its memory.")
+        self.connection.broken = PageCrashed("The page crashed, as it does when a game uses up its memory.")
         # Calls to a crashed page are never answered. Closing it ends them.
         await self.close()
 
@@ -112,7 +113,7 @@ class Tab:
         if failure := navigation.get("errorText"):
             raise BrowserError(f"The browser could not open the game's page: {failure}.")
         if not self._blank:
-            limiting = with_deadline(limit_renderers(self.process.session), self.connection.deadline)
+            limiting = with_browser_deadline(limit_renderers(self.process.session), self.connection.deadline)
             self._blank, _ = await gather_all(list_globals(self.connection), limiting)
         replies = await gather_all(
             IsolatedWorld.create(self.connection, navigation["frameId"]),
@@ -152,7 +153,10 @@ class Tab:
         return exposed
 
     async def close(self) -> None:
+        await self._close_page()
+        await self.server.close()
+
+    async def _close_page(self) -> None:
         self.reusable = False
         if hasattr(self, "context"):
             await attempt(self.context.close(), _CLOSE_SECONDS)
-        await self.server.close()

@@ -2,12 +2,14 @@
 
 import importlib
 import sys
+import traceback
 from importlib.metadata import version
 from typing import Annotated, Any
 
 import typer
 
 from gameeval._util.exit_codes import error_ending, exit_code
+from gameeval._util.streams import outlast_readers
 from gameeval._util.terminal import say
 from gameeval_projections.errors import GameevalError
 
@@ -31,6 +33,19 @@ def _options(
 
 def main() -> None:
     """Run the command that the arguments name."""
+    outlast_readers()
+    try:
+        _commands()(prog_name="gameeval")
+    except (GameevalError, OSError) as error:
+        say(f"error: {error}")
+        sys.exit(exit_code(error_ending(error)))
+    except Exception:
+        # Python's own code for this is 1, which stands for a leak.
+        traceback.print_exc()
+        sys.exit(exit_code("unfinished"))
+
+
+def _commands() -> Any:
     app = typer.Typer(no_args_is_help=True, add_completion=False)
     app.callback()(_options)
     # Importing only the one that is asked for keeps the start quick.
@@ -41,8 +56,4 @@ def main() -> None:
         for param in command.get_params(typer.Context(command)):
             if getattr(param, "is_flag", False):
                 param.metavar = ""  # Or the help would show <bool> beside it.
-    try:
-        group(prog_name="gameeval")
-    except (GameevalError, OSError) as error:
-        say(f"error: {error}")
-        sys.exit(exit_code(error_ending(error)))
+    return group

@@ -21,7 +21,7 @@ def say_refusals(entries: Sequence[Entry]) -> None:
 
 
 def _first_cause(entry: Entry) -> str:
-    # A damaged trace of a resumed run must not hold back the results.
+    # A trace that cannot be read must not hold back the results.
     with suppress(InputError):
         for step in read_trace(entry.trace_folder).steps if entry.trace_folder else []:
             for error in step.host.errors:

@@ -14,7 +14,15 @@ from gameeval.cli.browser import with_browser
 from gameeval.cli.options import JsonFlag
 from gameeval.replay.gif import write_gif
 from gameeval.replay.verify import Replay, replay_episode
-from gameeval.store.folder import EPISODE_FILE, EPISODES_FOLDER, RunFolder, StoredEpisode, read_run
+from gameeval.store.folder import (
+    EPISODES_FOLDER,
+    Damage,
+    RunFolder,
+    StoredEpisode,
+    folder_name,
+    is_run_folder,
+    read_run,
+)
 from gameeval.store.revisions import game_change
 from gameeval_games.catalogue import Game, load_game
 from gameeval_projections.errors import InputError
@@ -42,10 +50,12 @@ def command(
     show_state: Annotated[bool, typer.Option("--show-state", help="Print the values that differ.")] = False,
 ) -> None:
     """Play a run's recorded actions again, and verify its states and pixels."""
-    run, episodes = _episodes(Path(folder).expanduser())
+    run, episodes, unreadable = _episodes(Path(folder).expanduser())
     for place, wanted in enumerate([agent, game, task, episode]):
         episodes = [stored for stored in episodes if wanted in (None, stored.key[place])]
-    if not episodes:
+    if any(wanted is not None for wanted in (agent, game, task, episode)):
+        unreadable = [it for it in unreadable if _is_chosen(it.folder, [agent, game, task], episode)]
+    if not (episodes or unreadable):
         raise InputError(f"{folder} holds no {'such ' * bool(run.episodes)}episode.")
     if gif and gif.suffix.lower() == ".gif" and len(episodes) > 1:
         raise InputError(
@@ -55,25 +65,36 @@ def command(
     games = _games(run, episodes, manifests or [])
     replays = with_browser(lambda chromium: _replay(chromium, run, episodes, games, gif and gif.expanduser()))
     verdicts = [replay.verdict for replay in replays]
+    verdicts += ["inconclusive"] * len(unreadable)
     verdict = min(verdicts, key=_GRAVEST_FIRST.index)
     if as_json:
         hidden = None if show_state else {"difference": {"values"}}
-        show_json({"verdict": verdict, "episodes": [replay.model_dump(exclude=hidden) for replay in replays]})
+        listed = [replay.model_dump(exclude=hidden) for replay in replays]
+        show_json({"verdict": verdict, "episodes": listed, "unreadable": [it.text for it in unreadable]})
     else:
         for replay in replays:
             label = f"{replay.agent} on {replay.game}/{replay.task} #{replay.episode}"
             show(f"{label}: {_describe(replay, show_state)}")
-        show(f"{verdicts.count('identical')} of {len(replays)} episodes are identical.")
+        for damage in unreadable:
+            show(damage.text)
+        show(f"{verdicts.count('identical')} of {len(verdicts)} episodes are identical.")
     raise typer.Exit(exit_code(verdict))
 
 
-def _episodes(path: Path) -> tuple[RunFolder, list[StoredEpisode]]:
-    above = path.resolve().parents
-    if len(above) > 4 and above[3].name == EPISODES_FOLDER and (path / EPISODE_FILE).exists():
+def _episodes(path: Path) -> tuple[RunFolder, list[StoredEpisode], list[Damage]]:
+    above = (folder := path.resolve()).parents
+    if len(above) > 4 and above[3].name == EPISODES_FOLDER and is_run_folder(above[4]):
         run = read_run(above[4])
-        return run, [stored for stored in run.episodes if stored.folder == path.resolve()]
+        episodes = [stored for stored in run.episodes if stored.folder == folder]
+        return run, episodes, [damage for damage in run.unreadable if damage.folder == folder]
     run = read_run(path)
-    return run, run.episodes
+    return run, run.episodes, run.unreadable
+
+
+def _is_chosen(folder: Path, names: list[str | None], number: int | None) -> bool:
+    """Whether the flags choose an episode of which only the folder is known."""
+    wanted = [name and folder_name(name) for name in names] + [None if number is None else f"{number:04}"]
+    return all(part in (None, found) for part, found in zip(wanted, folder.parts[-4:], strict=True))
 
 
 def _games(run: RunFolder, episodes: list[StoredEpisode], manifests: list[str]) -> dict[str, Game]:
@@ -124,5 +145,6 @@ def _describe(replay: Replay, show_state: bool) -> str:
         outcome = "inconclusive"
     else:
         outcome = f"identical in {replay.steps} states and {replay.frames} screenshots"
-    remarks = [replay.error, *(f"Unrepeatable: {cause}." for cause in replay.unrepeatable), replay.fonts]
+    causes = [f"Unrepeatable: {cause}." for cause in replay.unrepeatable]
+    remarks = [replay.damage, replay.error, *causes, replay.fonts]
     return f"{outcome}. {' '.join(filter(None, remarks))}" if any(remarks) else outcome

@@ -2,11 +2,12 @@
 
 import base64
 import hashlib
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Protocol, Self
 
+from gameeval._util.deadlines import running_time
 from gameeval.browser.chromium import Chromium
 from gameeval.browser.world import IsolatedWorld
 from gameeval.engine.answers import as_given
@@ -15,6 +16,7 @@ from gameeval.engine.display import in_game_pixels
 from gameeval.engine.opening import Opening
 from gameeval.engine.oracle import OracleOutput
 from gameeval.engine.plan import EpisodePlan
+from gameeval.engine.rejudging import JUDGING_TRIES, as_doubt, may_pass
 from gameeval.engine.view import AgentView, Direction, Unplayable
 from gameeval_projections.actions import TICKS_PER_SECOND, ActionSpace, Input, InvalidAction
 from gameeval_projections.audit.auditor import EpisodeAuditor
@@ -38,6 +40,8 @@ from gameeval_projections.trace import (
     unrepeatable_causes,
 )
 
+_UNEXAMINED = "The page's window could not be examined."
+
 
 def frame_name(png: bytes) -> str:
     """The name of a screenshot in a trace, which comes from its content."""
@@ -49,6 +53,9 @@ class OwnTwins(Recorder, Protocol):
 
     async def play(self) -> Vetting | None:
         """What the twins showed, or None if the episode needed none."""
+
+    async def exposed_in_replay(self, space: ActionSpace) -> list[str]:
+        """What the page's own window gains when the episode is played again. Raises `EnvError`."""
 
 
 class Episode:
@@ -78,6 +85,8 @@ class Episode:
         self.usage: Callable[[], Usage | None] = lambda: None
         # What the page's own window has gained. None until it has been examined at the end.
         self.exposed: list[str] | None = None
+        # What kept it from being examined, if anything did.
+        self.closing_fault: EnvError | None = None
         self._unrecorded_notes: list[Note] = []
         self._unrepeatable: list[str] = []
         self._opening = opening or Opening(chromium, plan)
@@ -86,7 +95,7 @@ class Episode:
         # How the episode ended, with no verdict yet.
         self._ending: EpisodeResult | None = None
         self._result: EpisodeResult | None = None
-        self._isolation = check_result("isolation", doubts=["The page's window could not be examined."])
+        self._isolation = check_result("isolation", doubts=[_UNEXAMINED])
         self._is_closed = False
         self._scorer = self._opening.scorer
         self._auditor = EpisodeAuditor(plan.vetting, [plan.run_seed] if plan.run_seed else [])
@@ -187,7 +196,7 @@ class Episode:
         """The game time that an answer costs now. The first is free: it includes the agent's start-up."""
         if self.plan.mode != "real-time" or not self.steps or self._delivered_at is None:
             return 0
-        seconds = time.monotonic() - self._delivered_at - uncharged_seconds
+        seconds = running_time() - self._delivered_at - uncharged_seconds
         return min(round(max(seconds, 0) * TICKS_PER_SECOND), MAX_ACTION_TICKS)
 
     async def unrecorded_notes(self) -> list[Note]:
@@ -202,7 +211,7 @@ class Episode:
     ) -> EpisodeResult:
         """End the episode now, if it has not ended."""
         if self._ending is None:
-            self._isolation = await self._check_isolation()
+            self._isolation = await self._check_isolation(status)
             self._ending = EpisodeResult(
                 game=self.plan.game.name,
                 task=self.plan.task.id,
@@ -306,7 +315,7 @@ class Episode:
         sent = self.view.latest.observation
         body["observation"]["screenshot"] = frame if sent.screenshot == screenshot else frame_name(sent.png)
         self._note("to_agent", "gate", body)
-        self._delivered_at = time.monotonic()
+        self._delivered_at = running_time()
         if decided or self.steps >= self.plan.step_budget:
             await self.finish(self._scorer.status or "truncated")
 
@@ -338,11 +347,29 @@ class Episode:
         for recorder in self._recorders:
             recorder.add(record)
 
-    async def _check_isolation(self) -> CheckResult:
+    async def _check_isolation(self, status: Status) -> CheckResult:
+        doubts = [_UNEXAMINED]
         if self._has_tab:
-            with suppress(EnvError):
-                self.exposed = sorted({*self._opening.exposed, *await self.controller.tab.exposed_globals()})
-        exposed = self.exposed or self._opening.exposed
-        if self.exposed is None and not exposed:
-            return self._isolation
-        return check_result("isolation", [f"The page's window exposes {name}." for name in exposed[:20]])
+            try:
+                found = await self._examine_window(may_replay=status != "env_error")
+                self.exposed = sorted({*self._opening.exposed, *found})
+            except EnvError as error:
+                self.closing_fault = error
+                doubts += [as_doubt(error)] if self._twins and status != "env_error" else []
+        leaks = [
+            f"The page's window exposes {name}." for name in (self.exposed or self._opening.exposed)[:20]
+        ]
+        return check_result("isolation", leaks, doubts if self.exposed is None else [])
+
+    async def _examine_window(self, may_replay: bool) -> list[str]:
+        """What the page's own window has gained. If the page has gone, a replay's stands in for it."""
+        examine: Callable[[], Awaitable[list[str]]] = self.controller.tab.exposed_globals
+        if self._twins and may_replay and self.has_begun and not self._unrepeatable:
+            for _ in range(JUDGING_TRIES - 1):
+                try:
+                    return await examine()
+                except EnvError as error:
+                    if not may_pass(error):
+                        raise
+                examine = partial(self._twins.exposed_in_replay, self.space)
+        return await examine()

@@ -11,6 +11,7 @@ from typing import NamedTuple, Self, TypeAlias
 from gameeval.browser.chromium import Chromium
 from gameeval.engine.episode import Episode
 from gameeval.engine.plan import EpisodePlan
+from gameeval.engine.rejudging import may_pass
 from gameeval_projections.actions import ActionSpace, Input
 from gameeval_projections.errors import AgentError, EnvError
 from gameeval_projections.host import Status
@@ -99,7 +100,7 @@ def recorded_turns(trace: Trace, space: ActionSpace) -> list[Turn]:
 class Rollout:
     """An episode that is kept whole in memory, so that it can be compared with another.
 
-    `error` says why the game stopped, if it did. With no `steps`, it never loaded.
+    `error` says why the game or its browser stopped, if one did. With no `steps`, it never loaded.
     """
 
     trace: Trace = field(default_factory=Trace)
@@ -132,6 +133,8 @@ class Rollout:
         episode = Episode(chromium, plan, [self.trace])
         try:
             self.error = await drive(episode, choose_and_keep, watch, stopped)
+            if not self.error and may_pass(episode.closing_fault):
+                self.error = episode.closing_fault
             self.start, self.exposed = getattr(episode.view, "start", None), episode.exposed
             self.notes = [note for step in self.steps for note in step.notes]
             self.missing_files = episode.controller.missing_files if hasattr(episode, "controller") else []

@@ -11,10 +11,11 @@ from gameeval.engine.live import as_played
 from gameeval.engine.plan import EpisodePlan
 from gameeval.engine.rollout import Rollout, in_turn, recorded_turns
 from gameeval.engine.seeds import SEED_FORMAT, episode_seeds
+from gameeval.store.damage import find_damage
 from gameeval.store.folder import RunFolder, StoredEpisode
 from gameeval.store.traces import frame_path
 from gameeval_games.catalogue import Game
-from gameeval_projections.errors import GameError, InputError
+from gameeval_projections.errors import GameError
 from gameeval_projections.host import Status
 from gameeval_projections.models import Json, Record
 from gameeval_projections.trace import EpisodeResult, StepRecord, Trace, unrepeatable_causes
@@ -43,6 +44,7 @@ class Replay(Record):
     """The verdict on one episode. `steps` and `frames` count what was compared and found the same.
 
     `unrepeatable` says why it may not repeat at all. `fonts` says whether they may explain a difference.
+    `damage` names a file that is not as it was stored.
     """
 
     agent: str
@@ -56,15 +58,26 @@ class Replay(Record):
     error: str | None = None
     unrepeatable: list[str] = []
     fonts: str | None = None
+    damage: str | None = None
 
 
 async def replay_episode(
     chromium: Chromium, run: RunFolder, stored: StoredEpisode, game: Game, draw: bool = False
 ) -> tuple[Replay, Trace]:
     """The verdict, and the new trace. With `draw`, that has screenshots even if the recorded one has none."""
-    recorded, rollout, result = stored.trace(), Rollout(), stored.result
-    if recorded.header is None or recorded.result is None:
-        raise InputError(f"The trace in {stored.folder} is damaged: its start or its end is missing.")
+    rollout, result, damage = Rollout(), stored.result, find_damage(stored)
+    undecided = Replay(
+        agent=stored.agent,
+        game=result.game,
+        task=result.task,
+        episode=result.episode,
+        verdict="inconclusive",
+        damage=damage and damage.text,
+    )
+    if damage and not damage.is_edit:
+        return undecided.model_copy(update={"error": "The episode was not replayed."}), rollout.trace
+    recorded = stored.trace()
+    assert recorded.header and recorded.result
     game = as_played(game, result.mode)
     plan = EpisodePlan(
         game,
@@ -107,6 +120,7 @@ async def replay_episode(
         error=error,
         unrepeatable=unrepeatable,
         fonts=_describe_fonts(run, stored, difference) if difference else None,
+        damage=undecided.damage,
     )
     return replay, rollout.trace
 
@@ -177,10 +191,7 @@ def _changed_pixels(recorded: bytes, replayed: bytes) -> str | None:
     """Where two screenshots differ, if they do. Two ways of taking one may pack its pixels differently."""
     if recorded == replayed:
         return None
-    try:
-        before, now = open_png(recorded), open_png(replayed)
-    except (OSError, SyntaxError):
-        return "the recorded screenshot is damaged"
+    before, now = open_png(recorded), open_png(replayed)
     if before.size != now.size:
         return f"the size was {before.width}x{before.height} and is {now.width}x{now.height}"
     box = changed_area(before, now)

@@ -2,32 +2,22 @@
 
 import asyncio
 import os
-import pickle
 import signal
 import socket
 import sys
 import threading
 import time
 from contextlib import suppress
-from typing import Any, BinaryIO
 
+from gameeval._util.framing import framed, receive
 from gameeval.runs.jobs import Job, WorkerContext
-from gameeval.runs.processes import LENGTH_BYTES, framed
 
 _GRACE_SECONDS = 8
 
 
-def _receive(inbox: BinaryIO) -> Any:
-    """The parent's next message, or None once it has gone."""
-    try:
-        return pickle.loads(inbox.read(int.from_bytes(inbox.read(LENGTH_BYTES))))
-    except (EOFError, OSError, pickle.UnpicklingError):
-        return None
-
-
 async def _serve(connection: socket.socket) -> None:
     inbox = connection.makefile("rb")
-    if (opening := _receive(inbox)) is None:
+    if (opening := receive(inbox)) is None:
         return
     sys.path[:], inputs = opening
     context, loop, ended = WorkerContext(inputs), asyncio.get_running_loop(), asyncio.Event()
@@ -43,9 +33,9 @@ async def _serve(connection: socket.socket) -> None:
         task.add_done_callback(working.discard)
 
     def listen() -> None:
-        """Take the parent's jobs. On a thread, an agent that blocks the loop cannot keep an orphan alive."""
+        """Take the parent's jobs. On a thread, a solver that blocks the loop cannot keep an orphan alive."""
         with suppress(RuntimeError):
-            while message := _receive(inbox):
+            while message := receive(inbox):
                 loop.call_soon_threadsafe(begin, *message)
             loop.call_soon_threadsafe(ended.set)
         time.sleep(_GRACE_SECONDS)
@@ -57,7 +47,7 @@ async def _serve(connection: socket.socket) -> None:
     for task in working:
         task.cancel()
     await asyncio.gather(*working, return_exceptions=True)
-    await context.chromium.close()
+    await context.close()
 
 
 if __name__ == "__main__":

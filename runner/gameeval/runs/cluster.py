@@ -5,7 +5,7 @@ import logging
 import socket
 import tempfile
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, cast
 from urllib.parse import urlsplit
 
+from gameeval._util.deadlines import Deadline
 from gameeval._util.errors import needing, os_errors_as
 from gameeval.runs.archive import RunArchive, pack
 from gameeval.runs.jobs import EpisodeJob, Job, LaunchJob, Value, WorkerContext
@@ -51,7 +52,7 @@ class _Actor:
             writing.discard(draft)
 
     async def close(self) -> None:
-        await self._context.chromium.close()
+        await self._context.close()
         self._folder.cleanup()
 
 
@@ -65,7 +66,7 @@ class _RayWorker(Worker):
 
     async def do(self, job: Job[Value]) -> Value:
         try:
-            async with asyncio.timeout(_START_SECONDS if isinstance(job, LaunchJob) else None):
+            async with Deadline(_START_SECONDS) if isinstance(job, LaunchJob) else nullcontext():
                 reply, files = await self._actor.do.remote(job)
         except TimeoutError:
             raise EnvError(f"The Ray cluster had no CPU free for {_START_SECONDS} seconds.") from None

@@ -47,7 +47,8 @@ def dry_run(
     spent = 0.0
     if out and is_run_folder(path := Path(out).expanduser()):
         plan, spent = continued(path, stored := read_manifest(path), plan, extend), stored.spent
-        kept.update(it.key[:3] for it in kept_episodes(path) if it.key[3] < wanted.get(it.key[:3], 0))
+        episodes, _ = kept_episodes(path, stored)
+        kept.update(it.key[:3] for it in episodes if it.key[3] < wanted.get(it.key[:3], 0))
     elif extend:
         raise InputError(NOTHING_TO_EXTEND)
     agents = [

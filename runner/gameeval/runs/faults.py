@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from gameeval.engine.plan import EpisodePlan
-from gameeval.runs.jobs import MAX_ATTEMPTS, EpisodeJob
+from gameeval.engine.rejudging import is_verdict_spoilt
+from gameeval.runs.jobs import EpisodeJob
 from gameeval.runs.outcome import unplayed
 from gameeval.runs.plan import RunInputs
 from gameeval.store.episode_writer import EpisodeWriter
@@ -20,20 +21,21 @@ def is_worth_retrying(result: EpisodeResult) -> bool:
 
 
 def is_final(result: EpisodeResult) -> bool:
-    """Whether a resumed run keeps an episode."""
+    """Whether a resumed run keeps an episode.
+
+    A win that the browser kept from being judged is played again. A loss stands, or it would be a second try.
+    """
+    if result.success and is_verdict_spoilt(result):
+        return False
     return result.status != "env_error" or result.cause == "game" or result.boundary == "leak"
 
 
-async def record_lost_episode(job: EpisodeJob, inputs: RunInputs, error: str, losses: int) -> EpisodeRecord:
+async def record_lost_episode(job: EpisodeJob, inputs: RunInputs, error: str) -> EpisodeRecord:
     """Write a trace with no steps, for an episode whose own went with its worker."""
     batch = job.batch
     result = unplayed(batch, job.episode, job.mode, error, "inconclusive", ["The episode's trace was lost."])
-    # The last try had a worker to itself. Were this not a loss, an agent could gain by crashing.
-    if losses == MAX_ATTEMPTS and inputs.agents[batch.agent].spec.can_kill_its_worker:
-        blame = {"status": "agent_error", "error": f"The agent's process died in each of {losses} tries."}
-    else:
-        blame = {"cause": "browser"}
-    return await write_stepless(job.draft, batch.agent, job.plan(inputs), result.model_copy(update=blame))
+    result = result.model_copy(update={"cause": "browser"})
+    return await write_stepless(job.draft, batch.agent, job.plan(inputs), result)
 
 
 async def write_stepless(draft: Path, agent: str, plan: EpisodePlan, result: EpisodeResult) -> EpisodeRecord:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from gameeval._util.concurrency import gather_all
 from gameeval._util.hashing import hash_files
 from gameeval.agents.play import play_episode
 from gameeval.agents.player import LoadedAgent
@@ -48,13 +49,16 @@ class WorkerContext:
     def __init__(self, inputs: RunInputs) -> None:
         self.inputs = inputs
         self.chromium = _WatchedChromium()
-        self._loaded: dict[tuple[str, str], LoadedAgent] = {}
+        self._loaded: dict[tuple[str, str | None], LoadedAgent] = {}
 
     def agent(self, name: str, game: str) -> LoadedAgent:
-        if (name, game) not in self._loaded:
-            agent = self.inputs.agents[name]
-            self._loaded[name, game] = agent.spec.load(self.inputs.games[game], agent.settings)
-        return self._loaded[name, game]
+        agent = self.inputs.agents[name]
+        if (key := (name, None if agent.spec.serves_every_game else game)) not in self._loaded:
+            self._loaded[key] = agent.spec.load(self.inputs.games[game], agent.settings)
+        return self._loaded[key]
+
+    async def close(self) -> None:
+        await gather_all(self.chromium.close(), *(it.close() for it in self._loaded.values() if it.close))
 
     def files(self, game: str) -> dict[str, str]:
         """The hashes of the game's files that this browser has asked for."""
@@ -115,6 +119,7 @@ class EpisodeJob(Job[tuple[EpisodeRecord, dict[str, str]]]):
     draft: Path
     # The US dollars that are left under the run's cap.
     allowance: float | None = None
+    is_last_try: bool = True
     is_watched: bool = False
 
     def plan(self, inputs: RunInputs) -> EpisodePlan:
@@ -140,5 +145,7 @@ class EpisodeJob(Job[tuple[EpisodeRecord, dict[str, str]]]):
         plan, browser = self.plan(context.inputs), await context.chromium.version()
         async with EpisodeWriter(self.draft, self.is_watched) as writer:
             twins = EpisodeTwins(context.chromium, plan)
-            await play_episode(context.chromium, plan, agent, [writer], twins, self.allowance)
+            await play_episode(
+                context.chromium, plan, agent, [writer], twins, self.allowance, self.is_last_try
+            )
         return writer.summary(self.batch.agent, browser), context.files(plan.game.name)

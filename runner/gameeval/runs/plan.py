@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gameeval._util.errors import check_count
+from gameeval._util.text import readable
 from gameeval.agents.kinds import USAGE, Agent, parse_agent
 from gameeval.agents.loading import split_function
 from gameeval.agents.settings import AgentSettings
@@ -110,7 +111,7 @@ def plan_run(
     ]
     check_run_size(batches)
     return RunPlan(
-        name=suite.name or (file.stem if file else entries[0][1].name),
+        name=suite.name or (readable(file.stem) if file else entries[0][1].name),
         inputs=RunInputs(games, run_agents),
         batches=batches,
         seed=_checked_seed(suite.seed if seed is None else seed),
@@ -195,8 +196,7 @@ def _run_agents(
         else:
             spec, settings = parse_agent(given), flags
             name = spec.text
-        # An argument that is not valid Unicode could not be stored.
-        name = name.encode(errors="backslashreplace").decode()
+        name = readable(name)
         if name in chosen:
             raise InputError(f"The agent {name} is given twice.")
         chosen[name] = RunAgent(name, spec, settings)

@@ -39,7 +39,7 @@ class ThisProcess(Worker):
         return await job.do(self._context)
 
     async def close(self) -> None:
-        await self._context.chromium.close()
+        await self._context.close()
 
 
 @dataclass(eq=False)
@@ -55,11 +55,13 @@ class _Slot:
 class Pool:
     """A set of workers. `shares` has, for each, the number of jobs that it takes at once."""
 
-    def __init__(self, create_worker: Callable[[], Worker], shares: list[int]) -> None:
+    def __init__(
+        self, create_worker: Callable[[], Worker], shares: list[int], warn: Callable[[str], None]
+    ) -> None:
         self.size = sum(shares)
         self.browser: str | None = None
         self.fonts: Fonts = {}
-        self._create_worker, self._shares = create_worker, shares
+        self._create_worker, self._shares, self._warn = create_worker, shares, warn
         self._slots: list[_Slot] = []
         self._changed = asyncio.Event()
         self._failure: Exception | None = None
@@ -122,6 +124,8 @@ class Pool:
         if sum(not supervisor.done() for supervisor in self._supervisors) == 1:
             self._failure = error
             self._changed.set()
+        else:
+            self._warn(f"A worker could not start, and the others go on without it. {error}")
 
     async def _run_worker(self, share: int) -> None:
         slot = _Slot(self._create_worker(), share)

@@ -2,30 +2,24 @@
 
 import asyncio
 import itertools
-import pickle
 import socket
 import sys
 from contextlib import suppress
 from typing import Any
 
 from gameeval._util.children import start_child, wait_or_kill
+from gameeval._util.framing import framed, receive_async
 from gameeval.runs.jobs import Job, Value
 from gameeval.runs.plan import RunInputs
 from gameeval.runs.pool import Worker, WorkerLost
 
-LENGTH_BYTES = 8
 _EXIT_SECONDS = 20
-
-
-def framed(message: object) -> bytes:
-    data = pickle.dumps(message)
-    return len(data).to_bytes(LENGTH_BYTES) + data
 
 
 class ChildProcess(Worker):
     """A worker in a child process.
 
-    Talks over a socket pair, which nothing else can reach, and leaves stdout to the agents.
+    Talks over a socket pair, which nothing else can reach.
     """
 
     def __init__(self, inputs: RunInputs) -> None:
@@ -53,15 +47,11 @@ class ChildProcess(Worker):
     async def _talk(self) -> None:
         reader, writer = await asyncio.open_connection(sock=self._socket)
         sending = asyncio.create_task(self._send(writer))
-        watching = asyncio.create_task(self._watch(reader))
         try:
-            with suppress(EOFError, OSError):
-                while True:
-                    length = int.from_bytes(await reader.readexactly(LENGTH_BYTES))
-                    self._settle(*pickle.loads(await reader.readexactly(length)))
+            while reply := await receive_async(reader):
+                self._settle(*reply)
         finally:
             sending.cancel()
-            watching.cancel()
             with suppress(OSError):
                 self._socket.shutdown(socket.SHUT_RDWR)
             writer.close()
@@ -72,12 +62,6 @@ class ChildProcess(Worker):
     async def _send(self, writer: asyncio.StreamWriter) -> None:
         while True:
             writer.write(await self._outbox.get())
-
-    async def _watch(self, reader: asyncio.StreamReader) -> None:
-        """Notice the worker's death. A process that an agent forked would keep the socket open."""
-        while self._process.poll() is None:
-            await asyncio.sleep(1)
-        reader.set_exception(EOFError())
 
     def _settle(self, number: int, value: object) -> None:
         if not (reply := self._waiting.pop(number)).done():

@@ -2,6 +2,7 @@
 
 import asyncio
 import datetime as dt
+import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -73,6 +74,12 @@ class ProgressDisplay:
     def warn(self, text: str) -> None:
         self._say(f"warning: {text}")
 
+    def alert(self, text: str) -> None:
+        """Warn of something that no result shows. If `quiet`, that goes to the log."""
+        if self._quiet:
+            logging.getLogger("gameeval").warning("%s", text)
+        self.warn(text)
+
     def close(self) -> None:
         """Take down whatever is on show."""
 
@@ -84,7 +91,7 @@ class ProgressDisplay:
 
     def _say(self, text: str) -> None:
         if not self._quiet:
-            with suppress(OSError):  # A closed pipe or a full log must not end the run.
+            with suppress(OSError):  # A closed pipe or a full log must not end a caller's run.
                 say(text)
 
 

@@ -1,23 +1,21 @@
 """Whether a folder holds this very run or one that it extends, and which of its episodes still stand."""
 
-import mmap
 from dataclasses import replace
 from pathlib import Path
 
 from gameeval._util.text import count
 from gameeval.browser.fonts import Fonts, font_changes
-from gameeval.engine.seeds import SEED_FORMAT
+from gameeval.engine.seeds import SEED_FORMAT, episode_seeds
 from gameeval.runs.faults import is_final
 from gameeval.runs.plan import RunPlan, check_run_size
 from gameeval.runs.run_agent import flat_settings
-from gameeval.store.folder import StoredEpisode, episode_folders, read_episode
+from gameeval.store.damage import damage_in
+from gameeval.store.folder import Damage, StoredEpisode, with_episodes
 from gameeval.store.records import AgentRecord, RunManifest, TaskVetting
-from gameeval.store.revisions import describe_game, game_change, recorded_manifest
-from gameeval.store.traces import AGENT_FILE, HOST_FILE
+from gameeval.store.revisions import describe_game, game_change, recorded_manifest, world_of
 from gameeval_games.history import plays_alike
 from gameeval_projections.audit.findings import Vetting
 from gameeval_projections.errors import InputError
-from gameeval_projections.trace import EpisodeResult
 
 # These decide how long to wait, and not what is played.
 _WAITING_SETTINGS = {"agent_timeout", "retries"}
@@ -106,30 +104,22 @@ def with_vetting(stored: RunManifest, game: str, task: str, vetting: Vetting) ->
     return stored.model_copy(update={"vettings": [known[task] for task in tasks if task in known]})
 
 
-def kept_episodes(path: Path) -> list[StoredEpisode]:
-    """The episodes that a resumed run keeps: all but those that are damaged, or that a fault spoilt."""
-    kept = []
-    for folder in episode_folders(path):
-        try:
-            episode = read_episode(folder)
-        except InputError:
-            continue
-        if is_final(episode.result) and _has_whole_trace(folder):
-            kept.append(episode)
-    return kept
+def kept_episodes(path: Path, manifest: RunManifest) -> tuple[list[StoredEpisode], list[Damage]]:
+    """The episodes that a resumed run keeps, and the damage to others. None that a fault spoilt is kept.
+
+    Raises `InputError` if the run's seed is no longer the one that dealt them.
+    """
+    run = with_episodes(path, manifest)
+    damage = damage_in(run)
+    spoilt = {it.folder for it in damage}
+    kept = [it for it in run.episodes if it.folder not in spoilt and is_final(it.result)]
+    if kept and not any(_was_dealt_by(manifest, stored) for stored in kept):
+        raise InputError(f"The run in {path} cannot be resumed: its episodes do not come from its seed.")
+    return kept, damage
 
 
-def _has_whole_trace(folder: Path) -> bool:
-    """Whether a trace has its end, which a copy that was broken off lacks. Only the end is read."""
-    try:
-        with (
-            (folder / HOST_FILE).open("rb") as file,
-            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text,
-        ):
-            EpisodeResult.model_validate_json(text[text.rfind(b"\n", 0, len(text) - 1) + 1 :])
-    except (OSError, ValueError):
-        return False
-    return (folder / AGENT_FILE).is_file()
+def _was_dealt_by(manifest: RunManifest, stored: StoredEpisode) -> bool:
+    return stored.record.world == world_of(episode_seeds(manifest.seed or "", *stored.key[1:]))
 
 
 def _change(manifest: RunManifest, plan: RunPlan, extend: bool) -> str | None:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from gameeval._util.hashing import hash_files
+from gameeval._util.hashing import hash_file, named_from
 from gameeval.agents.kinds import AgentSpec
-from gameeval.agents.loading import imported_neighbours, split_function
+from gameeval.agents.loading import split_function
+from gameeval.agents.neighbours import imported_neighbours
 from gameeval.agents.player import AgentDescription, MissingKey
 from gameeval.agents.sandbox.spec import sandboxed
 from gameeval.agents.settings import AgentSettings
@@ -42,15 +43,16 @@ class RunAgent:
 
     def checked(self, games: Collection[Game], needs_keys: bool) -> Self:
         """The agent with its description, once it has loaded for every game. Raises `InputError`."""
+        spec = self.spec.checked()
         try:
             for game in games:
-                self.spec.load(game, self.settings)
+                spec.load(game, self.settings)
         except MissingKey as error:
             if needs_keys:
                 raise
             return replace(self, description=AgentDescription(warnings=[str(error)]))
-        model = self.spec.as_model(self.settings)
-        return replace(self, description=model.describe(games)) if model else self
+        model = spec.as_model(self.settings)
+        return replace(self, spec=spec, description=model.describe(games) if model else self.description)
 
     def with_scaffold(self, version: int) -> Self:
         """The agent with that version of the scaffold, if it is a model and the user chose none."""
@@ -68,17 +70,19 @@ class RunAgent:
         }
         for name in unapplied:
             del (settings if name in settings else settings[_NESTED])[name.removeprefix(f"{_NESTED}.")]
-        files = self.spec.file_hashes(games)
-        for file in self._parser_files().values():
-            files |= hash_files(file.parent, [file, *imported_neighbours(file)])
+        parser = {name: hash_file(file) for name, file in self._parser_sources().items()}
         return AgentRecord(
             name=self.name,
             agent=self.spec.text,
             settings=settings,
-            files=files,
+            files=self.spec.file_hashes(games) | parser,
             scaffold=self.description.scaffold,
             unapplied=unapplied,
         )
+
+    def sources(self, games: Collection[Game]) -> dict[str, Path]:
+        """The files whose hashes `record` has."""
+        return self.spec.sources(games) | self._parser_sources()
 
     def programs(self) -> dict[str, Path]:
         """The user's own programs, by the words that name them."""
@@ -91,6 +95,11 @@ class RunAgent:
             parser = paths[word] + (settings.parser or "").removeprefix(word)
             settings = settings.model_copy(update={"parser": parser})
         return replace(self, spec=self.spec.moved(paths), settings=settings)
+
+    def _parser_sources(self) -> dict[str, Path]:
+        for file in self._parser_files().values():
+            return named_from(file.parent, [file, *imported_neighbours(file)])
+        return {}
 
     def _parser_files(self) -> dict[str, Path]:
         if not (self.settings.parser and self.description.scaffold):

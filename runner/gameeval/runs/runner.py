@@ -29,6 +29,7 @@ from gameeval.runs.resuming import (
     with_vetting,
 )
 from gameeval.runs.seed_guard import search_for_seed, seed_withheld
+from gameeval.runs.source_guard import SourceGuard
 from gameeval.runs.workers import WorkerConfig
 from gameeval.store import writing
 from gameeval.store.folder import (
@@ -72,6 +73,7 @@ class Runner:
         self._manifest: RunManifest | None = None
         self._episodes: dict[tuple[str, str, str, int], StoredEpisode] = {}
         self._stopped_by_leak = False
+        self._sources = SourceGuard(self.plan.inputs)
 
     def outcome(self) -> RunOutcome | None:
         if self._manifest is None:
@@ -110,12 +112,16 @@ class Runner:
             )
         else:
             self.plan = continued(self._path, found, self.plan, self.extend)
-            self._episodes = {stored.key: stored for stored in kept_episodes(self._path)}
+            kept, damage = kept_episodes(self._path, found)
+            self._episodes = {stored.key: stored for stored in kept}
+            for it in damage:
+                self.progress.alert(f"{it.text} The run goes on without what is there.")
             # An earlier release kept no total.
             spent = cost_of_episodes(stored.record for stored in self._episodes.values())
             found = found.model_copy(update={"spent": max(found.spent, spent)})
             if not self.extend:
-                self._manifest = found
+                # This mends a damaged run.json, and gives an earlier release's its spare copy.
+                self._save(found)
                 return
         self._save(extended(found, self.plan))
 
@@ -159,7 +165,7 @@ class Runner:
             self.progress.warn(warning)
         if not count:
             return
-        async with self.worker_config.pool(self.plan.inputs, count) as self._pool:
+        async with self.worker_config.pool(self.plan.inputs, count, self.progress.alert) as self._pool:
             await self._pool.ready()
             self._note_machine()
             audits = (AuditJob(game, task) for game, task in unaudited(self.manifest, self.plan))
@@ -199,20 +205,19 @@ class Runner:
         batch, number = missing
         seeds = episode_seeds(self._seed, batch.game, batch.task, number)
         vetting = self.manifest.vetting(batch.game, batch.task)
-        losses = 0
         for attempt in range(1, MAX_ATTEMPTS + 1):
             draft, is_last = writing.new_draft(self._path), attempt == MAX_ATTEMPTS
-            job = EpisodeJob(
-                batch, number, seeds, vetting, self.plan.mode, self.screenshots, draft, self._allowance
-            )
+            mode, allowance = self.plan.mode, self._allowance
+            job = EpisodeJob(batch, number, seeds, vetting, mode, self.screenshots, draft, allowance, is_last)
+            self._check_agent(batch.agent)
             try:
-                record, files = await self._do_episode(job, alone=is_last and losses > 0)
+                record, files = await self._do_episode(job, alone=is_last)
                 self._note_cost(record)
                 self._note_files(batch.game, files)
             except WorkerLost as error:
-                losses += 1
                 writing.discard(draft)
-                record = await record_lost_episode(job, self.plan.inputs, str(error), losses)
+                record = await record_lost_episode(job, self.plan.inputs, str(error))
+            self._check_agent(batch.agent)
             if is_last or not is_worth_retrying(record.result):
                 break
             self.progress.retrying(record)
@@ -257,6 +262,11 @@ class Runner:
     def _note_cost(self, record: EpisodeRecord) -> None:
         if cost := cost_of_episodes([record]):
             self._update(spent=self.manifest.spent + cost)
+
+    def _check_agent(self, name: str) -> None:
+        # A cluster plays the copy that it was sent.
+        if self.worker_config.ray is None:
+            self._sources.check(name)
 
     def _note_files(self, name: str, files: dict[str, str]) -> None:
         if manifest := with_files(self.manifest, name, files):

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, StrictSt
 from gameeval.agents.settings import AgentSettings
 from gameeval_games.files import check_format, read_toml, validate
 from gameeval_games.manifest import Count
+from gameeval_projections.errors import InputError
 from gameeval_projections.models import Settings
 
 SUITE_FORMAT = 1
@@ -53,7 +54,8 @@ def find_suite(target: str | os.PathLike[str]) -> tuple[Suite, Path] | None:
     path = (bundled_suites().get(target) if isinstance(target, str) else None) or Path(target).expanduser()
     if not os.path.isfile(path):  # noqa: PTH113 (Path raises on a name that is too long)
         return None
-    data = read_toml(path)
+    if not (data := read_toml(path)):
+        raise InputError(f"{path} is empty. A suite lists `games`, and a game's manifest has an [oracle].")
     if "games" not in data and ("oracle" in data or not {"agents", "episodes", "seed", "game"} & data.keys()):
         return None
     check_format(data, SUITE_FORMAT, path)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -28,24 +28,24 @@ class WorkerConfig:
         check_count("processes", self.processes, most=MAX_WORKERS)
 
     @asynccontextmanager
-    async def pool(self, inputs: RunInputs, jobs: int) -> AsyncIterator[Pool]:
+    async def pool(self, inputs: RunInputs, jobs: int, warn: Callable[[str], None]) -> AsyncIterator[Pool]:
         workers = min(self.workers, jobs)
         if self.ray is not None:
             from gameeval.runs.cluster import joined
 
             async with (
                 joined(self.ray, inputs) as (create_worker, cpus),
-                Pool(create_worker, _shares(workers, self.processes or cpus or workers)) as pool,
+                Pool(create_worker, _shares(workers, self.processes or cpus or workers), warn) as pool,
             ):
                 yield pool
             return
         # A class that was given as an object may exist nowhere but here.
         is_portable = all(agent.spec.is_portable for agent in inputs.agents.values())
-        is_safe = not any(agent.spec.can_kill_its_worker for agent in inputs.agents.values())
-        if (self.workers == 1 and is_safe) or not is_portable or sys.platform == "win32":
-            pool = Pool(partial(ThisProcess, inputs), [workers])
+        if self.workers == 1 or not is_portable or sys.platform == "win32":
+            pool = Pool(partial(ThisProcess, inputs), [workers], warn)
         else:
-            pool = Pool(partial(ChildProcess, inputs), _shares(workers, self.processes or count_cores()))
+            shares = _shares(workers, self.processes or count_cores())
+            pool = Pool(partial(ChildProcess, inputs), shares, warn)
         async with pool:
             yield pool
 

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
-from urllib.parse import quote, unquote, urljoin, urlsplit
+from urllib.parse import quote, unquote, unquote_to_bytes, urljoin, urlsplit
 from urllib.request import url2pathname
 
 from gameeval._util.errors import os_errors_as
@@ -70,7 +70,7 @@ class ScanPage:
         """The file that is served at `address`, from the working directory if it is inside that."""
         if not self.root or not address.startswith(f"{ORIGIN}/"):
             return None
-        file = self.root / unquote(urlsplit(address).path).lstrip("/")
+        file = self.root / os.fsdecode(unquote_to_bytes(urlsplit(address).path)).lstrip("/")
         return (file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file).as_posix()
 
 

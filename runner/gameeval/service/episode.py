@@ -4,13 +4,13 @@ import asyncio
 import hashlib
 import logging
 import secrets
-import time
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from gameeval._util.concurrency import Result
+from gameeval._util.deadlines import running_time
 from gameeval._util.terminal import plain
 from gameeval.audit.episode_twins import EpisodeTwins
 from gameeval.engine.episode import Episode
@@ -137,7 +137,7 @@ class ServedEpisode:
                     raise RequestRefused("env_error") from None
                 finally:
                     if self.steps > steps:
-                        self._idle_at = time.monotonic() + self._shared.idle_seconds
+                        self._idle_at = running_time() + self._shared.idle_seconds
                     if not (self.is_playing or self._is_closed):
                         await self._store()
 
@@ -184,17 +184,17 @@ class ServedEpisode:
         if self.has_failed:
             return
         await self._shared.folder.note_shown(self.level)
-        self._idle_at = time.monotonic() + self._shared.idle_seconds
+        self._idle_at = running_time() + self._shared.idle_seconds
         self._timer = asyncio.create_task(self._end_when_idle())
 
     async def _end_when_idle(self) -> None:
         async def end_if_idle() -> None:
-            if time.monotonic() >= self._idle_at:
+            if running_time() >= self._idle_at:
                 reason = f"The player sent no action for {self._shared.idle_seconds:g} seconds."
                 await self._episode.finish("truncated", reason)
 
         while self.is_playing:
-            await asyncio.sleep(self._idle_at - time.monotonic())
+            await asyncio.sleep(self._idle_at - running_time())
             await self.turn(end_if_idle)
 
     async def _store(self) -> None:

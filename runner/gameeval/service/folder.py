@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -26,7 +27,7 @@ from gameeval.store.folder import (
     episode_folder,
     episode_folders,
     in_order,
-    read_episode,
+    with_episodes,
 )
 from gameeval.store.records import Batch, EpisodeRecord, RunManifest
 from gameeval.store.traces import reporting_damage
@@ -64,7 +65,12 @@ class ServedFolder:
             raise InputError(f"The run in {path} was not made by `gameeval serve`. Choose another --out.")
         else:
             continued(path, found, plan, extend=True)
-        self._episodes = {stored.key: stored for stored in map(read_episode, episode_folders(path))}
+        run = with_episodes(path, found)
+        self._episodes = {stored.key: stored for stored in run.episodes}
+        # Their levels have been shown, so they are not dealt again.
+        self._lost = {damage.folder for damage in run.unreadable}
+        for damage in run.unreadable:
+            logging.getLogger("gameeval").warning("%s It counts as not played.", damage.text)
         self._changed = asyncio.Event()
         self.save(extended(found, plan))
 
@@ -78,7 +84,9 @@ class ServedFolder:
         return [it for it in self.manifest.batches if it.agent == player and (it.game, it.task) in tasks]
 
     def has(self, level: Level) -> bool:
-        return level.key in self._episodes
+        return level.key in self._episodes or bool(
+            self._lost and episode_folder(self.path, *level.key) in self._lost
+        )
 
     def display(self, player: str) -> Display | None:
         return display_of(self.plan.inputs.agents[player].settings)

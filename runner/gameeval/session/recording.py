@@ -11,7 +11,7 @@ from gameeval.results.exports import EXPORTS, export_files
 from gameeval.results.summary import summarize
 from gameeval.store import writing
 from gameeval.store.episode_writer import EpisodeWriter
-from gameeval.store.folder import EPISODE_FILE, episode_folder, read_episode, read_run
+from gameeval.store.folder import episode_folder, read_episode, read_run
 from gameeval.store.records import AgentRecord, Batch, EpisodeRecord, RunManifest, TaskVetting
 from gameeval.store.revisions import describe_game, game_change, world_of
 from gameeval_games.catalogue import Game
@@ -66,9 +66,8 @@ class Recording:
             with _claimed(self.path):
                 record = read_episode(folder).record
                 stored = result.model_copy(update={"episode": record.result.episode, "final_state": None})
-                summary = record.model_copy(update={"result": stored}).model_dump_json(indent=2)
                 writing.amend(self.path, folder, result, records)
-                writing.save_files(folder, {EPISODE_FILE: f"{summary}\n".encode()}, drafts_in=self.path)
+                writing.save_record(self.path, folder, record.model_copy(update={"result": stored}))
 
 
 def _was_dealt(result: EpisodeResult) -> bool:

@@ -115,6 +115,21 @@ class RunManifest(Record):
         return {(entry.game, entry.task): entry.vetting for entry in self.vettings}.get((game, task))
 
 
+class Checksum(Record):
+    """The SHA-256 of a file of lines, with its size in bytes and its number of lines."""
+
+    sha256: str
+    size: int
+    lines: int
+
+
+class TraceChecksums(Record):
+    """What an episode's folder held when it was stored. `frames` counts its screenshots."""
+
+    files: dict[str, Checksum]
+    frames: int
+
+
 class EpisodeRecord(Record):
     """episode.json: enough for statistics and for resuming. `result.final_state` is only in the trace."""
 
@@ -127,3 +142,5 @@ class EpisodeRecord(Record):
     browser: str | None = None
     # A hash of the fonts on the machine that played it.
     fonts: str | None = None
+    # None until it is stored, and in a run of an earlier release.
+    checksums: TraceChecksums | None = None

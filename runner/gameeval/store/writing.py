@@ -3,6 +3,7 @@
 import datetime as dt
 import errno
 import itertools
+import json
 import os
 import secrets
 import shutil
@@ -11,9 +12,18 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from pydantic_core import to_jsonable_python
 
 from gameeval._util.errors import os_errors_as
-from gameeval.store.folder import EPISODE_FILE, EPISODES_FOLDER, MANIFEST_FILE, folder_name, read_manifest
+from gameeval.store.checksums import checksums_of, frame_files
+from gameeval.store.folder import (
+    EPISODE_FILE,
+    EPISODES_FOLDER,
+    MANIFEST_FILE,
+    SPARE_MANIFEST_FILE,
+    folder_name,
+    read_manifest,
+)
 from gameeval.store.records import EpisodeRecord, RunManifest
 from gameeval.store.traces import AGENT_FILE, HOST_FILE
 from gameeval_projections.errors import EnvError, InputError
@@ -43,7 +53,7 @@ def new_run_folder(name: str) -> Path:
 def abandon(path: Path, exports: Iterable[str], is_ours: bool) -> None:
     """Take back a run that has no episode. The folder goes only if it was made for the run."""
     with suppress(OSError):
-        for name in *exports, MANIFEST_FILE:
+        for name in *exports, MANIFEST_FILE, SPARE_MANIFEST_FILE:
             (path / name).unlink(missing_ok=True)
     if is_ours:
         discard(path)
@@ -57,7 +67,7 @@ def claimed(path: Path, exports: Collection[str], wait_seconds: float = 0) -> It
     """
     lock = FileLock(path / LOCK_FILE, thread_local=False)
     try:
-        _existing_manifest(path, exports)  # Before anything is put there.
+        _existing_manifest(path, exports, quiet=True)  # Before anything is put there.
         path.mkdir(parents=True, exist_ok=True)
         lock.acquire(wait_seconds)
     except Timeout:
@@ -75,9 +85,9 @@ def claimed(path: Path, exports: Collection[str], wait_seconds: float = 0) -> It
         lock.release()
 
 
-def _existing_manifest(path: Path, exports: Iterable[str]) -> RunManifest | None:
+def _existing_manifest(path: Path, exports: Iterable[str], quiet: bool = False) -> RunManifest | None:
     if os.path.lexists(path / MANIFEST_FILE):
-        return read_manifest(path)
+        return read_manifest(path, quiet)
     for name in EPISODES_FOLDER, *exports:
         if os.path.lexists(path / name):
             raise InputError(f"{path} is not a run folder, and its {name} is in the way. Choose another.")
@@ -104,7 +114,19 @@ def discard(folder: Path) -> None:
 
 
 def save_manifest(path: Path, manifest: RunManifest) -> None:
-    save_files(path, {MANIFEST_FILE: manifest.model_dump_json(indent=2).encode() + b"\n"})
+    # pydantic's own JSON refuses a path that the locale could not decode.
+    text = json.dumps(manifest.model_dump(), indent=2, default=to_jsonable_python)
+    save_files(path, dict.fromkeys([MANIFEST_FILE, SPARE_MANIFEST_FILE], f"{text}\n".encode()))
+
+
+def save_record(path: Path, folder: Path, record: EpisodeRecord) -> None:
+    """Replace the episode.json of an episode whose trace has been amended."""
+    save_files(folder, {EPISODE_FILE: _episode_file(folder, record)}, drafts_in=path)
+
+
+def _episode_file(folder: Path, record: EpisodeRecord) -> bytes:
+    record = record.model_copy(update={"checksums": checksums_of(folder)})
+    return record.model_dump_json(indent=2).encode() + b"\n"
 
 
 def save_files(path: Path, files: dict[str, bytes], drafts_in: Path | None = None) -> None:
@@ -121,9 +143,9 @@ def save_files(path: Path, files: dict[str, bytes], drafts_in: Path | None = Non
 def commit(draft: Path, record: EpisodeRecord, folder: Path) -> None:
     """Make the trace in `draft` the episode at `folder`, in place of any that is there."""
     with storing(folder):
-        (draft / EPISODE_FILE).write_bytes(record.model_dump_json(indent=2).encode() + b"\n")
-        for name in HOST_FILE, AGENT_FILE, EPISODE_FILE:
-            _flush(draft / name)
+        (draft / EPISODE_FILE).write_bytes(_episode_file(draft, record))
+        for file in *frame_files(draft), draft / HOST_FILE, draft / AGENT_FILE, draft / EPISODE_FILE:
+            _flush(file)
         folder.parent.mkdir(parents=True, exist_ok=True)
         replaced = draft.with_suffix(".old")
         if folder.exists():

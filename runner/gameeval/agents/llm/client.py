@@ -2,13 +2,13 @@
 
 import asyncio
 import random
-import time
 from dataclasses import replace
 from typing import NamedTuple
 
 from pydantic_ai import exceptions
 from pydantic_ai.messages import ModelResponse
 
+from gameeval._util.deadlines import Deadline, running_time
 from gameeval._util.text import storable
 from gameeval.agents.llm.conversation import Conversation
 from gameeval.agents.llm.estimate import request_usage
@@ -53,13 +53,13 @@ class ModelClient:
         retries = 0
         while True:
             self.meter.check_caps()
-            began = time.monotonic()
+            began = running_time()
             outcome = await self._try(conversation)
             response = outcome if isinstance(outcome, ModelResponse) else ModelResponse([])
             fault = sort_fault(outcome, self.log.reply)
             self.meter.count(response.usage, is_answer=fault is None or fault in _SPOILT)
             if fault is None or fault in _SPOILT:
-                self.meter.add(requests=1, seconds=time.monotonic() - began)
+                self.meter.add(requests=1, seconds=running_time() - began)
                 if response.parts:
                     self.meter.check_counted(response.usage)
                 return ModelAnswer(response, fault and _SPOILT[fault])
@@ -73,12 +73,12 @@ class ModelClient:
             self.meter.add(retries=1)
             self._view.receive("llm.retry", {"fault": told, "pause": round(pause, 3)})
             await asyncio.sleep(pause)
-            self.retry_seconds += time.monotonic() - began
+            self.retry_seconds += running_time() - began
 
     async def _try(self, conversation: Conversation) -> ModelResponse | Exception:
         self.log.frames, self.log.reply = {image.base64: image.frame for image in conversation.images}, None
         try:
-            async with asyncio.timeout(self._settings.agent_timeout):
+            async with Deadline(self._settings.agent_timeout):
                 return await self._options.request(self._model, conversation.messages())
         except TimeoutError as error:
             self.log.give_up()

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
+from gameeval._util.deadlines import Deadline
 from gameeval.agents.player import Player, too_slow
 from gameeval.agents.program.output import ProgramOutput
 from gameeval_projections.errors import AgentError, EnvError
@@ -16,7 +17,7 @@ from gameeval_projections.models import Record
 
 MAX_UNREAD_BYTES = 16 * 1024 * 1024
 _EXIT_SECONDS = 5
-_SUPERVISOR = [sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py"))]
+SUPERVISOR = [sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py"))]
 
 
 class ProgramPlayer(Player):
@@ -36,7 +37,7 @@ class ProgramPlayer(Player):
         try:
             self._process, _ = await asyncio.get_running_loop().subprocess_exec(
                 lambda: self._output,
-                *_SUPERVISOR,
+                *SUPERVISOR,
                 str(supervisors_end),
                 *self._arguments,
                 pass_fds=[supervisors_end],
@@ -56,7 +57,7 @@ class ProgramPlayer(Player):
         if self._stdin.get_write_buffer_size() < MAX_UNREAD_BYTES:
             self._send(step)
         try:
-            async with asyncio.timeout(self._timeout):
+            async with Deadline(self._timeout):
                 line = await self._output.lines.next()
         except TimeoutError:
             raise too_slow(self._timeout, "A program must flush each line that it writes.") from None

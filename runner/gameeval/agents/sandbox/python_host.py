@@ -12,9 +12,8 @@ import traceback
 from pathlib import Path
 from typing import Any, TextIO
 
-from pydantic_core import PydanticSerializationError, to_json
-
 from gameeval.agents.loading import check_no_arguments, load_class
+from gameeval.agents.python.answers import plain_answer
 from gameeval_projections.errors import EnvError, InputError
 from gameeval_projections.messages import AgentStart, AgentStep
 
@@ -31,11 +30,7 @@ def _line(answer: object) -> str:
             return json.dumps(json.loads(answer))
         except (ValueError, RecursionError):
             return json.dumps(repr(answer))
-    try:
-        # NumPy's numbers have `tolist`.
-        return to_json(answer, exclude_none=True, fallback=lambda value: value.tolist()).decode()
-    except (PydanticSerializationError, AttributeError, ValueError):
-        return json.dumps(f"<{type(answer).__name__}>")
+    return json.dumps(plain_answer(answer))
 
 
 def _play(make: Any, answers: TextIO) -> None:

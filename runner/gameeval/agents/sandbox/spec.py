@@ -6,10 +6,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from gameeval._util.hashing import hash_files
 from gameeval.agents.kinds import AgentSpec, ProgramSpec, PythonFileSpec, PythonObjectSpec, users_player
-from gameeval.agents.loading import neighbours_named
-from gameeval.agents.player import Player, PlayerFactory
+from gameeval.agents.player import AgentContext, Player, PlayerFactory
 from gameeval.agents.program.player import ProgramPlayer
 from gameeval.agents.sandbox import python_host
 from gameeval.agents.sandbox.bubblewrap import SYSTEM, Sandbox
@@ -61,7 +59,7 @@ class SandboxedSpec(AgentSpec):
     def factory(self, game: Game, settings: AgentSettings) -> PlayerFactory:
         kind = ProgramPlayer if isinstance(self.inner, ProgramSpec) else _HostedClassPlayer
 
-        def make() -> Player:
+        def make(_: AgentContext) -> Player:
             return kind(self.sandbox.command(self.words), settings.agent_timeout, self.sandbox.environment())
 
         return users_player(make, settings)
@@ -69,11 +67,8 @@ class SandboxedSpec(AgentSpec):
     def programs(self) -> dict[str, Path]:
         return self.inner.programs()
 
-    def file_hashes(self, games: Collection[Game]) -> dict[str, str]:
-        if isinstance(self.inner, ProgramSpec):
-            return self.inner.file_hashes(games)
-        [file] = self.programs().values()
-        return hash_files(file.parent, neighbours_named(file))
+    def sources(self, games: Collection[Game]) -> dict[str, Path]:
+        return self.inner.sources(games)
 
 
 def sandboxed(

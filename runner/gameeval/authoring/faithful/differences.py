@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -132,13 +133,32 @@ class PlayComparison:
         return kept_up and not has_worker and all(len(ending) == 1 for ending in endings)
 
     def _has_strayed(self, step: int) -> bool:
-        """Whether the plain plays have taken another course by this step, together or each by being late."""
+        """Whether the plain plays have taken another course by this step, together or each by its timing."""
 
         def is_astray(play: ObservedPlay) -> bool:
-            fields = self._state(play, step).items()
-            return any(value not in self._values_at(place, self._sealed) for place, value in fields)
+            state = self._state(play, step)
+            # A key that is held for one tick more is enough to end up somewhere else.
+            if self._position(state) not in self._sealed_positions:
+                return True
+            return not play.kept_up and any(
+                value not in self._values_at(place, self._sealed) for place, value in state.items()
+            )
 
-        return bool(self._unreached(step)) or all(not it.kept_up and is_astray(it) for it in self._plain)
+        return bool(self._unreached(step)) or all(map(is_astray, self._plain))
+
+    def _position(self, state: dict[Location, str]) -> tuple[str | None, ...]:
+        return tuple(map(state.get, self._steered))
+
+    @cached_property
+    def _sealed_positions(self) -> set[tuple[str | None, ...]]:
+        return {self._position(state) for play in self._sealed for state in self._states[id(play)]}
+
+    @cached_property
+    def _steered(self) -> list[Location]:
+        """The fields that play changes and that then come to rest, as a player's place does and no clock."""
+        sealed = [self._states[id(play)] for play in self._sealed]
+        changed = {place for states in sealed for place in _changing(states)}
+        return list(changed.difference(*(_changing(states[-2:]) for states in sealed)))
 
     def _unreached(self, step: int) -> list[Location]:
         """The fields on whose value at this step the plain plays agree, and which no sealed play ever has."""
@@ -161,6 +181,10 @@ class PlayComparison:
 
 def _fields(state: object) -> dict[Location, str]:
     return {place: json.dumps(value) for place, value in leaves(state)}
+
+
+def _changing(states: Sequence[dict[Location, str]]) -> set[Location]:
+    return {place for before, after in pairwise(states) for place, _ in before.items() ^ after.items()}
 
 
 def _key(fields: dict[Location, str]) -> frozenset[tuple[Location, str]]:

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from playwright.async_api import Error as PlaywrightError
 
 from gameeval._util.concurrency import Result
+from gameeval._util.deadlines import Deadline
 from gameeval_projections.errors import EnvError, GameError, InputError
 
 DEFAULT_DEADLINE_SECONDS = 20
@@ -23,6 +24,10 @@ class BrowserError(EnvError):
 
 class PageHung(EnvError):
     cause = "deadline"
+
+
+class PageCrashed(PageHung):
+    """The page's process has ended, by the game's doing or the machine's."""
 
 
 class ScriptError(GameError):
@@ -42,7 +47,7 @@ def deadline_seconds() -> float:
 async def with_deadline(call: Awaitable[Result], seconds: float) -> Result:
     """The result of a call to the browser. A failure, or silence, becomes an `EnvError`."""
     try:
-        async with asyncio.timeout(seconds):
+        async with Deadline(seconds):
             return await call
     except TimeoutError:
         raise PageHung(f"{_NO_ANSWER.format(seconds)} GAMEEVAL_TIMEOUT sets that limit.") from None
@@ -53,6 +58,14 @@ async def with_deadline(call: Awaitable[Result], seconds: float) -> Result:
         if type(error) is Exception:
             raise BrowserError(f"The browser's driver failed: {error}") from None
         raise
+
+
+async def with_browser_deadline(call: Awaitable[Result], seconds: float) -> Result:
+    """As `with_deadline`, for a call in which no game takes part, so that silence is the browser's fault."""
+    try:
+        return await with_deadline(call, seconds)
+    except PageHung:
+        raise BrowserError(f"The browser did not answer within {seconds:g} seconds.") from None
 
 
 async def attempt(call: Awaitable[object], seconds: float) -> None:
@@ -99,6 +112,10 @@ class Connection:
         if self.broken:
             raise self.broken
         return await self.wait_for(self.session.send(method, params), seconds)
+
+    async def send_for_frame(self, method: str, **params: Any) -> dict[str, Any]:
+        """As `send`, for a call that is answered once the browser has drawn."""
+        return await self.send(method, **params)
 
     async def evaluate(self, method: str, **params: Any) -> dict[str, Any]:
         """The remote object that a `Runtime` or `Debugger` method gives. Raises `ScriptError`."""

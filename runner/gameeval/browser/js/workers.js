@@ -28,6 +28,7 @@ import { realDelay, realNow } from "./tasks.js";
 
 const MAX_WORKERS = 64;
 const MAX_WORKER_DEPTH = 3;
+const WORKER_WAIT_PARTS = 20;
 // Games share work out by this number, so it is the same on every machine.
 const CORES = 4;
 const { postMessage: postToWorker, terminate: terminateWorker } = Worker.prototype;
@@ -83,11 +84,18 @@ class WorkerLink {
   untilIdle() {
     if (this.unanswered <= 0 || this.isLoose || !post.links.has(this)) return null;
     return new Promise((resolve) => {
-      const timer = setTimeout(() => {
+      let timer;
+      // In parts, so that a time for which the machine was stopped uses up only one.
+      const wait = (parts) => {
+        if (parts) {
+          timer = setTimeout(() => wait(parts - 1), (this.seconds * 1000) / WORKER_WAIT_PARTS);
+          return;
+        }
         abort(`A worker did not yield within ${this.seconds} seconds. GAMEEVAL_TIMEOUT sets that limit.`);
         this.end();
         resolve();
-      }, this.seconds * 1000);
+      };
+      wait(WORKER_WAIT_PARTS);
       this.onIdle = () => resolve(clearTimeout(timer));
     });
   }

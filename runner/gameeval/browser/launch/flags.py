@@ -26,7 +26,10 @@ REPEATABLE_FLAGS = [
     f"--js-flags=--max-old-space-size={HEAP_LIMIT_MB}",
     # This replaces Playwright's list, so the features that matter in it are repeated.
     "--disable-features=DeferRendererTasksAfterInput,RenderDocument,BackForwardCache,PaintHolding,HttpsUpgrades,"
-    "HttpsFirstBalancedModeAutoEnable,MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,Translate",
+    "HttpsFirstBalancedModeAutoEnable,MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,Translate,"
+    # With it, the compositor repaints a scrolled box by itself. The page's own update then waits for that to
+    # be drawn, while a frame that is drawn on demand waits for the page's update, and never comes.
+    "RasterInducingScroll",
 ]
 FRAME_CONTROL_FLAGS = ["--enable-begin-frame-control", "--run-all-compositor-stages-before-draw"]
 

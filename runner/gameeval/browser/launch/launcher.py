@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from playwright.async_api import Playwright, async_playwright
 
-from gameeval.browser.cdp.connection import Connection, attempt, with_deadline
+from gameeval.browser.cdp.connection import Connection, attempt, with_browser_deadline, with_deadline
 from gameeval.browser.launch.discovery import find_browser
 from gameeval.browser.launch.flags import FRAME_CONTROL_FLAGS, REPEATABLE_FLAGS
 from gameeval.browser.launch.process import BrowserProcess
@@ -88,10 +88,10 @@ class Launcher:
     async def _start(self, mode: _Mode, on_trial: bool = False) -> BrowserProcess:
         await self._stop()
         path, flags = find_browser(), self._flags + FRAME_CONTROL_FLAGS * mode.frame_control
-        self._playwright = await with_deadline(async_playwright().start(), _START_SECONDS)
+        self._playwright = await with_browser_deadline(async_playwright().start(), _START_SECONDS)
         starting = BrowserProcess.start(self._playwright, path, flags, mode.shares_pipe)
         seconds = _TRIAL_SECONDS if on_trial else _START_SECONDS
-        self._process = process = await with_deadline(starting, seconds)
+        self._process = process = await with_browser_deadline(starting, seconds)
         process.frame_lock = asyncio.Lock() if mode.frame_control else None
         if on_trial:
             await _try_blank_page(process)

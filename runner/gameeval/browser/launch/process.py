@@ -56,6 +56,11 @@ class BrowserProcess:
         await session.detach()
         return await self.pipe.attach(target)
 
+    async def gpu_seconds(self) -> float:
+        """The processor time of the process that composes every tab's frames, and draws its WebGL."""
+        processes = (await self.session.send("SystemInfo.getProcessInfo"))["processInfo"]
+        return float(sum(process["cpuTime"] for process in processes if process["type"] == "GPU"))
+
     async def catch_up(self) -> None:
         """Wait for the events of Playwright's that our own replies have overtaken."""
         if self.pipe and (passed := self.pipe.events_passed) != self._caught_up_with:

@@ -1,12 +1,13 @@
 """A game's files, served as they are published. Nothing of the host's, and nothing outside the root."""
 
 import mimetypes
+import os
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote, unquote, urljoin, urlsplit
+from urllib.parse import quote, unquote, unquote_to_bytes, urljoin, urlsplit
 
 from gameeval.browser.serve.copies import Copies
 from gameeval.browser.serve.hosting import (
@@ -89,7 +90,7 @@ class Folder:
 
     def _locate_in_root(self, path: str) -> Path | None:
         try:
-            file = (self.root / unquote(path).lstrip("/")).resolve()
+            file = (self.root / os.fsdecode(unquote_to_bytes(path)).lstrip("/")).resolve()
             if file.is_dir():
                 file = (file / "index.html").resolve()
             hidden = _PRIVATE.search(file.name) or self._is_part_of_a_run(file.relative_to(self.root))

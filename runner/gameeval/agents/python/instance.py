@@ -1,4 +1,4 @@
-"""An agent that is a Python class: `act(step)`, and if it likes `start(start)` and `end(step)`."""
+"""One episode's instance of an agent's class, on a thread of its own."""
 
 import asyncio
 import ctypes
@@ -9,28 +9,30 @@ import threading
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from gameeval._util.text import storable
-from gameeval.agents.player import Player, too_slow
 from gameeval_projections.errors import AgentError, EnvError
-from gameeval_projections.messages import AgentEnd, AgentStart, AgentStep
+
+Method: TypeAlias = Literal["make", "start", "act", "end"]
+# It is given a function that waits for a result, if that is awaitable.
+_Work: TypeAlias = Callable[[Callable[[Any], Any]], object]
 
 
-class _Worker:
+class _AgentThread:
     """A thread and an event loop for one episode at a time, so that a stuck agent holds up no other.
 
     Both are kept for the next episode, because an agent's API client is often tied to them.
     """
 
     def __init__(self) -> None:
-        self._calls: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = queue.SimpleQueue()
+        self._calls: queue.SimpleQueue[tuple[Future[Any], _Work] | None] = queue.SimpleQueue()
         self._loop = asyncio.new_event_loop()
         # A daemon, because an agent that is stuck in C cannot be stopped.
         self._thread = threading.Thread(target=self._serve, daemon=True, name="agent")
         self._thread.start()
 
-    def submit(self, function: Callable[[], Any]) -> Future[Any]:
+    def submit(self, function: _Work) -> Future[Any]:
         future: Future[Any] = Future()
         self._calls.put((future, function))
         return future
@@ -42,66 +44,66 @@ class _Worker:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._calls.put(None)
 
+    def _wait(self, result: Any) -> Any:
+        return self._loop.run_until_complete(result) if inspect.isawaitable(result) else result
+
     def _serve(self) -> None:
         asyncio.set_event_loop(self._loop)
         while call := self._calls.get():
             future, function = call
             if future.set_running_or_notify_cancel():
                 try:
-                    result = function()
-                    if inspect.isawaitable(result):
-                        result = self._loop.run_until_complete(result)
+                    result = function(self._wait)
                 except BaseException as error:
                     future.set_exception(_blamed(error))
                 else:
                     future.set_result(result)
 
 
-_idle_workers: list[_Worker] = []
+_idle_threads: list[_AgentThread] = []
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_idle_workers.clear)
+    os.register_at_fork(after_in_child=_idle_threads.clear)
 
 
-class PythonPlayer(Player):
-    def __init__(self, factory: Callable[[], Any], timeout: float) -> None:
-        self._factory, self._timeout = factory, timeout
-        self._worker: _Worker | None = None
-        self._is_busy = False
+class AgentInstance:
+    """An agent for one episode. Its calls are made one at a time, and "make" comes first."""
 
-    async def start(self, start: AgentStart) -> None:
+    def __init__(self, make: Callable[[], Any]) -> None:
+        self._make = make
+        self._agent: Any = None
+        self._latest: Future[Any] | None = None
         try:
-            self._worker = _idle_workers.pop()
+            self._thread = _idle_threads.pop()
         except IndexError:
-            self._worker = _Worker()
-        self._agent = await self._call(self._factory)
-        await self._call(lambda: self._if_defined("start", start))
+            self._thread = _AgentThread()
 
-    async def act(self, step: AgentStep) -> object:
-        return await self._call(lambda: self._agent.act(step))
+    def submit(
+        self,
+        method: Method,
+        message: object,
+        on_begin: Callable[[], None] = lambda: None,
+        convert: Callable[[object], object] = lambda answer: answer,
+    ) -> Future[Any]:
+        """Call a method. Both functions run on the agent's thread. It fails as `AgentError` or `EnvError`."""
 
-    async def end(self, last: AgentStep, end: AgentEnd) -> None:
-        await self._call(lambda: self._if_defined("end", last))
+        def call(wait: Callable[[Any], Any]) -> object:
+            on_begin()
+            if method == "make":
+                self._agent = wait(self._make())
+            elif method == "act":
+                return convert(wait(self._agent.act(message)))
+            elif callable(optional := getattr(self._agent, method, None)):
+                wait(optional(message))
+            return None
 
-    async def close(self) -> None:
-        if self._worker and self._is_busy:
-            self._worker.abandon()
-        elif self._worker:
-            _idle_workers.append(self._worker)
-        self._worker = None
+        self._latest = self._thread.submit(call)
+        return self._latest
 
-    def _if_defined(self, name: str, message: object) -> Any:
-        return method(message) if callable(method := getattr(self._agent, name, None)) else None
-
-    async def _call(self, function: Callable[[], Any]) -> Any:
-        assert self._worker
-        future = self._worker.submit(function)
-        try:
-            async with asyncio.timeout(self._timeout):
-                return await asyncio.wrap_future(future)
-        except TimeoutError:
-            raise too_slow(self._timeout) from None
-        finally:
-            self._is_busy = not future.done()
+    def close(self) -> None:
+        if self._latest and not self._latest.done():
+            self._thread.abandon()
+        else:
+            _idle_threads.append(self._thread)
 
 
 def _blamed(error: BaseException) -> AgentError | EnvError:
