@@ -139,12 +139,32 @@ def _write_episode(path, entry, seed, text):
         (folder / file).write_text("".join(f"{it.model_dump_json()}\n" for it in records), encoding="utf-8")
 
 
-def rewrite_stream(folder, change):
-    """Put `change(record)`, a list of records as dicts, in the place of each record of an episode's agent."""
-    file = folder / AGENT_FILE
+def rewrite_stream(folder, change, name=AGENT_FILE):
+    """Put `change(record)`, a list of records as dicts, in the place of each record in an episode's file."""
+    file = folder / name
     records = [new for line in file.read_bytes().splitlines() for new in change(json.loads(line))]
     file.write_text("".join(f"{json.dumps(record)}\n" for record in records), encoding="utf-8")
 
 
 def files_of(folder):
     return {str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def report_data(out, name):
+    """What a report's data file holds, such as "index" or "episodes/0"."""
+    script = (out / "report-data" / f"{name}.js").read_text(encoding="ascii")
+    return json.loads(json.loads(script[script.index("(") + 1 : script.rindex(")")]))
+
+
+def found_in(out, secrets):
+    """The secrets that any file of a report holds: in its name, its bytes or the data that it decodes to."""
+    everything = []
+    for name, content in files_of(out).items():
+        everything += [name, content.decode(errors="replace")]
+        if content.startswith(b"document.currentScript"):
+            data = report_data(out, name.removeprefix("report-data/").removesuffix(".js"))
+            everything.append(json.dumps(data, ensure_ascii=False))
+        elif name.endswith(".json"):
+            everything.append(json.dumps(json.loads(content), ensure_ascii=False))
+    text = "\n".join(everything)
+    return [secret for secret in secrets if secret in text or secret in text.replace("\\", "")]

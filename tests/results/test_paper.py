@@ -66,7 +66,6 @@ def test_the_table_has_intervals_ranges_and_marks():
         "do not all cover the same tasks",
     ]:
         assert expected in table
-    assert table.index("\nleaky") < table.index("\ndropout")
 
 
 def test_a_plain_table_has_no_empty_column_and_no_mark():
@@ -110,8 +109,11 @@ def test_every_game_has_a_place_in_some_panel():
 def test_agents_with_no_known_cost_are_named_and_not_drawn():
     figure = success_by_cost(rows_of(MADE))
     assert {line.get_xdata()[0] for line in figure.axes[0].lines} == {0.25, 5}
-    assert [text.get_text() for text in figure.legends[0].get_texts()] == ["leaky ‡", "dropout"]
-    assert "no known cost: unpriced, solver [assisted]." in figure.texts[0].get_text().replace("\n", " ")
+    assert [text.get_text() for text in figure.legends[0].get_texts()] == [
+        "dropout (not ranked)",
+        "leaky ‡ (not ranked)",
+    ]
+    assert "no known cost: solver [assisted], unpriced." in figure.texts[0].get_text().replace("\n", " ")
 
 
 @pytest.mark.filterwarnings("error")

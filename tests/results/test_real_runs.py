@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 
 from gameeval.report.site import write_report
 from gameeval.store.folder import read_run
-from results.made import SEED, entries, files_of, write_run
+from results.made import SEED, found_in
+from results.pages import texts
 from support import gameeval, write_game
 
 pytestmark = pytest.mark.slow
@@ -110,7 +111,7 @@ def leak_marks(page):
 
 
 def test_the_models_reply_and_spending_are_shown(page, visit, sound):
-    visit(sound, address="#episode=0&step=1")
+    visit(sound, episode=0, step=1)
     expect(page.locator("[data-part=reply] pre")).to_have_text('Let me look first. {"type": "wait"}')
     expect(page.locator("#leaderboard")).to_contain_text("660 tokens")
     assert leak_marks(page) == []
@@ -118,7 +119,7 @@ def test_the_models_reply_and_spending_are_shown(page, visit, sound):
 
 @pytest.mark.parametrize("public", [False, True])
 def test_a_refusal_says_why_and_a_later_action_points_to_its_reply(page, visit, batched, public):
-    visit(batched, address="#episode=0&step=0", public=public)
+    visit(batched, episode=0, step=0, public=public)
     expect(page.locator(".answer")).to_contain_text("reply was refused.")
     assert page.locator("[data-part=addition]").count() == 0
     for reply in "Twice.", "It was last asked at step 1.", "I wonder.":
@@ -148,7 +149,7 @@ def test_trajectories_hold_what_agents_saw_and_no_secret(sound, batched, leaky, 
 
 @pytest.mark.parametrize("public", [False, True])
 def test_a_leak_is_marked_from_its_first_step_until_the_reveal(page, visit, leaky, public):
-    visit(leaky, address="#episode=0", public=public)
+    visit(leaky, episode=0, public=public)
     assert leak_marks(page) == ["leak, steps 2 to 3"]
     for step in 2, 3, 2:
         expect(page.locator(".timeline output")).to_have_text(f"step {step} of 6")
@@ -159,7 +160,7 @@ def test_a_leak_is_marked_from_its_first_step_until_the_reveal(page, visit, leak
 
 def test_a_renamed_hint_that_only_twins_find_is_marked(page, visit, tmp_path):
     run = play(tmp_path, RELEASE.format("hint", 1), "--agent", "agents.py:Presser", "--allow-leak")
-    visit(run, address="#episode=0")
+    visit(run, episode=0)
     assert leak_marks(page) == ["leak, steps 1 to 3"]
     expect(page.locator(".leaks")).to_contain_text("found by twins")
 
@@ -169,22 +170,41 @@ def test_a_run_that_a_leak_stopped_says_so(page, visit, tmp_path):
     expect(page.locator("#leaderboard .badge")).to_have_text("leak")
 
 
-def test_no_file_of_a_public_report_holds_host_state_or_a_seed(sound, leaky, tmp_path):
-    again = write_run(
-        tmp_path / f"again-{SEED}", entries("solver", [{"reasons": ["canary-reason"]}], "fixture", "play")
+def test_every_field_that_leaked_at_a_step_is_named_and_comes_first(page, visit, tmp_path):
+    cards = "Array.from({ length: 9 }, (_, n) => ({ face: word + n * 1111111, up: n === 0 }))"
+    script = PAGE.replace("keys: 0,", f"keys: 0, counts: Array(40).fill(0), cards: {cards},")
+    tables = '[[secrets]]\npath = "cards[*].face"\nrevealed_when = "item.up"\n'
+    tables += RELEASE.format('counts[*]", "cards[*].face', 2)
+    game = write_game(tmp_path, script, task="max_steps = 3", tables=tables, files={"agents.py": AGENTS})
+    gameeval("run", game, "--agent", "agents.py:Presser", "--allow-leak", "--out", "run", cwd=tmp_path)
+    page.set_viewport_size({"width": 1440, "height": 900})
+    visit(tmp_path / "run", episode=0)
+    hidden = [f"cards[{number}].face" for number in range(1, 9)]
+    expect(page.locator(".leaks code").first).to_have_text(
+        f"observe · observation.state.{{{', '.join(hidden)}}}"
     )
-    runs = [read_run(run) for run in (sound, leaky, again)]
-    seeds = {
-        seed for run in runs for it in run.episodes for seed in it.trace().header.seeds.model_dump().values()
-    }
-    canaries = [f"canary-{kind}" for kind in ("word", "key", "value", "exception", "crash", "reason")]
-    secrets = [*canaries, "under-the-stairs", SEED, *seeds, str(sound.parent)]
-    worlds = {it.record.world for run in runs for it in run.episodes}
+    assert texts(page.locator("[data-leaked] .key")) == [f"observation.state.{path}" for path in hidden]
+    expect(page.locator("[data-leaked]").first).to_be_in_viewport()
+
+
+@pytest.fixture(scope="module")
+def assisted(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("assisted")
+    rule = RELEASE.format("word", 0).replace('"screen"', '"assist"')
+    return play(folder, rule, "--agent", f"{folder}/agents.py:Presser", "--agent", "agents.py:Parrot")
+
+
+def test_no_file_of_a_public_report_holds_host_state_or_a_seed(sound, leaky, assisted, tmp_path):
+    runs = [read_run(run) for run in (sound, leaky, assisted)]
+    episodes = [episode for run in runs for episode in run.episodes]
+    assert {it.result.boundary for it in episodes} == {"clean", "leak", "assisted"}
+    seeds = {seed for it in episodes for seed in it.trace().header.seeds.model_dump().values()}
+    canaries = [f"canary-{kind}" for kind in ("word", "key", "value", "exception", "crash")]
+    secrets = [*canaries, SEED, *seeds, *(str(run.path.parent) for run in runs)]
 
     def found(public):
         out = write_report(runs, tmp_path / "site", public).page.parent
-        everything = b"".join(name.encode() + content for name, content in files_of(out).items())
-        return [secret for secret in [*secrets, *worlds] if secret.encode() in everything]
+        return found_in(out, [*secrets, *(it.record.world for it in episodes)])
 
     assert found(public=False) == secrets
     assert found(public=True) == []

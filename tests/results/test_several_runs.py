@@ -2,7 +2,6 @@ import shutil
 
 import pytest
 
-from gameeval import InputError
 from gameeval.results.collect import entries_of
 from gameeval.results.summary import summarize
 from gameeval.store.folder import read_run
@@ -69,15 +68,15 @@ def test_one_agent_on_different_games_is_one_row_unless_it_changed(first, tmp_pa
 def test_a_copied_episode_is_not_counted_twice(first):
     episodes = first / "episodes" / "a" / "maze" / "find"
     shutil.copytree(episodes / "0000", episodes / "0000 copy")
-    with pytest.raises(InputError, match="repeats the episode"):
-        compare(first)
+    assert compare(first).scored == len(OUTCOMES)
+    assert "repeats the episode" in read_run(first).unreadable[0].text
 
 
-def test_an_episode_from_another_run_is_refused(first, tmp_path):
+def test_an_episode_from_another_run_is_named_and_not_counted(first, tmp_path):
     other = write_run(tmp_path / "other", entries("b", OUTCOMES))
     shutil.copytree(other / "episodes" / "b", first / "episodes" / "b")
-    with pytest.raises(InputError, match="is not an episode that"):
-        compare(first)
+    assert compare(first).scored == len(OUTCOMES)
+    assert "is not an episode that" in read_run(first).unreadable[0].text
 
 
 def test_an_episode_that_was_never_played_is_paired_by_the_level_that_it_was_dealt(tmp_path):

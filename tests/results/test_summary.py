@@ -165,12 +165,9 @@ def test_dropping_out_earns_no_place_and_no_lead(unscored, finished, name):
     assert (pair.lead.success, pair.lead.p_value, pair.lead.progress) == (None, None, None)
 
 
-def test_progress_that_was_not_scored_breaks_no_tie():
+def test_progress_breaks_a_tie():
     near = {"status": LOST, "progress": 0.6}
-    assert list(rows(entries("a", [near | {"progress": 0.9}, ERRORED]), entries("b", [near, near]))) == [
-        "b",
-        "a",
-    ]
+    assert list(rows(entries("a", [near, LOST]), entries("b", [near, near]))) == ["b", "a"]
 
 
 @pytest.mark.parametrize(("plan", "sign"), [(None, 1), (ASSISTED, -1)])

@@ -100,6 +100,7 @@ def test_each_gesture_is_one_step(page, serve, game):
         mouse.up(),
         makes("move", x=7, y=8),
     )
+    expect(page.get_by_role("button", pressed=True)).to_have_text("Point")
     page.get_by_role("button", name="Keep down").click()
     keyboard.press("z"), makes("key_down", keys=["z"])
     point(9, 9), mouse.down(), mouse.up(), makes("mouse_down", x=9, y=9)

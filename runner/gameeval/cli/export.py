@@ -7,15 +7,17 @@ from typing import Annotated
 import typer
 
 from gameeval._util.errors import needing
+from gameeval._util.exit_codes import exit_code
 from gameeval._util.terminal import say, show
 from gameeval._util.text import count, first_few
-from gameeval.cli.report import RunsArgument, read_runs
+from gameeval.cli.report import RunsArgument, read_runs, say_damage
 from gameeval.export.files import check_file, check_folder, write_whole
 from gameeval.export.latex import to_latex
 from gameeval.export.selection import select
 from gameeval.export.trajectories import TrajectoryCounts, TrajectoryOptions, write_trajectories
 from gameeval.results.collect import entries_of
 from gameeval.results.summary import Standing
+from gameeval.store.damage import damage_in
 from gameeval_projections.errors import InputError
 
 _SUFFIXES = {
@@ -68,17 +70,24 @@ def command(
     )
     options = TrajectoryOptions(successes, assisted, not actions_only, labels, images)
     _check_outputs(dict(zip(_SUFFIXES, [latex, by_game, by_cost, trajectories], strict=True)), options)
-    entries, standings = select(entries_of(*read_runs(folders)), agent or [], game or [])
+    runs = read_runs(folders)
+    entries, standings = select(entries_of(*runs), agent or [], game or [])
+    damage = [it for run in runs for it in (damage_in(run) if trajectories else run.unreadable)]
+    ending = say_damage(damage)
     # Whatever may fail comes before the first file is replaced.
     files = {latex: to_latex(standings).encode()} if latex else {}
     files |= _figures(standings, by_game, by_cost)
     if trajectories:
-        _tell_of(write_trajectories(entries, trajectories, options), trajectories)
+        _tell_of(
+            write_trajectories(entries, trajectories, options, {it.folder for it in damage}), trajectories
+        )
     for file, content in files.items():
         write_whole(file, [content])
         show(f"Wrote {file}")
     if by_cost and (unpriced := [row.label for row in standings if row.mean_cost is None]):
         say(f"warning: {by_cost} leaves out the agents with no known cost: {first_few(unpriced, 20)}.")
+    if ending:
+        raise typer.Exit(exit_code(ending))
 
 
 def _check_outputs(named: dict[str, Path | None], options: TrajectoryOptions) -> None:

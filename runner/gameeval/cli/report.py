@@ -5,15 +5,14 @@ from typing import Annotated
 
 import typer
 
-from gameeval._util.exit_codes import exit_code
+from gameeval._util.exit_codes import Ending, exit_code
 from gameeval._util.terminal import say, show, show_json
 from gameeval.cli.options import JsonFlag
 from gameeval.report.site import write_report
 from gameeval.results.exports import to_json
 from gameeval.results.tables import show_summary
 from gameeval.results.threshold import check_threshold, decide
-from gameeval.store.folder import RunFolder, read_run
-from gameeval_projections.errors import InputError
+from gameeval.store.folder import Damage, RunFolder, read_run
 
 RunsArgument = Annotated[
     list[Path], typer.Argument(metavar="RUN_DIR...", help="One run folder, or several to compare.")
@@ -26,6 +25,13 @@ def read_runs(folders: list[Path]) -> list[RunFolder]:
     for run in map(read_run, folders):
         distinct.setdefault(run.path.resolve(), run)
     return list(distinct.values())
+
+
+def say_damage(damage: list[Damage]) -> Ending | None:
+    """Name each episode that is not as it was stored, and give the ending that this makes."""
+    for it in damage:
+        say(f"{'warning' if it.is_edit else 'error'}: {it.text}")
+    return None if all(it.is_edit for it in damage) else "bad input"
 
 
 def command(
@@ -49,6 +55,8 @@ def command(
     home = runs[0].path if len(runs) == 1 else Path()
     out = out.expanduser() if out else home / ("public-report" if public else "report")
     report = write_report(runs, out, public, min_success)
+    if public and (inside := [run.path for run in runs if run.path.resolve().is_relative_to(out.resolve())]):
+        say(f"warning: {out} also holds the run folder {inside[0]}, with its seed. Do not share it whole.")
     if as_json:
         show_json(to_json(report.entries, report.summary) | {"report": str(report.page)})
     else:
@@ -56,7 +64,5 @@ def command(
         show(f"The report is {report.page}")
         if not public:
             show("It holds host state and seeds. For one to share, add --public.")
-    if report.damage:
-        say(f"The report counts every episode, but cannot play {len(report.damage)} of them.")
-        raise InputError(report.damage[0])
-    raise typer.Exit(exit_code(*(decision.outcome for decision in decide(report.summary, min_success))))
+    outcomes = [decision.outcome for decision in decide(report.summary, min_success)]
+    raise typer.Exit(exit_code(*outcomes, say_damage(report.damage)))

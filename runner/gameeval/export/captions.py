@@ -34,6 +34,11 @@ def marked_name(row: Standing) -> str:
     return f"{one_line(row.label)} {mark(row)}".rstrip()
 
 
+def legend_name(row: Standing) -> str:
+    """A row's name in a figure, which has no heading to set the rows that are not ranked apart."""
+    return marked_name(row) + " (not ranked)" * bool(row.unranked)
+
+
 def boundary_notes(rows: Sequence[Standing]) -> list[str]:
     """What each mark on these rows, or on their games, means, and what limits each game's results."""
     notes: dict[str, None] = {}

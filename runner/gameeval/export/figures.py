@@ -15,7 +15,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
 
 from gameeval._util.text import first_few
-from gameeval.export.captions import boundary_notes, code_point, mark, marked_name, one_line
+from gameeval.export.captions import boundary_notes, code_point, legend_name, mark, one_line
 from gameeval.results.intervals import CONFIDENCE
 from gameeval.results.metrics import Metrics
 from gameeval.results.summary import Standing
@@ -183,7 +183,7 @@ def _legend(figure: Figure, rows: Sequence[Standing], handles: Sequence[Artist])
     """Name the rows above the figure, in as many columns as fit."""
     if not rows:
         return
-    names = [_drawable(marked_name(row)) for row in rows]
+    names = [_drawable(legend_name(row)) for row in rows]
     fitting = int(figure.get_figwidth() * _LETTERS_PER_INCH) // (max(map(len, names)) + 5)
     # The names are set afterwards, because a legend may drop one that starts with an underscore.
     legend = figure.legend(

@@ -67,8 +67,11 @@ def to_latex(rows: Sequence[Standing]) -> str:
         r"\toprule",
         _line(["Agent", *map(escape, columns)]),
     ]
-    for division in grouped(rows, lambda row: (row.assisted, row.mode, row.training, row.pack)).values():
+    for division in grouped(rows, lambda row: row.division).values():
         lines.append(r"\midrule")
+        if division[0].unranked:
+            title = rf"\emph{{{escape(division[0].division)}}}"
+            lines.append(_line([rf"\multicolumn{{{len(columns) + 1}}}{{@{{}}l}}{{{title}}}"]))
         for row in division:
             lines += _row(marked_name(row), [cell(row) for cell in columns.values()])
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""])
@@ -135,10 +138,7 @@ def _caption(rows: Sequence[Standing]) -> str:
     ):
         sentences.append("The rows do not all cover the same tasks.")
     if any(row.unscored for row in rows):
-        sentences.append(
-            "Range: success with every unscored episode lost, and with every one won. "
-            "Its low end sets the rank."
-        )
+        sentences.append("Range: success with every unscored episode lost, and with every one won.")
     if any(row.normalised for row in rows):
         sentences.append("Norm.: score, where a random agent has 0 and the solver 1.")
     if any(row.normalised_fair for row in rows):

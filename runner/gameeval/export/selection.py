@@ -31,7 +31,7 @@ def select(entries: Sequence[Entry], agents: Sequence[str], games: Sequence[str]
 
 def _names(entry: Entry) -> list[str]:
     """An agent's name in its own run, and in the tables, which add the run's name if it played in several."""
-    return [entry.agent.removesuffix(f" ({entry.run})"), entry.agent]
+    return [entry.own_name, entry.agent]
 
 
 def _check_known(option: str, wanted: Sequence[str], names: Iterable[str]) -> None:

@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -44,10 +44,14 @@ class TrajectoryCounts:
         return ", ".join(f"{total} {reason}" for reason, total in self.left_out.items())
 
 
-def write_trajectories(entries: Sequence[Entry], file: Path, options: TrajectoryOptions) -> TrajectoryCounts:
+def write_trajectories(
+    entries: Sequence[Entry], file: Path, options: TrajectoryOptions, damaged: Collection[Path] = ()
+) -> TrajectoryCounts:
     """Write a line for each episode that is fit to learn from. Raises `InputError` if none is."""
     counts = TrajectoryCounts()
-    write_whole(file, _lines(entries, file, options, counts))
+    counts.left_out.update("damaged" for entry in entries if entry.trace_folder in damaged)
+    whole = [entry for entry in entries if entry.trace_folder not in damaged]
+    write_whole(file, _lines(whole, file, options, counts))
     return counts
 
 

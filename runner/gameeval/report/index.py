@@ -1,12 +1,14 @@
 """What the report's first page shows: the summary, a line for each episode, and where the runs came from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from gameeval._util.grouping import grouped
 from gameeval._util.text import count
 from gameeval.browser.fonts import fonts_hash
-from gameeval.report.publishing import masked
+from gameeval.report.names import EpisodeKey, Names
 from gameeval.results.collect import run_names
 from gameeval.results.entries import Entry, TaskKey
+from gameeval.results.pairs import by_level
 from gameeval.results.summary import Summary, game_labels
 from gameeval.store.folder import RunFolder
 from gameeval.store.records import RunManifest, TaskVetting
@@ -17,15 +19,24 @@ _CLOCKS = {"paused": "paused while the agent thinks", "real-time": "real time", 
 
 
 def index(
-    runs: Sequence[RunFolder], entries: Sequence[Entry], summary: Summary, public: bool
+    runs: Sequence[RunFolder],
+    episodes: Sequence[tuple[EpisodeKey, Entry]],
+    summary: Summary,
+    public_names: Names | None,
 ) -> dict[str, Json]:
-    names = [masked(name, runs) if public else name for name in run_names(runs)]
-    titles = dict.fromkeys(masked(run.manifest.name, runs) if public else run.manifest.name for run in runs)
+    """The first page's data. With `public_names`, it is that of a public report."""
+    public = public_names is not None
+    names, titles = run_names(runs), [run.manifest.name for run in runs]
+    if public_names:
+        names, titles = list(map(public_names.run, names)), list(map(public_names.masked, titles))
+    # An episode's key is its batch's with its number, so the rest need be written only once.
+    batches = {batch: place for place, batch in enumerate(dict.fromkeys(key[:-1] for key, _ in episodes))}
     return {
-        "title": " + ".join(titles),
+        "title": " + ".join(dict.fromkeys(titles)),
         "public": public,
         "summary": summary.model_dump(mode="json"),
-        "episodes": _episodes(entries, summary),
+        "batches": list(batches),
+        "episodes": _episodes(episodes, batches, summary),
         "runs": [
             {
                 "name": name,
@@ -37,26 +48,36 @@ def index(
     }
 
 
-def _episodes(entries: Sequence[Entry], summary: Summary) -> list[dict[str, Json]]:
+def _episodes(
+    episodes: Sequence[tuple[EpisodeKey, Entry]],
+    batches: Mapping[tuple[str, str, str, str], int],
+    summary: Summary,
+) -> list[dict[str, Json]]:
     """A row for each episode.
 
     `level` is a serial number that episodes on the same seeds share, and tells nothing of the seeds.
+    `isPaired` marks the one try of an agent's at a level that the paired differences count.
     """
+    entries = [entry for _, entry in episodes]
+    groups = grouped(entries, lambda entry: entry.agent_key).values()
+    paired = {id(entry) for group in groups for entry in by_level(group).values()}
     standings = {row.agent_key: place for place, row in enumerate(summary.standings)}
     labels = game_labels(entries)
     levels: dict[tuple[TaskKey, str], int] = {}
 
     def level(entry: Entry) -> int | None:
-        return levels.setdefault(entry.level, len(levels)) if entry.result and entry.level else None
+        return levels.setdefault(entry.level, len(levels)) if entry.level else None
 
     return [
         {
             "id": number,
+            "batch": batches[key[:-1]],
             "standing": standings[entry.agent_key],
             "game": labels[entry.task_key],
             "task": entry.task,
             "episode": entry.episode,
             "level": level(entry),
+            "isPaired": id(entry) in paired,
             "status": entry.result.status if entry.result else "unplayed",
             "boundary": entry.boundary,
             "unrepeatable": bool(entry.result and entry.result.unrepeatable),
@@ -64,7 +85,7 @@ def _episodes(entries: Sequence[Entry], summary: Summary) -> list[dict[str, Json
             "progress": entry.scored and entry.scored.progress,
             "score": entry.scored and entry.scored.score,
         }
-        for number, entry in enumerate(entries)
+        for number, (key, entry) in enumerate(episodes)
     ]
 
 

@@ -10,23 +10,25 @@ import re
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import track
 
+from gameeval._util.text import readable
 from gameeval.browser.bundle import bundle
 from gameeval.report.index import index
+from gameeval.report.names import EpisodeKey, Names
 from gameeval.report.playback import playback
-from gameeval.report.publishing import publishable
+from gameeval.report.publishing import agents_that_know_more, publishable
 from gameeval.results.collect import entries_of
 from gameeval.results.entries import Entry
 from gameeval.results.exports import export_files
 from gameeval.results.summary import Summary, game_labels, summarize
-from gameeval.store.folder import RunFolder, is_run_folder
+from gameeval.store.damage import damage_in
+from gameeval.store.folder import Damage, RunFolder, is_run_folder
 from gameeval.store.traces import frame_path, read_trace
-from gameeval_projections.audit.findings import Vetting
 from gameeval_projections.errors import InputError
 from gameeval_projections.models import Json
 from gameeval_projections.trace import Trace
@@ -40,23 +42,23 @@ _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 @dataclass
 class Report:
-    """A report that has been written.
-
-    `damage` tells of traces that could not be read. Their episodes count, but cannot be played.
-    """
+    """A report that has been written. A damaged episode counts if its episode.json can be read."""
 
     page: Path
     entries: list[Entry]
     summary: Summary
-    damage: list[str] = field(default_factory=list)
+    damage: list[Damage]
 
 
 def write_report(
     runs: Sequence[RunFolder], out: Path, public: bool = False, min_success: float | None = None
 ) -> Report:
     """Write a report to `out`. It replaces an earlier one whole, and touches nothing else there."""
-    entries = [publishable(entry, runs) if public else entry for entry in entries_of(*runs)]
-    report = Report(out / PAGE, entries, summarize(entries))
+    names, entries = Names(runs), entries_of(*runs)
+    keys = list(map(names.key, entries))
+    if public:
+        entries = [publishable(entry, names) for entry in entries]
+    report = Report(out / PAGE, entries, summarize(entries), [it for run in runs for it in damage_in(run)])
     exports = export_files(entries, report.summary, min_success)
     _check_free(out, [PAGE, DATA_FOLDER, *exports])
     draft = out / _DRAFT_FOLDER
@@ -64,9 +66,12 @@ def write_report(
     try:
         for name in "episodes", "frames":
             (draft / name).mkdir(parents=True)
-        covers = _write_episodes(draft, runs, report, public)
+        covers = _write_episodes(draft, runs, report, keys, public)
         extras = {"covers": covers, "files": list(exports)}
-        _write_data(draft / "index.js", index(runs, entries, report.summary, public) | extras)
+        episodes = list(zip(keys, entries, strict=True))
+        _write_data(
+            draft / "index.js", index(runs, episodes, report.summary, names if public else None) | extras
+        )
         _write_program(draft)
         _install(draft, out, {PAGE: (_SOURCES / PAGE).read_bytes(), **exports})
     finally:
@@ -87,12 +92,17 @@ def _check_free(out: Path, names: Sequence[str]) -> None:
         )
 
 
-def _write_episodes(data: Path, runs: Sequence[RunFolder], report: Report, public: bool) -> list[Json]:
+def _write_episodes(
+    data: Path, runs: Sequence[RunFolder], report: Report, keys: Sequence[EpisodeKey], public: bool
+) -> list[Json]:
     """Write each episode's data. Gives each game's cover: a late frame of the episode that got furthest."""
-    vettings: dict[Path | None, Vetting | None] = {
-        episode.folder: run.manifest.vetting(episode.result.game, episode.result.task)
-        for run in runs
-        for episode in run.episodes
+    stored = {episode.folder: (run, episode) for run in runs for episode in run.episodes}
+    knowing = {run.path: agents_that_know_more(run) for run in runs}
+    run_seeds = [run.manifest.seed for run in runs if run.manifest.seed]
+    unplayable = {
+        it.folder: "This episode's trace is damaged." if public else readable(it.text)
+        for it in report.damage
+        if not (it.is_edit or it.is_in_frames)
     }
     labels = game_labels(report.entries)
     covers: dict[str, tuple[float, str]] = {}
@@ -102,18 +112,18 @@ def _write_episodes(data: Path, runs: Sequence[RunFolder], report: Report, publi
     for number, entry in enumerate(entries):
         if entry.result is None or entry.trace_folder is None:
             continue
-        trace, damage = Trace(), None
-        try:
+        trace, damage = Trace(), unplayable.get(entry.trace_folder)
+        if damage is None:
             trace = read_trace(entry.trace_folder)
-        except InputError as error:
-            report.damage.append(str(error))
-            damage = "This episode's trace could not be read." if public else str(error)
-        document = playback(trace, entry.result, vettings[entry.trace_folder], public)
+        run, episode = stored[entry.trace_folder]
+        vetting, knows_more = run.manifest.vetting(entry.game, entry.task), episode.agent in knowing[run.path]
+        document = playback(trace, episode.result, vetting, public, knows_more, [*run_seeds, entry.world])
         for step in document["steps"]:
             if (name := step["frame"]) and not tried.get(name):
-                tried[name] = _bring_frame(entry.trace_folder, name, data)
+                tried[name] = _bring_frame(episode.folder, name, data)
                 step["frame"] = name if tried[name] else None
-        _write_data(data / "episodes" / f"{number}.js", document | {"damage": damage})
+        # The key lets a page that was open while the report was rewritten tell that this is another episode.
+        _write_data(data / "episodes" / f"{number}.js", document | {"key": keys[number], "damage": damage})
         if frames := [step["frame"] for step in document["steps"] if step["frame"]]:
             cover = entry.result.progress, frames[len(frames) * 2 // 3]
             covers[labels[entry.task_key]] = max(cover, covers.get(labels[entry.task_key], cover))
@@ -157,7 +167,9 @@ def _install(draft: Path, out: Path, files: Mapping[str, bytes]) -> None:
 
     The data comes last, so that a page that says it is public never has an older export beside it.
     """
-    if (out / DATA_FOLDER).exists():
+    if (out / DATA_FOLDER).is_symlink():
+        (out / DATA_FOLDER).unlink()
+    elif (out / DATA_FOLDER).exists():
         shutil.rmtree(out / DATA_FOLDER)
     for name, content in files.items():
         (out / name).write_bytes(content)

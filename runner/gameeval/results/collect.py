@@ -11,7 +11,6 @@ from gameeval.results.entries import Entry
 from gameeval.store.folder import RunFolder, StoredEpisode
 from gameeval.store.records import Batch, GameRecord, RunManifest
 from gameeval.store.revisions import first_revision, world_of
-from gameeval_projections.errors import InputError
 
 _UNLISTED = GameRecord(name="", version=1, source="", manifest_hash="", policy_hash="")
 
@@ -53,7 +52,9 @@ def entries_of(*runs: RunFolder) -> list[Entry]:
             )
     apart = {name for a, b in combinations(runs, 2) for name in _kept_apart(a.manifest, b.manifest)}
     return [
-        replace(entry, agent=f"{entry.agent} ({entry.run})") if entry.agent in apart else entry
+        replace(entry, agent=f"{entry.agent} ({entry.run})", is_named_with_run=True)
+        if entry.agent in apart
+        else entry
         for entry in entries
     ]
 
@@ -67,15 +68,11 @@ def run_names(runs: Sequence[RunFolder]) -> list[str]:
 def _planned(run: RunFolder) -> Iterator[tuple[Batch, int, StoredEpisode | None]]:
     played: dict[tuple[str, str, str], dict[int, StoredEpisode]] = {}
     for stored in run.episodes:
-        numbered = played.setdefault(stored.batch_key, {})
-        if (first := numbered.setdefault(stored.result.episode, stored)) is not stored:
-            raise InputError(f"{stored.folder} repeats the episode in {first.folder}.")
+        played.setdefault(stored.batch_key, {})[stored.result.episode] = stored
     for batch in run.manifest.batches:
-        numbered = played.pop(batch.key, {})
+        numbered = played.get(batch.key, {})
         for number in sorted({*range(batch.episodes), *numbered}):
             yield batch, number, numbered.get(number)
-    for numbered in played.values():
-        raise InputError(f"{next(iter(numbered.values())).folder} is not an episode that {run.path} planned.")
 
 
 def _planned_world(manifest: RunManifest, batch: Batch, number: int) -> str:

@@ -44,6 +44,8 @@ class Entry:
     episode: int
     result: EpisodeResult | None
     run: str = ""
+    # Whether `agent` ends in the run's name, because another run has another agent of that name.
+    is_named_with_run: bool = False
     version: int = 1
     game_hash: str = ""
     max_steps: int | None = None
@@ -63,6 +65,11 @@ class Entry:
     # Every seed deals the task the same level.
     fixed_level: bool = False
     public_solution: bool = False
+
+    @property
+    def own_name(self) -> str:
+        """The agent's name in its own run."""
+        return self.agent.removesuffix(f" ({self.run})") if self.is_named_with_run else self.agent
 
     @property
     def agent_key(self) -> AgentKey:

@@ -76,6 +76,7 @@ def to_summary_csv(summary: Summary) -> str:
         "normalisedFair",
         "normalisedFairLow",
         "normalisedFairHigh",
+        "unranked",
     ]
     rows = []
     for standing in summary.model_dump(mode="json")["standings"]:
@@ -93,7 +94,7 @@ def to_summary_csv(summary: Summary) -> str:
             row += [standing[name] for name in _STANDING_COLUMNS]
             row += [metrics[name] for name in _LEVEL_COLUMNS]
             row += [(metrics["normalisedFair"] or {}).get(end) for end in ("value", "low", "high")]
-            rows.append(row)
+            rows.append([*row, standing["unranked"]])
     return _csv(headings, rows)
 
 

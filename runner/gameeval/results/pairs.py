@@ -54,7 +54,7 @@ class PairedComparison(Record):
 
 def compare_all(groups: Mapping[AgentKey, Sequence[Entry]], scales: BothScales) -> list[PairedComparison]:
     """Compare every two agents that share a level: the same seeds, game revision, task and budget."""
-    levels = {agent_key: _by_level(entries) for agent_key, entries in groups.items()}
+    levels = {agent_key: by_level(entries) for agent_key, entries in groups.items()}
     comparisons = []
     for first, second in combinations(levels, 2):
         ours, theirs = levels[first], levels[second]
@@ -64,7 +64,7 @@ def compare_all(groups: Mapping[AgentKey, Sequence[Entry]], scales: BothScales) 
     return comparisons
 
 
-def _by_level(entries: Sequence[Entry]) -> dict[tuple[TaskKey, str], Entry]:
+def by_level(entries: Sequence[Entry]) -> dict[tuple[TaskKey, str], Entry]:
     """The last try at each level, where a scored one goes before any other."""
     scored_last = sorted(entries, key=lambda entry: entry.scored is not None)
     return {entry.level: entry for entry in scored_last if entry.level}

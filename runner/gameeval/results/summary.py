@@ -11,6 +11,7 @@ from gameeval.results.entries import AgentKey, Entry, TaskKey
 from gameeval.results.intervals import CONFIDENCE
 from gameeval.results.metrics import Metrics, measure
 from gameeval.results.pairs import PairedComparison, compare_all
+from gameeval.results.ranking import Unranked, division_of, sort_key, why_unranked
 from gameeval.results.scales import BothScales
 from gameeval_projections.errors import Cause
 from gameeval_projections.models import Record
@@ -62,6 +63,9 @@ class Standing(Metrics):
     # The least that any of its episodes had. None if one did not record it, or none was played.
     separation: Separation | None = None
     pack: str | None = None
+    # Why it is not ranked, if it is not, and the heading that it stands under.
+    unranked: Unranked | None
+    division: str
 
     @property
     def agent_key(self) -> AgentKey:
@@ -94,12 +98,12 @@ def summarize(entries: Sequence[Entry]) -> Summary:
     """The summary of these episodes.
 
     Vision-only rows come first, paused before real-time and live, then training, and each pack last. Each
-    kind is ordered by the share of its planned episodes that it won.
+    kind is ordered by the share of its episodes that it won. The rows that are not ranked come last.
     """
     scales, labels = BothScales.of(entries), game_labels(entries)
     groups = grouped(entries, lambda entry: entry.agent_key)
     rows = {agent_key: _standing(agent_key, group, scales, labels) for agent_key, group in groups.items()}
-    ranked = {key: groups[key] for key in sorted(rows, key=lambda key: _rank(rows[key]))}
+    ranked = {key: groups[key] for key in sorted(rows, key=lambda key: sort_key(key, rows[key]))}
     standings = [rows[agent_key] for agent_key in ranked]
     comparisons = compare_all(ranked, scales)
     return Summary(
@@ -152,27 +156,22 @@ def _standing(
         )
         for label, of_game in grouped(entries, lambda entry: labels[entry.task_key]).items()
     ]
+    metrics = measure(entries, scales)
     return Standing(
-        **dict(measure(entries, scales)),
+        **dict(metrics),
         **agent_key._asdict(),
         label=agent_key.label,
         baseline=entries[0].baseline,
         games=games,
         separation=_least_separation(entries),
+        unranked=why_unranked(metrics),
+        division=division_of(agent_key, metrics),
     )
 
 
 def _least_separation(entries: Sequence[Entry]) -> Separation | None:
     found = {entry.result.separation for entry in entries if entry.result}
     return None if None in found else min(found, key=get_args(Separation).index, default=None)
-
-
-def _rank(row: Standing) -> tuple[str, bool, bool, int, float, float, float, str]:
-    """A row's place. An unscored episode counts as lost with no progress, and loses a tie."""
-    progress = row.progress.value * row.scored / row.planned if row.progress else 0
-    # Rounded, so that an error in the last digit cannot break a tie.
-    merits = -row.success_range.low, -round(progress, 9), row.unscored / row.planned
-    return row.pack or "", row.training, row.assisted, get_args(Mode).index(row.mode), *merits, row.agent
 
 
 def _warnings(rows: Sequence[Standing], entries: Sequence[Entry]) -> Iterator[SummaryWarning]:
@@ -203,7 +202,7 @@ def _count(kind: WarningKind, metrics: Metrics) -> int:
 
 def _unscored_notes(rows: Sequence[Standing], comparisons: Sequence[PairedComparison]) -> Iterator[str]:
     if any(row.unscored for row in rows):
-        yield "A range runs from every unscored episode lost to every one won. Its low end sets the rank."
+        yield "A range runs from every unscored episode lost to every one won."
     if any(comparison.unscored for comparison in comparisons):
         yield (
             "A paired difference counts unscored episodes against the agent that is ahead, "

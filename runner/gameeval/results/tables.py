@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from rich.cells import cell_len
 
+from gameeval._util.grouping import grouped
 from gameeval._util.terminal import plain, show, show_table
 from gameeval.results.formats import (
     ABSENT,
@@ -45,10 +46,12 @@ class Table(NamedTuple):
     title: str
     headings: list[str]
     rows: list[list[str]]
+    # Whether the rows would mislead without the title, which the terminal otherwise leaves out.
+    needs_title: bool = False
 
 
 def show_summary(summary: Summary, min_success: float | None = None) -> None:
-    for table in (leaderboard(summary), usage(summary), comparisons(summary)):
+    for table in (*leaderboard(summary), usage(summary), comparisons(summary)):
         if table.rows:
             _show_fitted(table)
             show()
@@ -61,9 +64,11 @@ def _show_fitted(table: Table) -> None:
     room = shutil.get_terminal_size().columns
     widths = [max(map(cell_len, column)) for column in zip(table.headings, *table.rows, strict=True)]
     if not sys.stdout.isatty() or sum(widths) + len(_GAP) * (len(widths) - 1) <= room:
+        if table.needs_title:
+            show(f"{table.title}.")
         show_table(table.headings, table.rows)
         return
-    show(f"{table.title}:")
+    show(f"{table.title}{'.' if table.needs_title else ':'}")
     for name, *cells in table.rows:
         lines = [""]
         for fact in (f"{_GAP}{head} {cell}" for head, cell in zip(table.headings[1:], cells, strict=True)):
@@ -78,7 +83,7 @@ def to_markdown(summary: Summary, min_success: float | None = None) -> str:
     blocks = ["## gameeval results", _totals(summary)]
     blocks.append("\n".join(f"- {_escaped(remark)}" for remark in _remarks(summary, min_success)))
     for table in (
-        leaderboard(summary),
+        *leaderboard(summary),
         usage(summary),
         comparisons(summary),
         by_task(summary),
@@ -91,12 +96,17 @@ def to_markdown(summary: Summary, min_success: float | None = None) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def leaderboard(summary: Summary) -> Table:
-    rows = [([row.label], row) for row in summary.standings]
+def leaderboard(summary: Summary) -> list[Table]:
+    """A table of the ranked rows, and then one for each reason why others are not ranked."""
     columns: _Columns[Standing] = {**_result_columns(summary.standings)}
     if any(row.separation for row in summary.standings):
         columns["separation"] = lambda row: row.separation or ABSENT
-    return _table("Leaderboard", ["agent"], columns, rows)
+    tables = []
+    for reason, rows in grouped(summary.standings, lambda row: row.unranked).items():
+        title = rows[0].division if reason else "Leaderboard"
+        table = _table(title, ["agent"], columns, [([row.label], row) for row in rows])
+        tables.append(table._replace(needs_title=bool(reason)))
+    return tables
 
 
 def usage(summary: Summary) -> Table:

@@ -36,14 +36,34 @@ export function cell(label, ...children) {
   return el("td", { "data-label": label }, children);
 }
 
-/** A row of buttons of which one is pressed. */
+/** A row of buttons of which one is pressed: that of the value last given to `show`, or else the first. */
 export function toggle(label, options, choose) {
-  const buttons = Object.entries(options).map(([value, text], place) => {
-    const onclick = ({ currentTarget }) => {
-      for (const button of buttons) button.ariaPressed = button === currentTarget;
-      choose(value);
-    };
-    return el("button", { "aria-pressed": String(place === 0), onclick }, text);
+  const values = Object.keys(options);
+  const buttons = values.map((value) => el("button", { onclick: () => choose(value) }, options[value]));
+  const show = (value) => {
+    const pressed = Math.max(values.indexOf(value), 0);
+    for (const [place, button] of buttons.entries()) button.ariaPressed = place === pressed;
+  };
+  show(values[0]);
+  return { element: el("div.toggle", { role: "group", "aria-label": label }, buttons), show };
+}
+
+/** A menu of `[value, text]` that shows what the address has for `name`, even if that is not on offer. */
+export function chooser(address, name, label, options, choose) {
+  const select = el("select", { name, onchange: () => choose(select.value) });
+  const option = ([value, text]) => el("option", { value }, text);
+  fill(select, options.map(option));
+  address.watch([name], () => {
+    const chosen = address.get(name);
+    if (![...select.options].some(({ value }) => value === chosen)) select.append(option([chosen, chosen]));
+    select.value = chosen;
   });
-  return el("div.toggle", { role: "group", "aria-label": label }, buttons);
+  return el("label", null, label, select);
+}
+
+/** As `el`, for a shape in a drawing. */
+export function shape(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  return fill(element, children);
 }

@@ -1,103 +1,113 @@
-import { cell, el, fill, headRow, section } from "./dom.js";
+import { episodeLink } from "./address.js";
+import { cell, chooser, el, fill, headRow, section } from "./dom.js";
 import { count, percent, quantity } from "./format.js";
-import { agentLabel, STATUSES, statusLabel, VERDICTS, verdictBadge } from "./labels.js";
+import { agentLabel, LOSSES, STATUSES, statusLabel, VERDICTS, verdictBadge } from "./labels.js";
 
 const PAGE_SIZE = 25;
+const OUTCOMES = { success: "won", lost: "lost", ...STATUSES, failure: "lost, by the game's rules" };
+// `of` gives each value under which an episode is found.
 const FILTERS = {
-  agent: { title: "Agent", of: (episode) => episode.row.label },
-  game: { title: "Game", of: (episode) => episode.game },
-  task: { title: "Task", of: (episode) => episode.task },
-  status: { title: "Outcome", of: (episode) => episode.status, names: STATUSES },
-  boundary: { title: "Boundary", of: (episode) => episode.boundary, order: Object.keys(VERDICTS) },
-  repeats: { title: "Repeating", of: (episode) => episode.unrepeatable && "may not repeat", isRare: true },
+  agent: { title: "Agent", of: (episode) => [episode.row.label] },
+  game: { title: "Game", of: (episode) => [episode.game] },
+  task: { title: "Task", of: (episode) => [episode.task] },
+  status: {
+    title: "Outcome",
+    of: ({ status }) => [status, LOSSES.includes(status) && "lost"],
+    names: OUTCOMES,
+    order: Object.keys(OUTCOMES),
+  },
+  boundary: { title: "Boundary", of: (episode) => [episode.boundary], order: Object.keys(VERDICTS) },
+  repeats: { title: "Repeating", of: (episode) => [episode.unrepeatable && "may not repeat"], isRare: true },
 };
 const SORTABLE = { progress: "Progress", score: "Score", steps: "Steps" };
 
 /** The table of episodes. `matching` is what its filters let through, in the order shown. */
 export class EpisodeList {
   #all;
-  #selects = {};
-  #page = 0;
-  #sort = { by: null, direction: -1 };
+  #address;
+  #headings = {};
   #body = el("tbody");
   #pager = el("div.pager");
 
-  constructor(episodes) {
+  constructor(episodes, address) {
     this.#all = episodes;
+    this.#address = address;
     const filters = Object.entries(FILTERS)
-      .filter(([, { of, isRare }]) => !isRare || episodes.some(of))
-      .map(([name, filter]) => this.#filter(name, filter));
-    const sorters = Object.entries(SORTABLE).map(([by, title]) =>
-      el("button.link", { onclick: (event) => this.#sortBy(by, event.currentTarget.parentElement) }, title),
-    );
-    const head = headRow("Episode", "Agent", "Outcome", ...sorters, "Boundary");
+      .map(([name, filter]) => [name, filter, this.#options(filter)])
+      .filter(([, { isRare }, options]) => !isRare || options.length)
+      .map(([name, { title }, options]) => this.#chooser(name, title, [["", "all"], ...options]));
+    const orders = Object.entries(SORTABLE).flatMap(([by, title]) => [
+      [`-${by}`, `${title.toLowerCase()}, high to low`],
+      [by, `${title.toLowerCase()}, low to high`],
+    ]);
+    const sort = this.#chooser("sort", "Sort", [["", "as planned"], ...orders]);
+    for (const [by, title] of Object.entries(SORTABLE)) {
+      const onclick = () => this.#choose({ sort: address.get("sort") === `-${by}` ? by : `-${by}` });
+      this.#headings[by] = el("button.link", { onclick }, title);
+    }
+    const head = headRow("Episode", "Agent", "Outcome", ...Object.values(this.#headings), "Boundary");
     const table = el("div.card", null, el("table.cards.dense", null, head, this.#body), this.#pager);
-    this.element = section(
-      "episodes",
-      "Episodes",
-      "Open one to step through it.",
-      el("div.controls", null, filters),
-      table,
-    );
-    this.#refresh();
+    const controls = el("div.controls", null, filters, sort);
+    this.element = section("episodes", "Episodes", "Open one to step through it.", controls, table);
+    address.watch([...Object.keys(FILTERS), "sort", "page"], () => this.#draw());
   }
 
   /** Sets these filters, clears the others, and comes into view. */
   show(wanted) {
-    for (const [name, select] of Object.entries(this.#selects)) select.value = wanted[name] ?? "";
-    this.#refresh();
+    this.#choose(Object.fromEntries(Object.keys(FILTERS).map((name) => [name, wanted[name]])));
     this.element.scrollIntoView();
   }
 
-  #filter(name, { title, of, names, order }) {
-    const present = [...new Set(this.#all.map(of))].filter(Boolean);
+  #choose(choices) {
+    this.#address.choose({ page: "", ...choices }, "#episodes");
+  }
+
+  #chooser(name, title, options) {
+    return chooser(this.#address, name, title, options, (value) => this.#choose({ [name]: value }));
+  }
+
+  #options({ of, names, order }) {
+    const present = [...new Set(this.#all.flatMap(of))].filter(Boolean);
     const values = order?.filter((value) => present.includes(value)) ?? present;
-    const options = values.map((value) => el("option", { value }, names?.[value] ?? value));
-    const all = el("option", { value: "" }, "all");
-    this.#selects[name] = el("select", { name, onchange: () => this.#refresh() }, all, options);
-    return el("label", null, title, this.#selects[name]);
+    return values.map((value) => [value, names?.[value] ?? value]);
   }
 
-  #sortBy(by, heading) {
-    this.#sort = { by, direction: by === this.#sort.by ? -this.#sort.direction : -1 };
-    for (const other of heading.parentElement.children) other.ariaSort = null;
-    heading.ariaSort = this.#sort.direction < 0 ? "descending" : "ascending";
-    this.#refresh();
-  }
-
-  #refresh() {
-    const chosen = Object.entries(this.#selects).filter(([, select]) => select.value);
+  #draw() {
+    const chosen = Object.entries(FILTERS).filter(([name]) => this.#address.get(name));
     this.matching = this.#all.filter((it) =>
-      chosen.every(([name, { value }]) => FILTERS[name].of(it) === value),
+      chosen.every(([name, { of }]) => of(it).includes(this.#address.get(name))),
     );
-    const { by, direction } = this.#sort;
-    if (by) this.matching.sort((a, b) => (a[by] === null) - (b[by] === null) || direction * (a[by] - b[by]));
-    this.#turnTo(0);
+    const sort = this.#address.get("sort");
+    const [by, direction] = sort.startsWith("-") ? [sort.slice(1), -1] : [sort, 1];
+    if (Object.hasOwn(SORTABLE, by)) {
+      this.matching.sort((a, b) => (a[by] === null) - (b[by] === null) || direction * (a[by] - b[by]));
+    }
+    for (const [name, button] of Object.entries(this.#headings)) {
+      const order = direction < 0 ? "descending" : "ascending";
+      button.parentElement.ariaSort = name === by ? order : null;
+    }
+    this.#drawPage();
   }
 
-  #turnTo(page) {
-    this.#page = page;
-    const first = page * PAGE_SIZE;
+  #drawPage() {
+    const total = this.matching.length;
+    const pages = Math.max(Math.ceil(total / PAGE_SIZE), 1);
+    const page = Math.min(Math.max(Number.parseInt(this.#address.get("page"), 10) || 1, 1), pages);
+    const first = (page - 1) * PAGE_SIZE;
     const shown = this.matching.slice(first, first + PAGE_SIZE);
     fill(this.#body, shown.map(episodeRow));
-    const total = this.matching.length;
     const turn = (text, by, allowed) => {
       const onclick = () => {
-        this.#turnTo(this.#page + by);
+        this.#choose({ page: page + by });
         this.#pager.querySelector(`[value="${by}"]`).focus();
       };
       return el("button", { disabled: !allowed, value: by, onclick }, text);
     };
-    const paged = total > PAGE_SIZE;
+    const range = pages > 1 && `${first + 1} to ${first + shown.length} of `;
     fill(
       this.#pager,
-      el(
-        "span",
-        { role: "status" },
-        paged && `${first + 1} to ${first + shown.length} of `,
-        count(total, "episode"),
-      ),
-      paged && [turn("Previous", -1, page > 0), turn("Next", 1, first + PAGE_SIZE < total)],
+      el("span", { role: "status" }, range, count(total, "episode")),
+      pages > 1 && [turn("Previous", -1, page > 1), turn("Next", 1, page < pages)],
     );
   }
 }
@@ -106,21 +116,13 @@ export function episodeName(episode) {
   return `${episode.game} / ${episode.task} #${episode.episode}`;
 }
 
-export function episodeLink(episode) {
-  return `#episode=${episode.id}`;
-}
-
 function episodeRow(episode) {
   const shown = (value, form) => (value === null ? el("span.absent", null, "–") : form(value));
   const name = episodeName(episode);
   return el(
     "tr",
     { "data-verdict": episode.boundary },
-    el(
-      "th",
-      { scope: "row" },
-      episode.status === "unplayed" ? name : el("a", { href: episodeLink(episode) }, name),
-    ),
+    el("th", { scope: "row" }, episode.isPlayed ? el("a", { href: episodeLink(episode) }, name) : name),
     cell("Agent", agentLabel(episode.row)),
     cell(
       "Outcome",

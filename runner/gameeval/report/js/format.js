@@ -58,6 +58,10 @@ export function intervalText(estimate, form) {
 }
 
 export function actionText(action) {
+  // A public report gives some actions by their type alone.
+  if (action.type !== "wait" && !["x", "keys", "text"].some((name) => name in action)) {
+    return `${action.type.replace("_", " ")} (withheld)`;
+  }
   const at = (x, y) => `(${Math.round(x)}, ${Math.round(y)})`;
   const button = action.button === "left" ? "" : `${action.button} `;
   const points = action.path?.length;
@@ -66,7 +70,7 @@ export function actionText(action) {
   const texts = {
     wait: () => "wait",
     key: () => `press ${action.keys.join(" + ")}`,
-    type: () => `type ${JSON.stringify(action.text) ?? "(text withheld)"}`,
+    type: () => `type ${JSON.stringify(action.text)}`,
     click: () => `${button}click ${at(action.x, action.y)}${action.count > 1 ? ` × ${action.count}` : ""}`,
     move: () => `move to ${at(action.x, action.y)}`,
     drag: () => `${button}drag ${at(action.x, action.y)}${way} to ${at(action.toX, action.toY)}`,

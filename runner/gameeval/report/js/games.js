@@ -5,27 +5,31 @@ import { frameUrl } from "./load.js";
 import { METRICS, meter, openRange, rangeNote } from "./meter.js";
 
 /** The chart by game: a card for each, with a bar for each agent. */
-export function gameChart({ summary, covers }, showEpisodes) {
+export function gameChart({ summary, covers }, address, showEpisodes) {
   const games = new Map();
   for (const row of summary.standings) {
     for (const figures of row.games) addLine(games, figures.label, { row, figures });
   }
-  const view = { metric: "success", depth: "games" };
-  const grid = el("div.games");
-  const draw = (change) => {
-    Object.assign(view, change);
-    const cards = [...games].map(([game, lines]) => gameCard(game, lines, covers, view, showEpisodes));
-    fill(grid, cards);
-  };
-  draw();
   const metrics = Object.entries(METRICS)
     .filter(([name]) => summary.standings.some((row) => row[name]) || name === "success")
     .map(([name, { title }]) => [name, title]);
+  const grid = el("div.games");
+  address.watch(["figure", "detail"], () => {
+    const [metric] = metrics.find(([name]) => name === address.get("figure")) ?? metrics[0];
+    const view = { metric, depth: address.get("detail") === "tasks" ? "tasks" : "games" };
+    const cards = [...games].map(([game, lines]) => gameCard(game, lines, covers, view, showEpisodes));
+    fill(grid, cards);
+  });
+  const choice = (name, label, options) => {
+    const { element, show } = toggle(label, options, (value) => address.choose({ [name]: value }, "#games"));
+    address.watch([name], () => show(address.get(name)));
+    return element;
+  };
   const controls = el(
     "div.controls",
     null,
-    toggle("Figure", Object.fromEntries(metrics), (metric) => draw({ metric })),
-    toggle("Detail", { games: "Whole games", tasks: "Each task" }, (depth) => draw({ depth })),
+    choice("figure", "Figure", Object.fromEntries(metrics)),
+    choice("detail", "Detail", { games: "Whole games", tasks: "Each task" }),
   );
   return section("games", "By game", "Choose a bar to see its episodes.", controls, grid);
 }

@@ -5,7 +5,9 @@ const METHODS = {
   Scored: "Won, lost, out of budget, or ended by the agent's own error, which counts as a loss.",
   Errored:
     "The game, the browser or a model's service failed, or the account was refused. These are not scored.",
-  "Could be": "Success with every unscored episode lost, and with every one won. The low end sets the rank.",
+  "Could be": "Success with every unscored episode lost, and with every one won.",
+  "Not ranked":
+    "A row with a leak, a doubt or an unscored episode. These come last, in the order of their names.",
   Success: "Wins over scored episodes, with a Wilson interval.",
   "Progress, score": "Means, with t intervals clustered by game. There is none where all values are alike.",
   Normalised: "Score on a scale where the random agent's mean on each task is 0, and the solver's 1.",

@@ -24,11 +24,12 @@ export const SEPARATIONS = {
 export const STATUSES = {
   success: "won",
   failure: "lost",
-  truncated: "out of budget",
-  agent_error: "agent error",
+  truncated: "lost, out of budget",
+  agent_error: "lost, agent error",
   env_error: "errored",
   unplayed: "not played",
 };
+export const LOSSES = ["failure", "truncated", "agent_error"];
 
 export function verdictBadge(verdict, number) {
   if (!verdict) return el("span.absent", null, "–");

@@ -11,16 +11,15 @@ export function leaderboard({ standings }, showEpisodes) {
   const headings = ["Agent", "Success", ...titles, "Planned", "Scored", "Errored", "Boundary"];
   const isSeparated = standings.some((row) => row.separation);
   if (isSeparated) headings.push("Separation");
-  const bodies = [...new Set(standings.map(divisionOf))].map((division) =>
-    el(
+  const bodies = [...new Set(standings.map((row) => row.division))].map((division) => {
+    const rows = standings.filter((row) => row.division === division);
+    return el(
       "tbody",
-      null,
+      { "data-unranked": rows[0].unranked },
       el("tr.division", null, el("th", { colspan: headings.length, scope: "rowgroup" }, division)),
-      standings
-        .filter((row) => divisionOf(row) === division)
-        .map((row) => standing(row, metrics, isSeparated, showEpisodes)),
-    ),
-  );
+      rows.map((row) => standing(row, metrics, isSeparated, showEpisodes)),
+    );
+  });
   const hint =
     "With 95% intervals. A normalised score is 0 for the random agent, and 1 for the solver or the fair player.";
   return section(
@@ -29,14 +28,6 @@ export function leaderboard({ standings }, showEpisodes) {
     hint,
     el("div.card", null, el("table.cards", null, headRow(...headings), bodies)),
   );
-}
-
-function divisionOf(row) {
-  const division = row.assisted ? "Assisted: given more than the screen" : "Vision only";
-  const clock = { "real-time": "in real time", live: "live" }[row.mode];
-  return [division, clock, row.training && "in training", row.pack && `in the pack ${row.pack}`]
-    .filter(Boolean)
-    .join(", ");
 }
 
 function standing(row, metrics, isSeparated, showEpisodes) {
@@ -62,6 +53,9 @@ function standing(row, metrics, isSeparated, showEpisodes) {
     cell("Errored", el(row.errored ? "b.warned" : "span", null, String(row.errored))),
     cell("Boundary", el("div.badges", null, verdictBadges(row))),
     isSeparated &&
-      cell("Separation", el("span.status", { title: SEPARATIONS[row.separation] }, row.separation ?? "–")),
+      cell(
+        "Separation",
+        el("span.status.separation", { title: SEPARATIONS[row.separation] }, row.separation ?? "–"),
+      ),
   );
 }

@@ -15,6 +15,18 @@ export function loadData(name) {
   });
 }
 
+export async function loadEpisode({ id, key }) {
+  const trace = await loadData(`episodes/${id}`);
+  if (JSON.stringify(trace.key) !== JSON.stringify(key)) {
+    throw new Error("This report has been rewritten since it was opened. Reload the page.");
+  }
+  // The file leaves out a state that has not changed.
+  trace.steps.forEach(({ host }, step) => {
+    if (host && !("state" in host)) host.state = trace.steps[step - 1].host.state;
+  });
+  return trace;
+}
+
 export function frameUrl(name) {
   return `${DATA_FOLDER}/frames/${name}.png`;
 }

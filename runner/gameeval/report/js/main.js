@@ -1,8 +1,11 @@
+import { Address } from "./address.js";
+import { comparisonPage } from "./comparison.js";
 import { el, fill } from "./dom.js";
+import { findEpisode, KEY_LENGTH, linkNotice } from "./finder.js";
 import { assignColours } from "./labels.js";
-import { loadData } from "./load.js";
+import { loadData, loadEpisode } from "./load.js";
 import { overview } from "./overview.js";
-import { EpisodePlayer } from "./player.js";
+import { episodePage } from "./player.js";
 
 const SECTIONS = {
   leaderboard: "Leaderboard",
@@ -11,6 +14,13 @@ const SECTIONS = {
   episodes: "Episodes",
   runs: "Data",
 };
+// How many episodes each page plays, and the section of the first page that leads to it.
+const PAGES = {
+  episode: { size: 1, draw: episodePage, section: "#episodes" },
+  compare: { size: 2, draw: comparisonPage, section: "#pairs" },
+};
+const OLD_LINK =
+  "This link names an episode by its place in an earlier report, where another may now stand. Choose it below.";
 
 function topBar(report, home) {
   const links = Object.entries(SECTIONS)
@@ -29,46 +39,72 @@ function failure(error) {
   return el("main.page", null, el("p.alert", { "data-kind": "env_error", role: "alert" }, error.message));
 }
 
-/** The address says what is on show, so that any step of any episode can be linked to. */
+/** Shows what the address names: the first page, or a page that plays episodes. */
 function route(report) {
-  const home = overview(report);
-  const stage = el("div");
-  fill(document.body, topBar(report, home.element), home.element, stage);
-  let player = null;
+  const address = new Address();
+  const home = overview(report, address);
+  const [notices, stage] = [el("div.page.notices"), el("div")];
+  fill(document.body, topBar(report, home.element), notices, home.element, stage);
+  let page = null;
   let visits = 0;
   let left = null;
 
-  const showHome = () => {
-    const returning = home.element.hidden;
+  const showHome = (section) => {
+    const isReturning = home.element.hidden && address.link === left?.link;
     home.element.hidden = false;
     fill(stage);
     document.title = `${report.title} · gameeval`;
-    if (!returning) return;
-    const target = document.getElementById(location.hash.slice(1));
-    if (target) target.scrollIntoView();
-    else window.scrollTo(0, location.hash ? 0 : left.scroll);
-    left.focus.focus({ preventScroll: true });
+    const target = document.getElementById(section);
+    if (isReturning) {
+      window.scrollTo(0, left.scroll);
+      left.focus.focus({ preventScroll: true });
+    } else if (target) target.scrollIntoView();
+    else window.scrollTo(0, 0);
   };
 
-  const navigate = async () => {
-    const visit = ++visits;
-    player?.close();
-    const place = new URLSearchParams(location.hash.slice(1));
-    const episode = report.episodes.find(
-      (it) => String(it.id) === place.get("episode") && it.status !== "unplayed",
-    );
-    if (!episode) return showHome();
-    const loaded = await loadData(`episodes/${episode.id}`)
-      .then((trace) => new EpisodePlayer(report, episode, trace, home.list.matching))
+  const showPage = async ({ draw, section }, episodes, visit) => {
+    const context = { report, address, listed: home.list.matching, back: () => left?.link ?? section };
+    const loaded = await Promise.all(episodes.map(loadEpisode))
+      .then((traces) =>
+        draw(context, ...episodes.map((episode, place) => ({ episode, trace: traces[place] }))),
+      )
       .catch((error) => error);
     if (visit !== visits) return;
-    if (!home.element.hidden) left = { scroll: window.scrollY, focus: document.activeElement };
     home.element.hidden = true;
-    player = loaded instanceof Error ? null : loaded;
-    fill(stage, player?.element ?? failure(loaded));
-    player?.open(Number.parseInt(place.get("step"), 10));
+    page = loaded instanceof Error ? null : loaded;
+    fill(stage, page?.element ?? failure(loaded));
     window.scrollTo(0, 0);
+    page?.open();
   };
+
+  const navigate = () => {
+    const visit = ++visits;
+    page?.close();
+    if (visit > 1 && !home.element.hidden && !Object.hasOwn(PAGES, address.parts[0])) {
+      left = { link: address.link, scroll: window.scrollY, focus: document.activeElement };
+    }
+    address.read();
+    const [place, ...parts] = address.parts;
+    const kind = Object.hasOwn(PAGES, place) && PAGES[place];
+    const found = Array.from({ length: kind ? kind.size : 0 }, (_, side) =>
+      findEpisode(report, parts.slice(side * KEY_LENGTH, (side + 1) * KEY_LENGTH)),
+    );
+    fill(
+      notices,
+      place.startsWith("episode=") && linkNotice(OLD_LINK),
+      found.map((it) => it.notice),
+    );
+    const episodes = found.map((it) => it.episode);
+    if (kind && episodes.every(Boolean)) showPage(kind, episodes, visit);
+    else showHome(place);
+  };
+
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest('a[href^="#"]');
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    address.visit(link.getAttribute("href"));
+  });
   window.addEventListener("hashchange", navigate);
   navigate();
 }
@@ -77,7 +113,11 @@ export async function start() {
   try {
     const report = await loadData("index");
     assignColours(report.summary.standings);
-    for (const episode of report.episodes) episode.row = report.summary.standings[episode.standing];
+    for (const episode of report.episodes) {
+      episode.row = report.summary.standings[episode.standing];
+      episode.key = [...report.batches[episode.batch], episode.episode];
+      episode.isPlayed = episode.status !== "unplayed";
+    }
     route(report);
   } catch (error) {
     fill(document.body, failure(error));

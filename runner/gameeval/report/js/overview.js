@@ -15,9 +15,9 @@ const WARNING_FILTERS = {
   unrepeatable: { repeats: "may not repeat" },
 };
 
-export function overview(report) {
+export function overview(report, address) {
   const { summary } = report;
-  const list = new EpisodeList(report.episodes);
+  const list = new EpisodeList(report.episodes, address);
   const showEpisodes = (filters) => list.show(filters);
   const element = el(
     "main.page",
@@ -39,8 +39,8 @@ export function overview(report) {
         summary.notes.map((note) => el("li", null, note)),
       ),
     guide(),
-    gameChart(report, showEpisodes),
-    pairedDifferences(summary),
+    gameChart(report, address, showEpisodes),
+    pairedDifferences(report, address),
     usageTable(summary),
     list.element,
     provenance(report),

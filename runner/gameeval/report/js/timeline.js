@@ -1,4 +1,5 @@
 import { el } from "./dom.js";
+import { agentLabel } from "./labels.js";
 
 const MARKS = {
   leak: "leak",
@@ -7,9 +8,11 @@ const MARKS = {
   invalid: "invalid action",
 };
 
-/** The scrubber, under a mark for each stretch of steps at which something happened. */
-export function timeline(trace, seek) {
-  const last = trace.steps.length - 1;
+/**
+ * The scrubber, above a mark for each stretch of steps at which something happened. Of several episodes, each
+ * has one lane, which shows how long it lasted and where it leaked.
+ */
+export function timeline(sides, last, seek) {
   const at = (step) => (last ? step / last : 0);
   const slider = el("input", {
     type: "range",
@@ -18,22 +21,34 @@ export function timeline(trace, seek) {
     "aria-label": "Step",
     oninput: () => seek(slider.valueAsNumber),
   });
-  const lanes = Object.entries(markedSteps(trace))
-    .filter(([, steps]) => steps.length)
-    .map(([kind, steps]) => {
-      const marks = stretches(steps).map(([from, to]) => {
-        const title = `${MARKS[kind]}, ${from === to ? `step ${from}` : `steps ${from} to ${to}`}`;
-        const place = { "--from": at(from), "--to": at(to) };
-        return el("button.mark", {
-          ...place,
-          title,
-          "aria-label": title,
-          tabindex: -1,
-          onclick: () => seek(from),
-        });
+  const marks = (kind, steps) =>
+    stretches(steps).map(([from, to]) => {
+      const title = `${MARKS[kind]}, ${from === to ? `step ${from}` : `steps ${from} to ${to}`}`;
+      const place = { "--from": at(from), "--to": at(to), "data-mark": kind };
+      return el("button.mark", {
+        ...place,
+        title,
+        "aria-label": title,
+        tabindex: -1,
+        onclick: () => seek(from),
       });
-      return [el("small", { "data-mark": kind }, MARKS[kind]), el("div.lane", { "data-mark": kind }, marks)];
     });
+  const markLane = ([kind, steps]) =>
+    steps.length && [
+      el("small", { "data-mark": kind }, MARKS[kind]),
+      el("div.lane", { "data-mark": kind }, marks(kind, steps)),
+    ];
+  const episodeLane = ({ episode, trace }) => [
+    el("small", null, agentLabel(episode.row)),
+    el(
+      "div.lane",
+      null,
+      el("i.length", { "--to": at(Math.max(trace.steps.length - 1, 0)), "--colour": episode.row.colour }),
+      marks("leak", markedSteps(trace).leak),
+    ),
+  ];
+  const lanes =
+    sides.length > 1 ? sides.map(episodeLane) : Object.entries(markedSteps(sides[0].trace)).map(markLane);
   const position = el("output");
   const element = el("div.timeline", null, position, slider, lanes);
   const show = (step) => {

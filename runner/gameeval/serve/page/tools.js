@@ -18,14 +18,15 @@ export function tools(start, stage, isLive, refocus) {
     ...(allows("move") && { move: "Point" }),
     ...(allows("key_down", "mouse_down") && { hold: "Keep down" }),
   };
-  const choose = (mode) => {
+  const modeToggle = toggle("What a key or a click does", modes, (mode) => {
     stage.mode = mode;
+    modeToggle.show(mode);
     refocus();
-  };
+  });
   return [
     controls,
     allows("wait") && button("Wait", { type: "wait" }),
-    Object.keys(modes).length > 1 && toggle("What a key or a click does", modes, choose),
+    Object.keys(modes).length > 1 && modeToggle.element,
     allows("type") && typing(play),
     stepLength(start, stage, refocus),
     giveUp,
