@@ -71,6 +71,7 @@ ELSEWHERE = {
     "hidden field": ("add('<input id=s6 type=hidden>').value = pick()", "attribute", "s6"),
     "expando": ("add('<p id=s7>').held = {w: pick()}", "expando", "held.w"),
     "label": ("add('<p id=s8>').ariaLabel = pick()", "accessibility", "aria-label"),
+    "busy state": ("add('<p id=s8b>').ariaBusy = pick()", "accessibility", "aria-busy"),
     "closed shadow root": (
         "add('<p>').attachShadow({mode: 'closed'}).innerHTML = `<i role=img aria-label=z${pick()}></i>`",
         "accessibility",

@@ -133,3 +133,21 @@ def test_a_server_that_answers_between_the_reading_and_the_picture_makes_no_secr
     monkeypatch.setattr(Inspector, "snapshot", read_and_let_it_answer)
     report = scan(server.url, send_input=False)
     assert (report.verdict, report.findings) == ("clean", [])
+
+
+def test_a_page_that_says_it_is_waiting_for_its_server_gives_nothing_away(scan, site):
+    html = """<p id=out aria-busy=false>Your move</p><script>
+    addEventListener("keydown", () => { out.ariaBusy = true; out.textContent = "Waiting" });
+    </script>"""
+    report = scan(site(html))
+    assert (report.verdict, report.findings) == ("clean", [])
+
+
+@pytest.mark.parametrize("tag", ["progress", "meter"])
+def test_a_gauge_shows_its_numbers_unless_it_is_hidden(scan, site, tag):
+    html = f"""<{tag} id=shown value=9></{tag}><{tag} id=unseen value=9 hidden></{tag}><script>
+    shown.max = unseen.max = 10 + Math.random() * 20;
+    </script>"""
+    assert [it.path for it in scan(site(html)).findings] == [
+        'document.getElementById("unseen").getAttribute("max")'
+    ]

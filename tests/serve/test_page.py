@@ -176,7 +176,9 @@ def test_a_scan_of_the_page_finds_only_the_gates_messages(serve, arguments):
     done = gameeval("scan", server.page, "--json")
     report = json.loads(done.stdout)
     assert (done.returncode, report["verdict"]) == (0, "clean"), done.stdout
-    assert {(it["surface"], it["severity"]) for it in report["findings"]} == {("json", "warning")}
+    assert {(it["surface"], it["severity"]) for it in report["findings"]} == {("json", "warning")}, (
+        done.stdout
+    )
     assert all(re.search(r'fetch\("/v1/(player|episodes)', it["path"]) for it in report["findings"])
 
 

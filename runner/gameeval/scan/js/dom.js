@@ -5,7 +5,9 @@ const MAX_NODES = 30000;
 const FOR_ASSISTIVE_TECHNOLOGY = /^(aria-|alt$|title$|role$)/;
 // These decide how an element looks, so they count only when they differ and the screen does not.
 const PRESENTATION =
-  /^(class|style|src|srcset|width|height|id|hidden|disabled|placeholder|open|tabindex|aria-(pressed|expanded|selected|checked|hidden|disabled))$/;
+  /^(class|style|src|srcset|width|height|id|hidden|disabled|placeholder|open|tabindex|aria-(pressed|expanded|selected|checked|hidden|disabled|busy))$/;
+// A gauge draws these as the length of its bar.
+const OF_A_GAUGE = /^(value|min|max)$/;
 const FOR_THE_BROWSER = /^(|module|importmap|speculationrules|.*javascript)$/i;
 // That an answer is among the choices on show does not give it away.
 const CHOICES = "button, label, option, a, li, [role=button], [onclick]";
@@ -80,9 +82,13 @@ export function readDom() {
 
   function readElement(element, path) {
     const rendered = isRendered(element);
+    const isGauge = rendered && ["progress", "meter"].includes(element.localName);
     for (const { name, value } of element.attributes) {
       const surface = FOR_ASSISTIVE_TECHNOLOGY.test(name) ? "accessibility" : "attribute";
-      const drawn = PRESENTATION.test(name) || (element instanceof SVGElement && !name.includes("data-"));
+      const drawn =
+        PRESENTATION.test(name) ||
+        (isGauge && OF_A_GAUGE.test(name)) ||
+        (element instanceof SVGElement && !name.includes("data-"));
       const own = `${path}.getAttribute(${quote(name)})`;
       add(surface, own, value, drawn && (rendered || name !== "src"));
       if (drawn && rendered) looks.push(value);
