@@ -16,6 +16,7 @@ from agents.playing import HIT, eventually, is_running, scripted, write_board
 from gameeval.agents.sandbox import hidden
 from gameeval.store.folder import read_run
 from gameeval_games.catalogue import load_game
+from processes import ask_each, descendants
 from support import REPOSITORY, gameeval
 
 pytestmark = pytest.mark.slow
@@ -260,11 +261,8 @@ def test_nothing_in_the_sandbox_outlives_a_killed_runner(board, tmp_path):
     with subprocess.Popen(command, cwd=tmp_path) as runner:
 
         def sleepers():
-            return [
-                it.pid
-                for it in psutil.Process(runner.pid).children(True)
-                if "sleep" in it.as_dict(["name"])["name"]
-            ]
+            names = ask_each(descendants(runner.pid), psutil.Process.name)
+            return [it.pid for it, name in names.items() if "sleep" in name]
 
         eventually(lambda: len(sleepers()) == 2)
         pids = sleepers()

@@ -1,8 +1,6 @@
 """Whatever a game or the browser does, only its own episode ends, with a status that says why."""
 
 import asyncio
-import os
-import signal
 import sys
 
 import psutil
@@ -14,6 +12,7 @@ from gameeval.browser.chromium import Chromium
 from gameeval.browser.launch.discovery import find_browser
 from gameeval.engine.episode import Episode
 from gameeval_projections.errors import EnvError, InputError
+from processes import descendants, kill_all, living, with_command
 from support import WAIT, plan_for, write_game
 
 pytestmark = pytest.mark.slow
@@ -84,29 +83,24 @@ def test_a_page_that_eats_memory(host, tmp_path):
 
 @pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe", "run-driver"])
 def test_a_killed_process_ends_the_episode_and_the_next_one_plays(host, victim):
-    me = psutil.Process()
-    others = set(me.children(recursive=True))
-
-    def ours():
-        return [it for it in set(me.children(recursive=True)) - others if it.status() != psutil.STATUS_ZOMBIE]
+    others = descendants()
 
     async def kill_and_go_on():
         async with Chromium() as chromium:
             async with Episode(chromium, plan_for("fog-maze")) as episode:
-                started = ours()
-                for process in [it for it in started if victim in " ".join(it.cmdline())]:
-                    os.kill(process.pid, signal.SIGKILL)
+                started = descendants() - others
+                assert kill_all(with_command(victim, started))
                 # Steps do not pass the driver, so one may be over before its death is known.
                 with pytest.raises(EnvError):
                     for _ in range(100 if victim == "run-driver" else 1):
                         await episode.step(WAIT)
             following = await play(chromium, "fog-maze")
-            return episode.result, following, started + ours()
+            return episode.result, following, started | (descendants() - others)
 
     result, following, started = host.run(kill_and_go_on())
     assert (result.status, following.status) == ("env_error", "truncated")
-    _, alive = psutil.wait_procs(started, timeout=20)
-    assert [it for it in alive if it.status() != psutil.STATUS_ZOMBIE] == []
+    _, alive = psutil.wait_procs(living(started), timeout=20)
+    assert living(alive) == []
 
 
 def test_with_no_browser_the_message_says_what_to_install(monkeypatch, tmp_path):

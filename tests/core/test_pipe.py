@@ -9,6 +9,7 @@ from gameeval.browser.cdp.connection import BrowserError
 from gameeval.browser.cdp.pipe import DirectSession
 from gameeval.browser.chromium import Chromium
 from gameeval.engine.episode import Episode
+from processes import ask_each, descendants, with_command
 from support import WAIT, plan_for, write_game
 
 PAGE = """<canvas id=c></canvas><script>
@@ -43,12 +44,13 @@ def test_where_the_pipe_cannot_be_shared_playwright_gives_the_same_step(host, tm
 def test_no_other_process_has_a_way_in(host, tmp_path, monkeypatch):
     scratch = tempfile.mkdtemp(prefix="it's $a ")
     monkeypatch.setattr(tempfile, "tempdir", scratch)
-    before, chromium = set(psutil.Process().children(recursive=True)), Chromium()
+    before, chromium = descendants(), Chromium()
     try:
         assert host.run(one_step(chromium, write_game(tmp_path, PAGE)))[0]
-        started = set(psutil.Process().children(recursive=True)) - before
-        assert any("--remote-debugging-pipe" in " ".join(it.cmdline()) for it in started)
-        assert not [end for it in started for end in it.net_connections() if end.status == "LISTEN"]
+        started = descendants() - before
+        assert with_command("--remote-debugging-pipe", started)
+        connections = ask_each(started, psutil.Process.net_connections)
+        assert not [end for ends in connections.values() for end in ends if end.status == "LISTEN"]
     finally:
         host.run(chromium.close())
         # Fails unless the socket has gone.

@@ -3,13 +3,13 @@
 import asyncio
 import sys
 
-import psutil
 import pytest
 
 from gameeval.browser.cdp import stalls
 from gameeval.browser.chromium import Chromium
 from gameeval.engine.episode import Episode
 from gameeval_projections.errors import EnvError
+from processes import descendants, with_command
 from support import WAIT, picture, plan_for, write_game
 
 pytestmark = pytest.mark.slow
@@ -111,13 +111,12 @@ def test_a_slow_frame_is_no_stall(host, tmp_path, monkeypatch):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It finds the process by its command line.")
 def test_a_browser_that_can_draw_no_more_is_replaced(host, tmp_path):
-    others, plan = set(psutil.Process().children(recursive=True)), plan_for(write_game(tmp_path, PAGE % ""))
+    others, plan = descendants(), plan_for(write_game(tmp_path, PAGE % ""))
 
     async def play():
         async with Chromium() as chromium:
             async with Episode(chromium, plan) as episode:
-                ours = set(psutil.Process().children(recursive=True)) - others
-                [gpu] = [it for it in ours if "--type=gpu-process" in " ".join(it.cmdline())]
+                [gpu] = with_command("--type=gpu-process", descendants() - others)
                 gpu.suspend()
                 stalled = await failure(episode, WAIT)
             async with Episode(chromium, plan) as episode:

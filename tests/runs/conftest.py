@@ -3,12 +3,12 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import suppress
 
 import psutil
 import pytest
 
 from gameeval.store.folder import episode_folders, read_run
+from processes import living
 from support import write_game
 
 _GAME = """
@@ -108,11 +108,7 @@ class Lab:
             time.sleep(0.05)
 
     def wait_for_end(self, processes, survivors=0):
-        def is_alive(process):
-            with suppress(psutil.NoSuchProcess):
-                return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-
-        self.wait_until(lambda: len([*filter(is_alive, processes)]) <= survivors)
+        self.wait_until(lambda: len(living(processes)) <= survivors)
 
     def contents(self, out=None):
         """Every episode's states, screenshots and result."""

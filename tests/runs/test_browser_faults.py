@@ -3,7 +3,6 @@
 import asyncio
 from dataclasses import replace
 
-import psutil
 import pytest
 
 import gameeval
@@ -12,6 +11,7 @@ from gameeval.browser.cdp.pipe import DirectSession
 from gameeval.engine.episode import Episode
 from gameeval.engine.seeds import episode_seeds
 from gameeval.store.folder import read_run
+from processes import descendants, kill_all, with_command
 
 pytestmark = pytest.mark.slow
 
@@ -41,16 +41,14 @@ def walker():
 @pytest.fixture
 def kill_before(monkeypatch):
     """Kills this test's browser, or its pages, before each of the next calls of a method."""
-    others = set(psutil.Process().children(recursive=True))
+    others = descendants()
 
     def patch(owner, name, times, victim="--remote-debugging-pipe", when=lambda self: True):
         method, kills = getattr(owner, name), []
 
         async def killing(self, *arguments):
             if len(kills) < times and when(self):
-                ours = set(psutil.Process().children(recursive=True)) - others
-                living = [it for it in ours if it.status() != psutil.STATUS_ZOMBIE]
-                kills.append([it.kill() for it in living if victim in " ".join(it.cmdline())])
+                kills.append(kill_all(with_command(victim, descendants() - others)))
             return await method(self, *arguments)
 
         monkeypatch.setattr(owner, name, killing)

@@ -14,6 +14,7 @@ from gameeval.browser.launch.discovery import find_browser
 from gameeval.runs import archive
 from gameeval.runs.plan import plan_run
 from gameeval.store.folder import read_run
+from processes import ask_each, descendants
 from runs.ray_cluster import ENVIRONMENT
 
 pytestmark = pytest.mark.slow
@@ -41,8 +42,8 @@ def test_a_cluster_that_loses_a_node_plays_what_one_worker_does(lab, undisturbed
     workers = [lab.worker(0), lab.worker(1)]
     assert len({worker.ppid() for worker in workers}) == 2, (lab.folder / "stderr.log").read_text()
     browsers = [child for worker in workers for child in worker.children(recursive=True)]
-    for part in psutil.Process(cluster.pid).children(recursive=True):
-        for connection in part.net_connections("inet"):
+    for part, connections in ask_each(descendants(cluster.pid), psutil.Process.net_connections).items():
+        for connection in connections:
             addresses = [address.ip for address in (connection.laddr, connection.raddr) if address]
             assert set(addresses) <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}, part.cmdline()
 

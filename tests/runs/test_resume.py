@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 import gameeval
+from processes import ask_each, descendants
 
 pytestmark = pytest.mark.slow
 
@@ -20,9 +21,9 @@ def test_a_killed_run_leaves_no_process_and_resumes(lab, undisturbed, number, wo
     lab.hold_from(4)
     process = lab.start("--episodes", 6, "--seed", 7, "--workers", workers, start_new_session=True)
     lab.wait_until(lambda: len(lab.starts()) == 3 + workers)
-    kept, children = lab.stored(), psutil.Process(process.pid).children(recursive=True)
+    kept, children = lab.stored(), descendants(process.pid)
     assert kept == 3
-    assert sum("chrom" in child.name() for child in children) >= workers
+    assert sum("chrom" in name for name in ask_each(children, psutil.Process.name).values()) >= workers
     with pytest.raises(gameeval.InputError, match="Another gameeval is using"):
         gameeval.run(lab.game, lab.agent, episodes=6, out=lab.out)
 

@@ -1,6 +1,5 @@
 import asyncio
 import os
-import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,6 +9,7 @@ import pytest
 import gameeval
 from gameeval.runs.processes import ChildProcess
 from gameeval.store.folder import read_run
+from processes import descendants, kill_all
 
 pytestmark = pytest.mark.slow
 
@@ -76,8 +76,7 @@ def test_an_episode_starts_again_if_the_browser_dies(lab, undisturbed, victim):
     process = lab.start("--episodes", 2, "--seed", 7)
     lab.wait_until(lab.starts)
     [driver] = [child for child in lab.worker().children() if child.name() != lab.worker().name()]
-    for doomed in [driver] if victim == "driver" else driver.children(recursive=True):
-        doomed.send_signal(signal.SIGKILL)
+    assert kill_all([driver] if victim == "driver" else descendants(driver.pid))
     lab.release()
     lab.finish(process)
     assert (lab.contents(), attempts(lab)) == (undisturbed[:2], [2, 1])

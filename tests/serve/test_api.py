@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import httpx2
 import jsonschema
@@ -21,6 +20,7 @@ from agents.playing import eventually, is_running
 from gameeval.browser.launch.discovery import find_browser
 from gameeval.store.folder import read_run
 from gameeval_games.catalogue import load_game
+from processes import descendants, kill_all, with_command
 from serve.serving import PRESS, WIN, code, png, small_game
 from support import REPOSITORY, gameeval
 
@@ -202,10 +202,8 @@ def test_a_browser_that_dies_costs_only_the_episodes_that_were_open(serve, game,
     server = serve(game, "--episodes", 2)
     episode = server.player.begin()
     broken.touch()
-    for child in psutil.Process(server.process.pid).children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            if "--remote-debugging-pipe" in child.cmdline() and "--type" not in " ".join(child.cmdline()):
-                child.kill()
+    browsers = with_command("--remote-debugging-pipe", descendants(server.process.pid))
+    assert kill_all(set(browsers) - set(with_command("--type", browsers)))
     assert code(server.player.submit(episode, WIN)) == (502, "env_error")
     assert code(server.player.post("/v1/episodes")) == (503, "unavailable")
     assert "could not begin" in server.log

@@ -1,0 +1,35 @@
+"""Finds and kills the processes that a test has started. Any of them may end at any moment."""
+
+from contextlib import suppress
+
+import psutil
+
+
+def descendants(pid=None):
+    return set(psutil.Process(pid).children(recursive=True))
+
+
+def ask_each(processes, question):
+    """The answer for each process that has not ended."""
+    answers = {}
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            answers[process] = question(process)
+    return answers
+
+
+def with_command(text, processes):
+    """The processes whose command line holds the text."""
+    return [
+        it for it, words in ask_each(processes, psutil.Process.cmdline).items() if text in " ".join(words)
+    ]
+
+
+def kill_all(processes):
+    """Kill the processes, and return those that were still there. One's end may take others with it."""
+    return list(ask_each(processes, psutil.Process.kill))
+
+
+def living(processes):
+    statuses = ask_each([it for it in processes if it.is_running()], psutil.Process.status)
+    return [it for it, status in statuses.items() if status != psutil.STATUS_ZOMBIE]
