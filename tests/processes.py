@@ -30,6 +30,13 @@ def kill_all(processes):
     return list(ask_each(processes, psutil.Process.kill))
 
 
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 def living(processes):
-    statuses = ask_each([it for it in processes if it.is_running()], psutil.Process.status)
-    return [it for it, status in statuses.items() if status != psutil.STATUS_ZOMBIE]
+    # The method notices a reused id, and the function a zombie.
+    return [it for it in processes if it.is_running() and is_running(it.pid)]

@@ -5,8 +5,6 @@ import sys
 import textwrap
 import time
 
-import psutil
-
 from gameeval.agents.kinds import find_agent
 from gameeval.agents.play import play_episode
 from gameeval.agents.settings import AgentSettings
@@ -83,13 +81,6 @@ def everything(trace):
 
 def error_codes(trace):
     return [[error["code"] for error in step["errors"]] for step in notes(trace, "gate")[2:]]
-
-
-def is_running(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def eventually(condition, seconds=120):

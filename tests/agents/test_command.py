@@ -9,7 +9,7 @@ import tracemalloc
 
 import pytest
 
-from agents.playing import BREAK, HIT, error_codes, eventually, is_running, play, playing, program, scripted
+from agents.playing import BREAK, HIT, error_codes, eventually, play, playing, program, scripted
 from gameeval import AgentStart, AgentStep, InputError
 from gameeval.agents.kinds import find_agent
 from gameeval.agents.program import lines
@@ -17,6 +17,7 @@ from gameeval.agents.program import output as listener
 from gameeval.agents.program import player as command
 from gameeval.engine.seeds import episode_seeds
 from gameeval_games.catalogue import load_game
+from processes import is_running
 from support import WAIT, gameeval
 
 pytestmark = pytest.mark.slow

@@ -12,11 +12,11 @@ import psutil
 import pytest
 
 import gameeval as library
-from agents.playing import HIT, eventually, is_running, scripted, write_board
+from agents.playing import HIT, eventually, scripted, write_board
 from gameeval.agents.sandbox import hidden
 from gameeval.store.folder import read_run
 from gameeval_games.catalogue import load_game
-from processes import ask_each, descendants
+from processes import ask_each, descendants, is_running
 from support import REPOSITORY, gameeval
 
 pytestmark = pytest.mark.slow

@@ -8,13 +8,13 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
 
-from agents.playing import BREAK, HIT, eventually, is_running
+from agents.playing import BREAK, HIT, eventually
 from gameeval import AsyncSession, EnvError, InputError, Session
 from gameeval.engine.seeds import episode_seeds
 from gameeval.store.folder import read_run
+from processes import descendants, is_running
 from support import WAIT
 
 pytestmark = pytest.mark.usefixtures("shared_browser")
@@ -142,7 +142,7 @@ input()
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", source, board, tmp_path / "run"], **pipes) as process:
         assert process.stdout.readline() == "playing\n"
-        children = [child.pid for child in psutil.Process(process.pid).children(recursive=True)]
+        children = [child.pid for child in descendants(process.pid)]
         if ending == "kill":
             process.kill()
         else:

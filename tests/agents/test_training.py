@@ -10,7 +10,7 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import SyncVectorEnv
 
-from agents.playing import BREAK, CONTROLS, eventually, is_running, write_board
+from agents.playing import BREAK, CONTROLS, eventually, write_board
 from gameeval import EnvError, InputError, Session
 from gameeval.engine.episode import Episode
 from gameeval.engine.opening import Opening
@@ -18,6 +18,7 @@ from gameeval.gym import GameEnv
 from gameeval.gym.vector import GameVectorEnv
 from gameeval.session import background
 from gameeval.store.folder import read_run
+from processes import descendants, is_running
 from support import WAIT, write_game
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("shared_browser")]
@@ -92,7 +93,7 @@ def test_a_fault_in_another_process_is_raised_and_its_end_leaves_nothing(board, 
     assert [result and result.status for result in envs.get_attr("result")] == [None, "env_error"]
     assert envs.reset()[0].shape == (2, 150, 200, 3)
     assert len(read_run(tmp_path / "run").episodes) == 2
-    browser = child.children(recursive=True)
+    browser = descendants(child.pid)
     os.kill(child.pid, signal.SIGKILL)
     with pytest.raises(EnvError, match="has ended"):
         envs.step([0, 0])

@@ -8,6 +8,7 @@ import pytest
 
 import gameeval
 from gameeval.store.folder import read_run
+from processes import descendants
 
 pytestmark = pytest.mark.slow
 
@@ -80,7 +81,7 @@ def test_nothing_outlives_a_runner_that_is_killed_while_its_agent_is_stuck(lab, 
     lab.agent = agent
     process = lab.start("--episodes", workers, "--workers", workers)
     lab.wait_until((lab.folder / "odd").exists)
-    children = psutil.Process(process.pid).children(recursive=True)
+    children = descendants(process.pid)
     assert lab.starts()[0] in [child.pid for child in children]
     process.send_signal(signal.SIGKILL)
     lab.wait_for_end(children)

@@ -41,7 +41,7 @@ def test_a_cluster_that_loses_a_node_plays_what_one_worker_does(lab, undisturbed
     lab.wait_until(lambda: len(lab.starts()) == 2 or process.poll())
     workers = [lab.worker(0), lab.worker(1)]
     assert len({worker.ppid() for worker in workers}) == 2, (lab.folder / "stderr.log").read_text()
-    browsers = [child for worker in workers for child in worker.children(recursive=True)]
+    browsers = [child for worker in workers for child in descendants(worker.pid)]
     for part, connections in ask_each(descendants(cluster.pid), psutil.Process.net_connections).items():
         for connection in connections:
             addresses = [address.ip for address in (connection.laddr, connection.raddr) if address]

@@ -52,7 +52,7 @@ def test_a_process_that_dies_loses_only_its_own_episode(lab, undisturbed, victim
     process = lab.start("--episodes", 6, "--seed", 7, "--workers", 2, "--processes", 2)
     lab.wait_until(lambda: len(lab.starts()) == 2)
     worker = lab.worker() if victim == "worker" else psutil.Process(lab.starts()[0])
-    children = worker.children(recursive=True)
+    children = descendants(worker.pid)
     worker.kill()
     lab.release()
     lab.finish(process)

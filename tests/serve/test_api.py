@@ -10,17 +10,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import jsonschema
-import psutil
 import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from PIL import Image
 
-from agents.playing import eventually, is_running
+from agents.playing import eventually
 from gameeval.browser.launch.discovery import find_browser
 from gameeval.store.folder import read_run
 from gameeval_games.catalogue import load_game
-from processes import descendants, kill_all, with_command
+from processes import descendants, is_running, kill_all, with_command
 from serve.serving import PRESS, WIN, code, png, small_game
 from support import REPOSITORY, gameeval
 
@@ -104,7 +103,7 @@ def test_an_abandoned_episode_is_truncated_however_often_it_is_looked_at(serve, 
 
 def test_after_a_kill_nothing_finished_is_lost_and_nothing_shown_is_dealt_again(serve, game):
     first = serve(game, "--episodes", 4, "--player", "ann", "--player", "bo")
-    children = psutil.Process(first.process.pid).children(recursive=True)
+    children = descendants(first.process.pid)
     shown = [first.player.begin() for _ in range(3)]
     first.player.act(shown[0], PRESS)
     first.player.act(shown[1], WIN)
